@@ -1,0 +1,1 @@
+"""Ask questions of documents with local models, and audit every answer."""

@@ -1,0 +1,88 @@
+"""Text as comparable tokens. Case, spacing and number format fold away; digits and signs never do."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import NamedTuple
+
+_PUNCTUATION = str.maketrans("−–—‐‑‘’“”", "-----''\"\"")
+_UNITS = "$€£¥₹%"
+_DIGITS = r"\d{1,3}(?: \d{3})+,\d{1,2}(?!\d)|\d{1,3}(?:'\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
+_TOKEN = re.compile(
+    rf"(?P<sign>(?<![\w)%.-])-(?:[$€£¥₹] ?)?|(?<=[$€£¥₹])-)?(?P<digits>{_DIGITS})|[^\W\d_]+",
+)
+_BRACKETED = re.compile(rf"[{_UNITS} ]*\([{_UNITS} ]*(?:{_DIGITS})[% ]*\)[%. ]*")
+_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
+_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
+
+
+class Token(NamedTuple):
+    """A word or a number in canonical spelling, with its span in `clean(text)`."""
+
+    text: str
+    start: int
+    end: int
+    is_number: bool
+
+
+def clean(text: str) -> str:
+    """Fold compatibility characters, typographic dashes and quotes. Token spans refer to this text."""
+    return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+
+
+def _canonical(digits: str) -> str:
+    """`1,234.50`, `1.234,50` and `1234.5` alike. Leading zeros stay, because `007` is a code."""
+    digits = digits.replace(" ", "").replace("'", "")
+    if _POINT.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif _COMMA.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    else:
+        return digits
+    whole, _, fraction = digits.partition(".")
+    return ".".join(filter(None, [whole or "0", fraction.rstrip("0")]))
+
+
+def tokens(text: str) -> list[Token]:
+    return [
+        Token(("-" if m["sign"] else "") + _canonical(m["digits"]), *m.span(), True)
+        if m["digits"]
+        else Token(m[0].casefold(), *m.span(), False)
+        for m in _TOKEN.finditer(clean(text))
+    ]
+
+
+def normalise(answer: str) -> str:
+    """An answer's canonical spelling, without units. A lone figure in brackets is negative, as in accounts."""
+    words = " ".join(token.text for token in tokens(answer))
+    if _BRACKETED.fullmatch(clean(answer).strip()):
+        return f"-{words}"
+    return words or clean(answer).strip()
+
+
+def same(first: str, second: str) -> bool:
+    """Whether two answers say one thing. A unit may be left out, but `$5` is not `€5`."""
+    units = [{sign for sign in clean(text) if sign in _UNITS} for text in (first, second)]
+    return normalise(first) == normalise(second) and (not all(units) or units[0] == units[1])
+
+
+def spans(needle: str, text: str) -> list[tuple[int, int]]:
+    """Where `needle` stands in `clean(text)` as whole tokens: `5` is not in `2015`, nor `No` in `Note`."""
+    wanted = [token.text for token in tokens(needle)]
+    found = tokens(text)
+    words = [token.text for token in found]
+    places = []
+    at = 0
+    while wanted and at + len(wanted) <= len(words):
+        if words[at : at + len(wanted)] == wanted:
+            places.append((found[at].start, found[at + len(wanted) - 1].end))
+            at += len(wanted)
+        else:
+            at += 1
+    return places
+
+
+def number(text: str) -> Decimal | None:
+    """The value of a text that is one figure and nothing else, such as `($1,200.50)` or `12%`."""
+    spelling = normalise(text)
+    return Decimal(spelling) if re.fullmatch(r"-?\d+(\.\d+)?", spelling) else None

@@ -1,0 +1,1 @@
+"""The graphs: wiring only, one file a method."""

@@ -1,0 +1,1 @@
+"""The agents, their states and their routing functions."""

@@ -1,0 +1,1 @@
+"""MACT: planner, executor, judge and answerer."""

@@ -1,0 +1,1 @@
+"""ORCA: thinker, routed specialists, stress test, debate and sanity check."""

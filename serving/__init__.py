@@ -1,0 +1,1 @@
+"""Profiles, the one model client, and starting and checking servers."""
