@@ -1,0 +1,122 @@
+"""Pages as words and boxes. Pages count from 1."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from typing_extensions import TypedDict  # Pydantic refuses typing's own before Python 3.12.
+
+Box = tuple[float, float, float, float]
+"""Left, top, right, bottom, as fractions of the upright page."""
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and the total."""
+
+WHOLE_PAGE: Box = (0.0, 0.0, 1.0, 1.0)
+GAP = " | "
+
+
+class DocumentInfo(TypedDict):
+    name: str
+    sha256: str
+    pages: int
+
+
+class Evidence(TypedDict):
+    page: int
+    box: list[float]
+    quote: str
+
+
+@dataclass(frozen=True)
+class PageSize:
+    """Upper bounds on an image: its area and its longer side."""
+
+    pixels: int | None = None
+    side: int | None = None
+
+    def scale(self, width: float, height: float) -> float:
+        """The largest factor that keeps `width` by `height` within the bounds."""
+        return min(
+            math.sqrt(self.pixels / (width * height)) if self.pixels else math.inf,
+            self.side / max(width, height) if self.side else math.inf,
+        )
+
+    def fit(self, width: float, height: float, most: float) -> tuple[int, int]:
+        """`width` by `height` scaled to the bounds, but by no more than `most`."""
+        scale = min(self.scale(width, height), most)
+        return max(1, int(width * scale + 1e-6)), max(1, int(height * scale + 1e-6))
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A visual row across the page. In `text`, a wide gap between two cells is ` | `."""
+
+    text: str
+    box: Box
+    words: Sequence[Word]
+
+    @classmethod
+    def of(cls, cells: Sequence[Sequence[Word]]) -> "Row":
+        words = tuple(word for cell in cells for word in cell)
+        text = GAP.join(" ".join(word.text for word in cell) for cell in cells)
+        return cls(text, union(word.box for word in words), words)
+
+    @property
+    def cells(self) -> list[list[Word]]:
+        cells: list[list[Word]] = []
+        end = 0
+        for word in self.words:
+            start = max(end, self.text.find(word.text, end))
+            if not cells or GAP in self.text[end:start]:
+                cells.append([])
+            cells[-1].append(word)
+            end = start + len(word.text)
+        return cells
+
+
+@dataclass(frozen=True)
+class PageText:
+    page: int
+    source: Literal["text", "ocr"]
+    rows: Sequence[Row]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(row.text for row in self.rows)
+
+    def within(self, box: Sequence[float]) -> str:
+        """The text of the words whose centres are in `box`."""
+        rows = ([[w for w in cell if inside(w.box, box)] for cell in row.cells] for row in self.rows)
+        return "\n".join(Row.of([cell for cell in cells if cell]).text for cells in rows if any(cells))
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def inside(box: Box, region: Sequence[float]) -> bool:
+    """Whether the centre of `box` is in `region`."""
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return region[0] <= x <= region[2] and region[1] <= y <= region[3]
+
+
+def turned(box: Box, turn: int) -> Box:
+    """Where `box` is once its page has been turned clockwise by `turn` degrees."""
+    for _ in range(turn // 90 % 4):
+        box = (1 - box[3], box[0], 1 - box[1], box[2])
+    return box
+
+
+def clipped(box: Sequence[float]) -> Box:
+    """`box` kept on the page, and rounded to a ten-thousandth of it."""
+    left, top, right, bottom = (round(min(1.0, max(0.0, float(edge))), 4) for edge in box)
+    return left, top, right, bottom
