@@ -168,6 +168,9 @@ class PageStore:
 
         return json.loads(disk.once(folder / f"{name}.json", made))
 
+    def has(self, sha: str, name: str) -> bool:
+        return (self._folder(sha) / f"{name}.json").exists()
+
     def _folder(self, sha: str) -> Path:
         """An image's id is half of its document's hash and half of its own, so both lead here."""
         if not re.fullmatch(r"[0-9a-f]{64}", sha):

@@ -1,0 +1,58 @@
+"""The words of a question that can find something on a page."""
+
+import re
+import string
+import unicodedata
+from functools import lru_cache
+
+_ASKING = """a about according all also an and answer any are as at be been being between both but by can could
+did do does document each for from give given had has have how i if image in into is it its listed many may me
+mentioned much of on or our please provide provided shown should so tell than that the their them then there
+these they this those to us was we were what when where which who whom whose why will with would written you
+your s t"""
+_STOP = frozenset(_ASKING.split())
+_SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
+_ENDING = re.compile(r"(?:ations?|ings?|ments?|ies|ied|ed|es|ly|(?<![su])s|e|y)$")
+_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+
+
+@lru_cache(4096)
+def _plain(letters: str) -> str:
+    letters = "".join(c for c in unicodedata.normalize("NFKD", letters) if not "\u0300" <= c <= "\u036f")
+    letters = "".join(" " if unicodedata.category(c)[0] in "PSZC" else c for c in letters.casefold())
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", letters))
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents or punctuation, with one space round each."""
+    if not text.isascii():
+        text = _FOREIGN.sub(lambda run: _plain(run[0]), text)
+    return (b" %b " % b" ".join(text.encode().lower().translate(_SPACED).split())).decode()
+
+
+def stem(word: str) -> str:
+    """What a word's forms start with, to be looked for in folded text. A short word stays whole."""
+    root = _ENDING.sub("", word)
+    if len(root) < 4:
+        root = word.removesuffix("s") if len(word) > 4 else word
+    return f" {root}" if len(root) > 3 and word.isalpha() else f" {word} "
+
+
+def words(question: str) -> list[str]:
+    """A question's words, without those that only ask. One that is all such words keeps them."""
+    every = fold(question).split()
+    months = {"may"} if re.search(r"\w\W+May\b", question) else set()
+    return ([word for word in every if word not in _STOP or word in months] or every)[:64]
+
+
+def terms(question: str) -> list[str]:
+    """Strings to count in folded text: ` invoic` finds invoice, invoices and invoiced."""
+    return list(dict.fromkeys(map(stem, words(question))))
+
+
+def phrases(question: str) -> list[str]:
+    """Pairs of words that stand together in the question."""
+    every, wanted = fold(question).split()[:128], set(words(question))
+    pairs = zip(every, every[1:], strict=False)
+    return list(dict.fromkeys(f" {a}{stem(b)}" for a, b in pairs if a in wanted and b in wanted))
