@@ -1,0 +1,3 @@
+from docjury.cli import main
+
+main()

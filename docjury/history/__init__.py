@@ -1,0 +1,1 @@
+"""Stored runs: their checkpoints, and ways to inspect and steer them."""

@@ -1,0 +1,97 @@
+"""A run as a list of steps, those inside subgraphs and parallel paths included."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+
+from docjury.history.database import RunError, checkpoints
+from docjury.nodes import bridge
+from docjury.nodes.calls import Call, CallLog
+
+_LEDGER = ("path", "usage", "elapsed")
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    """Steps count from 1, in the order in which they ended."""
+    node: str
+    scope: str
+    """Where it ran, such as `mact/path 2`. Empty in the main graph."""
+    state: dict[str, Any]
+    """The state of its graph after it."""
+    changed: dict[str, Any]
+    usage: dict[str, float]
+    calls: list[Call]
+    checkpoint: dict[str, str]
+    """LangGraph's `thread_id`, `checkpoint_ns` and `checkpoint_id` of that state."""
+
+
+def _plain(values: dict[str, Any]) -> dict[str, Any]:
+    plain = {key: value for key, value in values.items() if not key.startswith(("__", "branch:"))}
+    if "messages" in plain:
+        plain["messages"] = [
+            {"role": message.type, "content": message.content} for message in plain["messages"]
+        ]
+    return plain
+
+
+def _scope(namespace: str, state: dict[str, Any]) -> str:
+    names = [part.partition(":")[0] for part in namespace.split("|") if part]
+    return "/".join(f"path {state['index'] + 1}" if name == "plan_path" else name for name in names)
+
+
+def _steps(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
+    by_id = {item.checkpoint["id"]: item for item in saved}
+    subgraphs = {item.config["configurable"]["checkpoint_ns"].rpartition(":")[2] for item in saved}
+    found: list[Step] = []
+    for _, after in sorted(by_id.items()):
+        before = (
+            by_id.get(after.parent_config["configurable"]["checkpoint_id"]) if after.parent_config else None
+        )
+        if not before:
+            continue
+        writes: dict[str, dict[str, Any]] = defaultdict(dict)
+        for task, channel, value in before.pending_writes or []:
+            writes[task][channel] = value.get("__overwrite__", value) if isinstance(value, dict) else value
+        state, earlier = (
+            _plain(after.checkpoint["channel_values"]),
+            _plain(before.checkpoint["channel_values"]),
+        )
+        place = after.config["configurable"]
+        for task, written in writes.items():
+            if written.get("path") and task not in subgraphs:
+                changed = {k: v for k, v in state.items() if k not in _LEDGER and earlier.get(k) != v}
+                found.append(
+                    Step(
+                        number=len(found) + 1,
+                        node=written["path"][-1],
+                        scope=_scope(place["checkpoint_ns"], state),
+                        state=state,
+                        changed={key: value for key, value in changed.items() if value or earlier.get(key)},
+                        usage=written["usage"],
+                        calls=[call for call in calls if call["task"] == task],
+                        checkpoint=dict(place),
+                    )
+                )
+    return found
+
+
+async def read_steps(saver: BaseCheckpointSaver[Any], run_id: str) -> list[Step]:
+    saved = [item async for item in saver.alist({"configurable": {"thread_id": run_id}})]
+    if not saved:
+        raise RunError(f"There is no run {run_id!r}. `docjury runs` lists the stored ones.")
+    return _steps(saved, await asyncio.to_thread(CallLog(run_id).read))
+
+
+def steps(run_id: str) -> list[Step]:
+    """Every step of a stored run, with the state after it."""
+
+    async def read() -> list[Step]:
+        async with checkpoints() as saver:
+            return await read_steps(saver, run_id)
+
+    return bridge.run(read())

@@ -1,0 +1,56 @@
+"""One number for an answer, from its token probabilities, its support and the agreement between agents."""
+
+import math
+from collections.abc import Mapping
+
+from docjury.documents.values import same, spans
+from docjury.nodes.settings import Calibration, Settings
+from docjury.nodes.state import Work
+from docjury.nodes.support import Backing, agreeing
+
+UNFITTED = Calibration(
+    graph="",
+    bias=-2.5,
+    weights={
+        "probability": 2.0,
+        "weakest": 1.0,
+        "supported": 2.0,
+        "fit": 1.0,
+        "misread": -1.5,
+        "agreement": 1.5,
+        "dissent": -1.0,
+        "echo": -0.5,
+        "upheld": 1.0,
+    },
+    threshold=0.5,
+)
+"""Weights that rank answers sensibly under any model. What they give is not a probability."""
+
+
+def signals(state: Work, answer: str, backing: Backing) -> dict[str, float]:
+    """What is known for and against an answer, each from 0 to 1."""
+    readings = state["readings"]
+    measured = [r for r in readings if same(answer, r["answer"]) and r["probability"] is not None]
+    surest = max(measured, key=lambda reading: reading["probability"] or 0, default=None)
+    agree = agreeing(state, answer)
+    return {
+        "probability": (surest["probability"] or 0) if surest else 0.7,
+        "weakest": (surest["weakest"] or 0) if surest else 0.5,
+        "supported": float(backing.support != "none"),
+        "fit": round(backing.fit, 3),
+        "misread": float(backing.near is not None),
+        "agreement": round(1 - 1 / max(agree, 1), 3),
+        "dissent": round(1 - agree / len(readings), 3) if readings else 0.0,
+        "upheld": float(same(answer, state["upheld"] or "")),
+        "echo": float(bool(spans(answer, state["question"]))),
+    }
+
+
+def scale_for(settings: Settings, graph: str) -> Calibration:
+    """The profile's or the user's fit, if it was made for this graph."""
+    return settings.calibration if settings.calibration and settings.calibration.graph == graph else UNFITTED
+
+
+def confidence(values: Mapping[str, float], scale: Calibration) -> float:
+    score = scale.bias + sum(weight * values.get(name, 0) for name, weight in scale.weights.items())
+    return round(0.5 + math.tanh(score / 2) / 2, 4)

@@ -1,0 +1,136 @@
+"""The first node: check the input, store the document and start the question clean."""
+
+import asyncio
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableConfig
+
+from docjury.documents.errors import DocumentError
+from docjury.documents.ranges import parse_pages
+from docjury.documents.types import DocumentInfo
+from docjury.nodes import uploads
+from docjury.nodes.configuration import Overrides, nest, resolve
+from docjury.nodes.errors import InputError
+from docjury.nodes.inputs import check_question, page_store
+from docjury.nodes.node import Node, Tell
+from docjury.nodes.state import Allowance, State, Update, overwrite
+from docjury.nodes.workspace import workspace
+from docjury.prompts import PromptError
+from docjury.serving.errors import ProfileError
+
+_SERVER_ONLY = ("profile", "base_url", "model", "replies", "private_servers", "calibration")
+
+
+def blank_findings() -> Update:
+    return {
+        "answer": None,
+        "doubt": None,
+        "halted": False,
+        "kinds": [],
+        "upheld": None,
+        "readings": overwrite([]),
+        "calculations": overwrite([]),
+    }
+
+
+@dataclass(frozen=True)
+class Loader:
+    blank: Mapping[str, Any]
+    """The method's own keys, as they are before it starts."""
+    defaults: Overrides = field(default_factory=dict)
+    confined: bool = False
+    """For a server: callers read files under one folder only, and cannot choose where pages are sent."""
+
+    def _overrides(self, state: State) -> Overrides:
+        given = state.get("settings") or {}
+        if not isinstance(given, Mapping):
+            raise InputError('Settings are an object, such as {"orca.lite": true}.')
+        nested = nest(given)
+        fixed = [key for key in _SERVER_ONLY if key in nested]
+        if isinstance(nested.get("mact"), Mapping) and "tools" in nested["mact"]:
+            fixed.append("mact.tools")
+        if self.confined and fixed:
+            raise InputError(f"{', '.join(fixed)} can only be set where the server is started.")
+        return nested
+
+    def _document(self, state: State, upload: uploads.Upload | None) -> DocumentInfo:
+        store, document = page_store(), state.get("document")
+        if upload:
+            return store.add(upload.data, name=upload.name)
+        if document is None or document == "":
+            if not state.get("source"):
+                raise InputError("There is no document. Give a file's path, or attach a file.")
+            document = state["source"]
+        elif self.confined:
+            root = Path(os.environ.get("DOCJURY_ROOT", ".")).resolve()
+            document = (root / str(document)).resolve()
+            if not document.is_relative_to(root):
+                raise InputError(
+                    f"Only files under {root} can be read. Attach the file, or set DOCJURY_ROOT."
+                )
+        if not isinstance(document, Mapping):
+            return store.add(document)
+        store.unlock(document["sha256"], None)
+        return cast(DocumentInfo, {**store.info(document["sha256"]), "name": document["name"]})
+
+    def _start(self, state: State) -> Update:
+        messages = uploads.unread(state.get("messages", []))
+        typed = "\n".join(filter(None, (message.text for message in messages)))
+        question = check_question(
+            typed if typed or (messages and state.get("path")) else state.get("question")
+        )
+        settings = resolve(self.defaults, self._overrides(state))
+        room = workspace(settings).profile.limits.pages_per_prompt
+        source = self._document(state, uploads.upload_in(messages))
+        page_range = state.get("pages")
+        pages = parse_pages(None if page_range == "" else page_range, source["pages"])
+        fits = pages if len(pages) <= room else []
+        return {
+            "question": question,
+            "source": source,
+            "page_range": page_range or None,
+            "run_settings": settings.model_dump(mode="json"),
+            "ranking": fits,
+            "shown": fits,
+            "page_round": int(bool(fits)),
+            "allowance": Allowance(calls=settings.call_budget(), seconds=settings.budget.seconds),
+        }
+
+    async def _load(self, state: State, config: RunnableConfig, tell: Tell) -> Update:
+        began = time.monotonic()
+        messages = uploads.unread(state.get("messages", []))
+        update: Update = {**self.blank, **blank_findings(), "chat": bool(messages), "refusal": None}
+        update |= {
+            "status": None,
+            "evidence": [],
+            "result": None,
+            "messages": list(map(uploads.taken, messages)),
+        }
+        try:
+            update |= await asyncio.to_thread(self._start, state)
+        except (InputError, DocumentError, ProfileError, PromptError) as error:
+            # Raised by the next node, so that this one's clean state is kept for the thread's next question.
+            update |= {"refusal": str(error)}
+            if state.get("document") or any(not isinstance(m.content, str) for m in messages):
+                update["source"] = None
+            if messages:
+                update["messages"].append(AIMessage(str(error)))
+        seconds = round(time.monotonic() - began, 3)
+        ledger = {"path": ["load"], "usage": {"seconds": seconds}, "elapsed": seconds, "squeeze": 0}
+        return update | {
+            key: overwrite(value)
+            for key, value in {**ledger, "pages_read": [], "notes": [], "spent": ""}.items()
+        }
+
+    def node(self) -> Node:
+        return Node("load", self._load)
+
+
+def refuse(state: State) -> None:
+    raise InputError(state["refusal"])

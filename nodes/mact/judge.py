@@ -1,0 +1,114 @@
+"""The judge: it thinks for at least a set length, then says what is wrong. It never corrects."""
+
+import math
+import re
+
+from pydantic import BaseModel, ValidationError
+
+from docjury.nodes.asking import say
+from docjury.nodes.conversation import assistant, numbered, user
+from docjury.nodes.desk import Desk
+from docjury.nodes.errors import UnusableReply
+from docjury.nodes.mact.state import PathState, Verdict, WrongSegment
+from docjury.nodes.mact.transcript import transcript
+from docjury.nodes.state import Update
+from docjury.nodes.view import BLIND
+from docjury.serving.protocol import Candidate
+
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "flag_plan": {"type": "boolean"},
+        "flag_exe": {"type": "boolean"},
+        "mistake": {"type": "string", "maxLength": 400},
+    },
+    "required": ["flag_plan", "flag_exe", "mistake"],
+    "additionalProperties": False,
+}
+
+
+class _Flags(BaseModel):
+    flag_plan: bool
+    flag_exe: bool
+    mistake: str = ""
+
+
+def _flags(candidate: Candidate) -> _Flags | None:
+    try:
+        return _Flags.model_validate_json(candidate.text.strip().removeprefix("```json").strip("`"))
+    except ValidationError:
+        return None
+
+
+def _probability(candidate: Candidate, flag: str) -> float:
+    """How sure the model was of the token that raised a flag."""
+    text = ""
+    for token in candidate.tokens:
+        text += token.text
+        if re.search(rf'"{flag}"\s*:\s*t', text):
+            return math.exp(token.logprob)
+    return 1.0
+
+
+async def _think(desk: Desk, words: str) -> tuple[str, int, int]:
+    """Budget forcing: while the thinking is too short, add a cue and continue the same message."""
+    mact = desk.settings.mact
+    limit = max(desk.space.profile.reasoning_tokens("judge"), mact.judge_min_tokens)
+    thinking, tokens, continuations = "", 0, 0
+    while True:
+        turns = [assistant(thinking)] if thinking else []
+        reply = await desk.call("judge", words, view=BLIND, turns=turns, max_tokens=limit - tokens)
+        (more,) = reply.candidates
+        if more.fault == "looping":
+            break
+        thinking += f"{more.reasoning}\n{more.text}" if more.reasoning else more.text
+        tokens += reply.completion_tokens
+        if tokens >= mact.judge_min_tokens or continuations == mact.judge_continuations:
+            break
+        thinking = f"{thinking.rstrip()}\n{desk.prompt('judge_cue')}".strip()
+        continuations += 1
+    return thinking.strip(), tokens, continuations
+
+
+async def judge(state: PathState, desk: Desk) -> Update:
+    mact, plan, execution = desk.settings.mact, numbered(state["plan"]), transcript(state["execution"])
+    words = desk.prompt("judge", plan=plan, execution=execution)
+    thinking, tokens, continuations = await _think(desk, words)
+    asked = desk.prompt("judge_verdict")
+    try:
+        (reply,) = await say(
+            desk,
+            "judge",
+            words if thinking else f"{words}\n\n{asked}",
+            view=BLIND,
+            turns=[assistant(thinking), user(asked)] if thinking else [],
+            schema=_SCHEMA,
+            max_tokens=256,
+            logprobs=0,
+            usable=_flags,
+        )
+    except UnusableReply as error:
+        desk.notes.append(f"{error} Path {state['index'] + 1} was not judged.")
+        return {"verdict": None}
+    flags = _flags(reply)
+    assert flags
+    verdict = Verdict(
+        flag_plan=flags.flag_plan and _probability(reply, "flag_plan") >= mact.flag_probability,
+        flag_exe=flags.flag_exe and _probability(reply, "flag_exe") >= mact.flag_probability,
+        mistake=flags.mistake.strip(),
+        thinking=thinking,
+        thinking_tokens=tokens,
+        continuations=continuations,
+    )
+    if not flagged(verdict):
+        return {"verdict": verdict}
+    wrong = WrongSegment(
+        segment=plan if verdict["flag_plan"] else execution,
+        mistake=verdict["mistake"] or "No reason was given.",
+    )
+    corrections = min(state["corrections"] + 1, mact.corrections)
+    return {"verdict": verdict, "wrong": [*state["wrong"], wrong], "corrections": corrections}
+
+
+def flagged(verdict: Verdict) -> bool:
+    return verdict["flag_plan"] or verdict["flag_exe"]

@@ -1,0 +1,107 @@
+"""Starting the parallel paths, ending each, and choosing among them."""
+
+from statistics import fmean
+from typing import Any
+
+from langgraph.types import Send
+
+from docjury.nodes.desk import Desk
+from docjury.nodes.mact.executor import finished
+from docjury.nodes.mact.judge import flagged
+from docjury.nodes.mact.state import MactState, PathEnd, PathState
+from docjury.nodes.node import Agent, Node, agent
+from docjury.nodes.reader import votes_for
+from docjury.nodes.replies import split_answer
+from docjury.nodes.state import Calculation, Update, handover, settings_of
+from docjury.serving.errors import ServerError
+
+
+def fan_out(state: MactState) -> list[Send]:
+    """One path for each plan. If the server failed them all, one more goes alone, so that its error is raised."""
+    first = len(state["paths"])
+    count = 1 if first else settings_of(state).mact.plans
+    examples = state["examples"] or [""]
+    blank: dict[str, Any] = {"plan": [], "execution": [], "verdict": None, "corrections": 0, "wrong": []}
+    return [
+        Send(
+            "plan_path",
+            {
+                **handover(state, count),
+                **blank,
+                "index": at,
+                "example": examples[at % len(examples)],
+                "alone": count == 1,
+            },
+        )
+        for at in range(first, first + count)
+    ]
+
+
+def on_path(work: Agent) -> Node:
+    """An agent whose failed request ends only its own path. A server that is down still stops the run."""
+
+    async def guarded(state: PathState, desk: Desk) -> Update:
+        try:
+            return await work(state, desk)
+        except ServerError as error:
+            if state["alone"] or error.status is None:
+                raise
+            return {"halted": True, "doubt": str(error), "server_failed": True}
+
+    return agent(guarded, work.__name__)
+
+
+def end_path(state: PathState) -> Update:
+    """What a path hands back. One that was stopped early still offers its last step's result."""
+    steps, verdict = finished(state), state["verdict"]
+    turns = [turn for step in state["execution"] for turn in step["turns"]]
+    rewards = [step["turns"][-1]["rewards"][0] for step in steps if step["turns"][-1]["rewards"]]
+    calculations = [
+        Calculation(expression=call["arguments"]["expression"], result=call["result"])
+        for turn in turns
+        for call in turn["tools"]
+        if call["tool"] == "calculator" and not call["failed"]
+    ]
+    approved = not flagged(verdict) if verdict else not settings_of(state).mact.judge
+    end = PathEnd(
+        index=state["index"],
+        answer=state.get("answer") or (split_answer(steps[-1]["result"] or "")[1] if steps else None),
+        reading=state["readings"][0] if state["readings"] else None,
+        passed=approved and not state.get("halted"),
+        reward=round(fmean(rewards), 4) if rewards else None,
+        corrections=state["corrections"],
+        calculations=calculations + state["calculations"],
+        failure=state.get("doubt"),
+        server_failed=state.get("server_failed", False),
+    )
+    return {"paths": [end]}
+
+
+def best_path(paths: list[PathEnd]) -> PathEnd | None:
+    """Those that the judge passed first, then a vote on normalised answers, then reward."""
+    answered = [path for path in paths if path["answer"]]
+    pool = [p for p in answered if p["passed"]] or [p for p in answered if not p["failure"]] or answered
+    answers = [path["answer"] or "" for path in pool]
+    return max(
+        pool,
+        key=lambda p: (votes_for(p["answer"] or "", answers), p["reward"] or 0, -p["index"]),
+        default=None,
+    )
+
+
+async def choose_path(state: MactState, desk: Desk) -> Update:
+    paths = state["paths"]
+    if all(path["server_failed"] for path in paths):
+        return {}
+    desk.notes += [
+        f"Path {path['index'] + 1} stopped: {path['failure']}" for path in paths if path["failure"]
+    ]
+    best = best_path(paths) or paths[-1]
+    doubt = best["failure"] or (None if best["passed"] else "The judge passed no path.")
+    return {
+        "chosen_path": best["index"],
+        "answer": best["answer"],
+        "doubt": doubt,
+        "readings": [path["reading"] for path in paths if path["reading"]],
+        "calculations": best["calculations"],
+    }

@@ -1,0 +1,84 @@
+"""MACT's states: one for the whole question, and one for each of its parallel paths."""
+
+import operator
+from typing import Annotated, Any
+
+from typing_extensions import TypedDict
+
+from docjury.nodes.state import Calculation, Ledger, Reading, State, Work, overwrite
+
+
+class ToolCall(TypedDict):
+    tool: str
+    arguments: Any
+    result: str
+    failed: bool
+
+
+class Turn(TypedDict):
+    """One reply of the executor, with the tools that it called."""
+
+    text: str
+    tools: list[ToolCall]
+    rewards: list[float]
+    """Each candidate's process reward, the kept one first. Empty when nothing was scored."""
+
+
+class Step(TypedDict):
+    goal: str
+    turns: list[Turn]
+    result: str | None
+    """None while the executor is waiting on a tool."""
+
+
+class Verdict(TypedDict):
+    flag_plan: bool
+    flag_exe: bool
+    mistake: str
+    thinking: str
+    thinking_tokens: int
+    continuations: int
+
+
+class WrongSegment(TypedDict):
+    segment: str
+    mistake: str
+
+
+class PathEnd(TypedDict):
+    index: int
+    answer: str | None
+    reading: Reading | None
+    passed: bool
+    reward: float | None
+    corrections: int
+    calculations: list[Calculation]
+    failure: str | None
+    server_failed: bool
+
+
+class PathOutput(Ledger, total=False):
+    paths: Annotated[list[PathEnd], operator.add]
+
+
+class PathState(Work, PathOutput, total=False):
+    index: int
+    example: str
+    alone: bool
+    """No other path can stand in for this one, so a server's failure here fails the run."""
+    plan: list[str]
+    execution: list[Step]
+    attachments: list[str]
+    verdict: Verdict | None
+    corrections: int
+    wrong: list[WrongSegment]
+    server_failed: bool
+
+
+class MactState(State, total=False):
+    examples: list[str]
+    paths: Annotated[list[PathEnd], operator.add]
+    chosen_path: int | None
+
+
+BLANK: dict[str, Any] = {"examples": [], "paths": overwrite([]), "chosen_path": None}

@@ -1,0 +1,62 @@
+"""ORCA's state: what each of the five stages said."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from docjury.nodes.state import State
+
+
+class Finding(TypedDict):
+    specialist: str
+    notes: str
+    answer: str
+
+
+class StressTurn(TypedDict, total=False):
+    follow_up: str
+    reply: str
+    answer: str
+    verdict: str
+    probabilities: dict[str, float]
+
+
+class DebateTurn(TypedDict, total=False):
+    evidence: str
+    criticism: str
+    conclusion: str
+    defence: str
+    verdict: str
+    probabilities: dict[str, float]
+    summary: str
+
+
+class OrcaState(State, total=False):
+    reasoning: list[str]
+    thinker_answer: str | None
+    route: dict[str, float]
+    """The probability of each label that the router's search reached."""
+    order: list[str]
+    masked_reasoning: list[str]
+    findings: list[Finding]
+    expert_answer: str | None
+    stress: list[StressTurn]
+    alternative: str | None
+    debate: list[DebateTurn]
+    sanity_edit: str | None
+    """What the sanity checker proposed, accepted or not."""
+
+
+BLANK: dict[str, Any] = {
+    "reasoning": [],
+    "thinker_answer": None,
+    "route": {},
+    "order": [],
+    "masked_reasoning": [],
+    "findings": [],
+    "expert_answer": None,
+    "stress": [],
+    "alternative": None,
+    "debate": [],
+    "sanity_edit": None,
+}
