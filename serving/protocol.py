@@ -36,6 +36,10 @@ class Request:
         """A last message from the assistant is continued, and only the new text is returned."""
         return bool(self.messages[-1]["role"] == "assistant")
 
+    @property
+    def constrained(self) -> bool:
+        return bool(self.choices) or self.regex is not None or self.schema is not None
+
 
 @dataclass(frozen=True)
 class Token:

@@ -1,0 +1,210 @@
+"""The one client through which every agent reaches its model."""
+
+import asyncio
+import os
+import random
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from docjury.serving.background import in_daemon_thread, on_shared_loop
+from docjury.serving.dialects import defused, role_headers
+from docjury.serving.endpoints import PassingFault, auth_headers
+from docjury.serving.errors import ServerUnavailable
+from docjury.serving.fleet import DOWN_SECONDS, Fleet, Replica, weight
+from docjury.serving.launch import serve
+from docjury.serving.profiles import ROLES, Profile
+from docjury.serving.protocol import Reply, Request
+from docjury.serving.store import ReplyStore, reply_key
+from docjury.serving.tracing import guard_tracing
+from docjury.serving.weights import served_name
+
+if TYPE_CHECKING:
+    from docjury.serving.chat import Chat
+
+__all__ = ["Client", "Lease", "client_for", "serve"]
+
+T = TypeVar("T")
+
+BACKOFF_SECONDS = (0.1, 0.3, 1.0, 2.0, 4.0)
+"""The waits between attempts."""
+_LONGEST_WAIT = 30
+
+_clients: dict[tuple[str, Path | None, bool], "Client"] = {}
+os.register_at_fork(after_in_child=_clients.clear)
+
+
+def client_for(profile: Profile, *, replies: Path | None = None, private: bool = False) -> "Client":
+    """The process's client for these arguments. A private one never uses a server of ours that runs already."""
+    key = (profile.model_dump_json(), replies, private)
+    return _clients.get(key) or _clients.setdefault(key, Client(profile, replies=replies, private=private))
+
+
+class Lease:
+    """When the last lease ends, the servers that the client started are stopped."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+
+    def __enter__(self) -> None:
+        self._fleet.hold()
+
+    def __exit__(self, *_: object) -> None:
+        self._fleet.release()
+
+    async def __aenter__(self) -> None:
+        self._fleet.hold()
+
+    async def __aexit__(self, *_: object) -> None:
+        await in_daemon_thread(self._fleet.release)
+
+
+class Client:
+    """Its coroutines may be awaited from any event loop. The private ones run on the shared loop."""
+
+    def __init__(self, profile: Profile, *, replies: Path | None = None, private: bool = False) -> None:
+        self.profile = profile
+        self._fleet = Fleet(profile, private=private)
+        self._store = ReplyStore(replies) if replies else None
+        self._bound = asyncio.Semaphore(profile.limits.concurrency)
+        self._chats: dict[Replica, tuple[int, asyncio.Future[Chat]]] = {}
+        self._names: dict[str, tuple[int, str]] = {}
+
+    async def complete(self, request: Request) -> Reply:
+        return await on_shared_loop(lambda: self._complete(request))
+
+    async def ready(self) -> None:
+        """Makes sure that every role has a server up, and starts those that are missing."""
+        await on_shared_loop(self._ready)
+
+    async def models(self) -> dict[str, str]:
+        """Each role's model, as `model+adapter` where it has one. No server is started for this."""
+
+        async def names() -> dict[str, str]:
+            return {role: await self._model_name(role) for role in ROLES}
+
+        return await on_shared_loop(names)
+
+    async def restart(self) -> bool:
+        """Starts private servers with empty caches. False if an external one stays as warm as it was."""
+        self._fleet.private = True
+        await in_daemon_thread(self._fleet.stop)
+        await self.ready()
+        return all(self.profile.servers[name].engine != "external" for name in self.profile.used_servers())
+
+    def lease(self) -> Lease:
+        return Lease(self._fleet)
+
+    async def _ready(self) -> None:
+        for role in {self.profile.server_names(role): role for role in ROLES}.values():
+            for replica in self._fleet.replicas(role):
+                self._forget(replica)
+            await self._with_retries(role, "", self._chat)
+
+    async def _complete(self, request: Request) -> Reply:
+        if self._store is None:
+            return await self._ask(request)
+        model = [await self._model_name(request.role), self._thinks(request)]
+        key = await asyncio.to_thread(reply_key, request, model)
+        reply = await asyncio.to_thread(self._store.get, key)
+        if reply is None:
+            reply = await self._ask(request)
+            # While a server is down its last known name is used, and it may have come back with another.
+            if model[0] == await self._model_name(request.role):
+                await asyncio.to_thread(self._store.put, key, reply)
+        return reply
+
+    async def _ask(self, request: Request) -> Reply:
+        request = defused(request)
+        adapter = self.profile.adapter_key(request.role)
+
+        async def send(replica: Replica) -> Reply:
+            headers = role_headers(request.role)
+            if request.affinity and replica.server.data_parallel > 1:
+                headers["X-data-parallel-rank"] = str(weight(request.affinity) % replica.server.data_parallel)
+            async with self._bound:
+                chat = await self._chat(replica)
+                model = chat.endpoint.adapters[adapter] if adapter else chat.endpoint.model
+                return await chat.send(request, model, headers, self._thinks(request))
+
+        return await self._with_retries(request.role, request.affinity or str(random.random()), send)
+
+    def _thinks(self, request: Request) -> bool | None:
+        """Thinking is turned off wherever the reply has no room for it."""
+        thinking = self.profile.server_for(request.role).thinking
+        roomy = request.max_tokens > self.profile.limits.thinking_tokens
+        return thinking and roomy and not request.constrained and not request.continues
+
+    async def _with_retries(self, role: str, affinity: str, attempt: Callable[[Replica], Awaitable[T]]) -> T:
+        """Each round tries the replicas in the affinity's order."""
+        for backoff in (*BACKOFF_SECONDS, None):
+            passing = None
+            for replica in self._fleet.ranked(role, affinity):
+                try:
+                    return await attempt(replica)
+                except ServerUnavailable as error:
+                    failure = error
+                    passing = error if isinstance(error, PassingFault) else passing
+                    if error is not passing or passing.down:
+                        replica.down_until = time.monotonic() + DOWN_SECONDS
+                        self._forget(replica)
+            if passing is None:
+                raise failure
+            if backoff is not None:
+                await asyncio.sleep(max(backoff * random.uniform(0.7, 1.3), min(passing.wait, _LONGEST_WAIT)))
+        raise ServerUnavailable(
+            f"{failure} Gave up after {len(BACKOFF_SECONDS) + 1} attempts. Check the server with docjury doctor."
+        )
+
+    async def _chat(self, replica: Replica) -> "Chat":
+        """Requests that arrive together share one search for the server."""
+        if replica in self._chats:
+            stops, found = self._chats[replica]
+            if stops != self._fleet.stops or (found.done() and found.exception()):
+                self._forget(replica, even_pending=True)
+        if replica not in self._chats:
+            self._chats[replica] = (self._fleet.stops, in_daemon_thread(lambda: self._connect(replica)))
+        return await asyncio.shield(self._chats[replica][1])
+
+    def _connect(self, replica: Replica) -> "Chat":
+        guard_tracing()
+        endpoint = self._fleet.find(replica)
+        # Imported here because it takes a second, which `docjury --help` and replays need not pay.
+        from docjury.serving.chat import Chat
+
+        if replica.server.model is None:
+            self._names[replica.name] = (self._fleet.stops, endpoint.model)
+            if self._store:
+                self._store.note_model(" ".join(replica.server.url), endpoint.model)
+        return Chat(endpoint, auth_headers(replica.server), self.profile.limits)
+
+    def _forget(self, replica: Replica, *, even_pending: bool = False) -> None:
+        """The next request finds out afresh what runs there."""
+        if replica in self._chats and (even_pending or self._chats[replica][1].done()):
+            found = self._chats.pop(replica)[1]
+            if found.done() and not found.exception():
+                found.result().retire()
+
+    async def _model_name(self, role: str) -> str:
+        name, server = self.profile.server_names(role)[0], self.profile.server_for(role)
+        stops, model = self._names.get(name, (None, ""))
+        if stops != self._fleet.stops:
+            stops = self._fleet.stops
+            model = await asyncio.to_thread(served_name, server, self.profile.limits) or await self._asked(
+                role
+            )
+            self._names[name] = (stops, model)
+        if adapter := self.profile.adapter_key(role):
+            return f"{model}+{await asyncio.to_thread(lambda: self._fleet.adapters[adapter][0])}"
+        return model
+
+    async def _asked(self, role: str) -> str:
+        """The model of an external server that the profile does not name."""
+        try:
+            return (await self._with_retries(role, "", self._chat)).endpoint.model
+        except ServerUnavailable:
+            address = " ".join(self.profile.server_for(role).url)
+            if self._store and (model := await asyncio.to_thread(self._store.last_model, address)):
+                return model
+            raise

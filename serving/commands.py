@@ -1,0 +1,127 @@
+"""The command line and environment that start each engine, on loopback and with telemetry off."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from docjury.serving.errors import ModelUnavailable, ProfileError
+from docjury.serving.profiles import CROPS_PER_PROMPT, Profile, Server
+from docjury.serving.tracing import private_env
+from docjury.serving.weights import adapter_name, adapter_rank, gguf_pair, served_name
+
+_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
+# No web page has this origin, and both servers allow every origin unless they are given one.
+_NO_ORIGIN = "http://docjury.invalid"
+_EMBEDDED_SLOTS = 4
+
+
+def command(profile: Profile, name: str, port: int) -> list[str]:
+    """For the embedded engine this first downloads and converts what is missing."""
+    if profile.servers[name].engine == "embedded":
+        script = Path(__file__).with_name("embedded.py")
+        return [sys.executable, "-P", str(script), json.dumps(embedded_parameters(profile, name, port))]
+    arguments = vllm_arguments(profile, name, port)
+    program = shutil.which("vllm", path=Path(sys.executable).parent) or shutil.which("vllm")
+    if not program:
+        raise ModelUnavailable(
+            f"Profile {profile.name} serves {profile.servers[name].model} with vLLM, which is not installed. "
+            f"Install docjury[vllm] on a machine with an NVIDIA GPU. {ModelUnavailable.ADVICE}"
+        )
+    return [program, *arguments]
+
+
+def environment(server: Server) -> dict[str, str]:
+    variables = private_env()
+    if server.engine == "vllm":
+        variables.pop("VLLM_API_KEY", None)
+        # vLLM's workers talk over sockets of their own, which would also bind the machine's address.
+        variables |= {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
+        if server.gpu:
+            variables["CUDA_VISIBLE_DEVICES"] = _devices(server.gpu)
+    return variables
+
+
+def _devices(wanted: tuple[int, ...]) -> str:
+    """A profile counts among the GPUs that this process was given."""
+    given = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if not given:
+        return ",".join(map(str, wanted))
+    visible = given.split(",")
+    if max(wanted) >= len(visible):
+        raise ProfileError(
+            f"The profile uses GPU {max(wanted)}, but CUDA_VISIBLE_DEVICES has {len(visible)}."
+        )
+    return ",".join(visible[index] for index in wanted)
+
+
+def vllm_arguments(profile: Profile, name: str, port: int) -> list[str]:
+    server, limits = profile.servers[name], profile.limits
+    options: dict[str, object] = {
+        "--host": "127.0.0.1",
+        "--port": port,
+        "--allowed-origins": json.dumps([_NO_ORIGIN]),
+        "--max-model-len": server.context or limits.context,
+        "--gpu-memory-utilization": server.memory,
+        "--tensor-parallel-size": server.tensor_parallel,
+        "--data-parallel-size": server.data_parallel,
+        "--structured-outputs-config": json.dumps({"backend": "xgrammar", "disable_any_whitespace": True}),
+    }
+    if server.vision:
+        images = limits.pages_per_prompt + CROPS_PER_PROMPT
+        options["--limit-mm-per-prompt"] = json.dumps({"image": images, "video": 0})
+    arguments = ["serve", str(server.model), *(str(word) for option in options.items() for word in option)]
+    arguments += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
+    if adapters := profile.adapters_on(name):
+        needed = max(map(adapter_rank, adapters.values()))
+        rank = next((rank for rank in _LORA_RANKS if rank >= needed), None)
+        if rank is None:
+            raise ProfileError(f"An adapter has rank {needed}, and vLLM takes {_LORA_RANKS[-1]} at most.")
+        arguments += ["--enable-lora", "--max-lora-rank", str(rank), "--max-loras", str(len(adapters))]
+        arguments.append("--lora-modules")
+        for key, folder in adapters.items():
+            short = f"{adapter_name(key, folder)}={folder}"
+            # vLLM's short form cannot hold a folder with a comma or an equals sign.
+            plain = "," not in short and short.count("=") == 1
+            arguments.append(short if plain else _lora_json(adapter_name(key, folder), folder))
+    return [*arguments, *server.args]
+
+
+def _lora_json(name: str, folder: Path) -> str:
+    return json.dumps({"name": name, "path": str(folder)})
+
+
+def embedded_parameters(profile: Profile, name: str, port: int) -> dict[str, object]:
+    server, limits, threads = profile.servers[name], profile.limits, _threads()
+    model, projector = gguf_pair(server, limits)
+    memory_mib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
+    return {
+        "model.path": str(model),
+        "mmproj.path": str(projector),
+        "model_alias": [served_name(server, limits)],
+        "hostnames": ["127.0.0.1"],
+        "port": port,
+        "n_ctx": server.context or limits.context,
+        # The candidates of one request take a slot each, and share the page in one cache.
+        "n_parallel": _EMBEDDED_SLOTS,
+        "kv_unified": True,
+        "cache_ram_mib": min(memory_mib // 4, 16_384),
+        "cpuparams.n_threads": threads,
+        "cpuparams_batch.n_threads": threads,
+        "warmup": False,
+        "ui": False,
+        "endpoint_slots": False,
+        "cors_origins": _NO_ORIGIN,
+        "cors_origins_explicit": True,
+        "cors_credentials": False,
+    }
+
+
+def _threads() -> int:
+    wanted = os.environ.get("DOCJURY_THREADS", "").strip()
+    if not wanted:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not wanted.isdecimal() or not 1 <= int(wanted) <= 512:
+        raise ProfileError(f"DOCJURY_THREADS must be a number from 1 to 512, not {wanted!r}.")
+    return int(wanted)

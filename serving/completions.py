@@ -1,0 +1,161 @@
+"""Reads a server's chat completion into a `Reply` that looks the same from every server."""
+
+import json
+import math
+import re
+from dataclasses import replace
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from docjury.serving.dialects import Dialect
+from docjury.serving.looping import is_looping
+from docjury.serving.protocol import Candidate, Fault, Reply, Request, Token
+
+_WRAPPERS = re.compile(r"<\|(?:begin|end)_of_box\|>")
+_ANSWER_TAGS = re.compile(r"\A\s*<answer>|</answer>\s*\Z")
+_SILENT_TOKEN = re.compile(r"|<\|[\w.-]+\|>|<end_of_\w+>|</s>|<eos>")
+
+
+class _Alternative(BaseModel):
+    token: str
+    logprob: float | None = None
+
+    @property
+    def value(self) -> float:
+        """JSON has no minus infinity: llama.cpp sends null, and vLLM this number."""
+        return -9999.0 if self.logprob is None else self.logprob
+
+
+class _Place(_Alternative):
+    top_logprobs: list[_Alternative] | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Place] | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    reasoning: str | None = Field(None, validation_alias=AliasChoices("reasoning", "reasoning_content"))
+
+
+class _Choice(BaseModel):
+    index: int = 0
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+    @property
+    def places(self) -> list[_Place]:
+        return (self.logprobs and self.logprobs.content) or []
+
+
+class _Details(BaseModel):
+    cached_tokens: int | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    prompt_tokens_details: _Details | None = None
+
+
+class Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+def read_reply(
+    completion: Completion, request: Request, dialect: Dialect, model: str, seconds: float
+) -> Reply:
+    choices = sorted(completion.choices, key=lambda choice: choice.index)
+    usage = completion.usage or _Usage()
+    written = usage.completion_tokens
+    if dialect == "llamacpp" and len(choices) > 1:
+        written = max(written, sum(len(choice.places) for choice in choices))
+    return Reply(
+        candidates=[_candidate(choice, request, dialect) for choice in choices],
+        model=model,
+        prompt_tokens=usage.prompt_tokens,
+        cached_tokens=(usage.prompt_tokens_details or _Details()).cached_tokens or 0,
+        completion_tokens=written,
+        seconds=seconds,
+    )
+
+
+def _candidate(choice: _Choice, request: Request, dialect: Dialect) -> Candidate:
+    text, reasoning = choice.message.content or "", choice.message.reasoning or ""
+    if request.continues and dialect == "llamacpp":
+        text = _without_echo(text, request)
+    if not request.constrained:
+        if "</think>" in text:
+            thought, _, text = text.rpartition("</think>")
+            reasoning += thought.replace("<think>", "")
+        elif text.lstrip().startswith("<think>"):
+            reasoning, text = reasoning + text.replace("<think>", ""), ""
+        text = _WRAPPERS.sub("", _ANSWER_TAGS.sub("", text) if reasoning else text)
+    if not request.continues:
+        text = text.strip()
+    tokens = [] if request.logprobs is None else _tokens(choice, request, dialect)
+    return Candidate(text, reasoning.strip(), _fault(text, choice.finish_reason, request), tokens)
+
+
+def _without_echo(text: str, request: Request) -> str:
+    content = request.messages[-1]["content"]
+    given: str = content if isinstance(content, str) else "".join(part["text"] for part in content)
+    for echo in (given, given.lstrip(), given.strip()):
+        if text.startswith(echo):
+            return text[len(echo) :]
+    return text
+
+
+def _fault(text: str, finish: str | None, request: Request) -> Fault | None:
+    if text in request.choices:
+        return None
+    cut_off = finish not in (None, "stop") and not (request.schema is not None and _is_json_object(text))
+    if finish == "repetition" or is_looping(text, cut_off=cut_off):
+        return "looping"
+    if cut_off:
+        return "cut_off"
+    return None if text.strip() else "empty"
+
+
+def _is_json_object(text: str) -> bool:
+    """A whole object is whole even when the server padded it with spaces up to the limit."""
+    try:
+        return isinstance(json.loads(text), dict)
+    except ValueError:
+        return False
+
+
+def _tokens(choice: _Choice, request: Request, dialect: Dialect) -> list[Token]:
+    """The tokens of the text: without the thinking, the wrappers and the end token."""
+    tokens: list[Token] = []
+    for place in choice.places:
+        top: dict[str, float] = {}
+        for other in place.top_logprobs or ():
+            top[other.token] = max(other.value, top.get(other.token, -math.inf))
+        token = Token(place.token, place.value, top)
+        if request.choices and dialect == "llamacpp":
+            token = _among_choices(token, "".join(earlier.text for earlier in tokens), request)
+        if token.text.strip() == "</think>":
+            tokens.clear()
+        elif not _SILENT_TOKEN.fullmatch(token.text):
+            likeliest = sorted(token.top.items(), key=lambda item: -item[1])[: request.logprobs]
+            tokens.append(replace(token, top=dict(likeliest)))
+    return tokens
+
+
+def _among_choices(token: Token, before: str, request: Request) -> Token:
+    """Keeps the tokens that the grammar allows here, and renormalises, as vLLM does itself."""
+    spaces = ("",) if request.continues else ("", " ")
+    whole = [space + choice for choice in request.choices for space in spaces]
+    endings = [text[len(before) :] for text in whole if text.startswith(before)]
+    allowed = {
+        text: logprob
+        for text, logprob in token.top.items()
+        if (any(ending.startswith(text) for ending in endings) if text else "" in endings)
+    } | {token.text: token.logprob}
+    best = max(allowed.values())
+    total = best + math.log(sum(math.exp(logprob - best) for logprob in allowed.values()))
+    return Token(token.text, token.logprob - total, {text: value - total for text, value in allowed.items()})

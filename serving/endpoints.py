@@ -1,0 +1,176 @@
+"""Asks a running server what it is, and turns its refusals into our errors."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
+
+from docjury.serving.dialects import Dialect
+from docjury.serving.errors import (
+    ContextOverflow,
+    ModelUnavailable,
+    ProfileError,
+    RequestRefused,
+    ServerError,
+    ServerUnavailable,
+)
+from docjury.serving.profiles import Server
+
+CONNECT_SECONDS = 10
+_OVERFLOW = re.compile(
+    "maximum context length|maximum model length|encoder cache size|may be provided in one prompt"
+    "|exceeds the available context size|larger than the max context size|context size has been exceeded",
+    re.IGNORECASE,
+)
+
+
+class PassingFault(ServerUnavailable):
+    """A fault that may heal: no connection, a 429 or a 5xx."""
+
+    def __init__(self, message: str, *, down: bool = False, wait: float = 0) -> None:
+        super().__init__(message)
+        self.down = down
+        self.wait = wait
+
+
+class Listed(BaseModel):
+    """An entry of `/v1/models`."""
+
+    id: str
+    owned_by: str | None = None
+    root: str | None = None
+    parent: str | None = None
+    context: int | None = Field(
+        None, validation_alias=AliasChoices("max_model_len", AliasPath("meta", "n_ctx"))
+    )
+
+
+class _Listing(BaseModel):
+    data: list[Listed]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    dialect: Dialect
+    listed: list[Listed]
+    adapters: dict[str, str]
+    """The server's name for each of the profile's adapters."""
+    context: int | None
+    slots: int | None
+    """How many candidates llama.cpp can write at once."""
+
+    @property
+    def has_model(self) -> bool:
+        return any(entry.id == self.model for entry in self.listed)
+
+    def wrong_model(self) -> ModelUnavailable:
+        served = ", ".join(entry.id for entry in self.listed) or "nothing that it lists"
+        return ModelUnavailable(
+            f"The server at {self.url} serves {printable(served)}, not {self.model}. "
+            f"Name its model with --model. {ModelUnavailable.ADVICE}"
+        )
+
+
+def printable(text: str, most: int = 400) -> str:
+    """A server's words, safe and short enough for a terminal."""
+    return "".join(c if c.isprintable() else " " for c in text[:most]).strip()
+
+
+def auth_headers(server: Server) -> dict[str, str]:
+    key = os.environ.get(server.api_key_env, "").strip() if server.engine == "external" else ""
+    if not (key.isascii() and key.isprintable()):
+        raise ProfileError(f"{server.api_key_env} holds characters that a key cannot have.")
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def refusal(url: str, response: httpx2.Response) -> ServerError:
+    """The error for a response that is not a 200."""
+    status = response.status_code
+    try:
+        body = response.json()
+        said = str(body.get("error", body)["message"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        said = response.text
+    message = f"The server at {url} answered {status}: {printable(said)}"
+    if status == 413 or _OVERFLOW.search(said):
+        return ContextOverflow(message)
+    if status == 429 or status >= 500:
+        wait = response.headers.get("Retry-After", "")
+        return PassingFault(message, wait=float(wait) if wait.isdecimal() else 0)
+    if status in (401, 403):
+        # Some servers repeat the key that they refuse.
+        return RequestRefused(f"The server at {url} answered {status}. Put its key in DOCJURY_API_KEY.")
+    if response.is_redirect:
+        return RequestRefused(f"The server at {url} redirects elsewhere. Give its final address.")
+    return RequestRefused(message)
+
+
+def no_connection(url: str, error: BaseException) -> PassingFault:
+    return PassingFault(
+        f"No connection to {url} ({printable(str(error)) or type(error).__name__}).", down=True
+    )
+
+
+def discover(url: str, server: Server, model: str | None, adapters: dict[str, tuple[str, Path]]) -> Endpoint:
+    """`adapters` holds our name for each adapter, and its folder."""
+    with httpx2.Client(trust_env=False, headers=auth_headers(server), timeout=CONNECT_SECONDS) as http:
+        try:
+            listed = _listing(url, http.get(f"{url}/models"), optional=model is not None)
+            llamacpp = any(entry.owned_by == "llamacpp" for entry in listed)
+            slots = _slots(http.get(url.removesuffix("/v1") + "/props")) if llamacpp else None
+        except httpx2.RequestError as error:
+            raise no_connection(url, error) from None
+    names = {key: _adapter_name(url, listed, server, key, *adapter) for key, adapter in adapters.items()}
+    model = model or _only_model(url, [e for e in listed if not e.parent and e.id not in names.values()])
+    context = next((entry.context for entry in listed if entry.id == model), None)
+    endpoint = Endpoint(url, model, "llamacpp" if llamacpp else "vllm", listed, names, context, slots)
+    # vLLM refuses a model that it lacks, but llama.cpp would answer with its own.
+    if not endpoint.has_model and (llamacpp or server.engine != "external"):
+        raise endpoint.wrong_model()
+    return endpoint
+
+
+def _listing(url: str, response: httpx2.Response, *, optional: bool) -> list[Listed]:
+    if response.status_code == 404 and optional:
+        return []
+    if response.status_code != 200:
+        raise refusal(f"{url}/models", response)
+    try:
+        return _Listing.model_validate_json(response.content).data
+    except ValidationError:
+        raise ServerError(f"{url}/models lists no models. Is it an OpenAI-compatible server?") from None
+
+
+def _slots(response: httpx2.Response) -> int | None:
+    try:
+        properties: dict[str, Any] = response.json()
+        return int(properties["total_slots"])
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def _only_model(url: str, bases: list[Listed]) -> str:
+    if not bases:
+        raise ModelUnavailable(f"The server at {url} has no model. {ModelUnavailable.ADVICE}")
+    if len({entry.root or entry.id for entry in bases}) > 1:
+        names = printable(", ".join(entry.id for entry in bases))
+        raise ProfileError(f"The server at {url} has several models ({names}). Choose one with --model.")
+    return bases[0].id
+
+
+def _adapter_name(url: str, listed: list[Listed], server: Server, key: str, name: str, folder: Path) -> str:
+    ids = {entry.id for entry in listed}
+    others = [*(entry.id for entry in listed if entry.root == str(folder)), key, folder.name, str(folder)]
+    for candidate in [name, *others] if server.engine == "external" else [name]:
+        if candidate in ids:
+            return candidate
+    raise ModelUnavailable(
+        f"The server at {url} has not loaded the adapter for {key}. "
+        f"Start vLLM with --enable-lora --lora-modules {key}={folder}, or use docjury serve."
+    )

@@ -1,0 +1,139 @@
+"""Starts and stops a profile's servers as child processes."""
+
+import atexit
+import contextlib
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import httpx2
+
+from docjury.serving.commands import command, environment
+from docjury.serving.endpoints import printable
+from docjury.serving.errors import ModelUnavailable, ProfileError, ServerError, ServerUnavailable
+from docjury.serving.profiles import Profile
+from docjury.serving.weights import progress
+
+# vLLM downloads its model as part of starting.
+_START_SECONDS = {"embedded": 600, "vllm": 7200}
+_REPORT_SECONDS = 15
+_NO_MODEL = re.compile(
+    "RepositoryNotFound|GatedRepo|LocalEntryNotFound|HfHubHTTPError|Invalid repository ID|couldn't connect to"
+    "|not a valid model identifier|failed to load (?:multimodal )?model"
+)
+
+
+def loopback_url(port: int) -> str:
+    return f"http://127.0.0.1:{port}/v1"
+
+
+class ServerProcess:
+    """One server, which never outlives this process."""
+
+    def __init__(self, profile: Profile, name: str, port: int = 0) -> None:
+        """Port 0 takes a free one."""
+        self.server = profile.servers[name]
+        port = _free_port(port)
+        self.url = loopback_url(port)
+        watchdog = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py")), str(os.getpid())]
+        try:
+            arguments = command(profile, name, port)
+        except OSError as error:
+            raise ModelUnavailable(
+                f"Cannot store {self.server.model}: {error}. {ModelUnavailable.ADVICE}"
+            ) from None
+        progress(f"Starting {self.server.model} at {self.url}")
+        self._log: deque[str] = deque(maxlen=300)
+        self._process = subprocess.Popen(
+            [*watchdog, *arguments],
+            env=environment(self.server),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+        )
+        self._reader = threading.Thread(target=self._read_log, daemon=True)
+        self._reader.start()
+        atexit.register(self.stop)
+
+    def _read_log(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                if line.strip():
+                    self._log.append(printable(line, 300))
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def wait_until_healthy(self) -> None:
+        start = reported = time.monotonic()
+        health = self.url.removesuffix("/v1") + "/health"
+        with httpx2.Client(trust_env=False, timeout=2) as http:
+            while self.alive and time.monotonic() - start < _START_SECONDS[self.server.engine]:
+                with contextlib.suppress(httpx2.TransportError):
+                    if http.get(health).status_code == 200:
+                        progress(f"{self.server.model} is ready after {time.monotonic() - start:.0f} s")
+                        return
+                if time.monotonic() - reported > _REPORT_SECONDS:
+                    reported = time.monotonic()
+                    progress(f"  {reported - start:.0f} s: {self._log[-1] if self._log else 'starting'}")
+                time.sleep(0.1)
+        raise self.failure("did not start")
+
+    def failure(self, what: str) -> ServerError:
+        """Stops the server, and gives the error with the telling lines of its log."""
+        self.stop()
+        log = list(self._log)
+        errors = [line for line in log[:-4] if re.search(r"\w+Error: | E ", line)]
+        lines = "".join(f"\n  {line}" for line in [*errors[-4:], *log[-4:]])
+        kind = ModelUnavailable if any(map(_NO_MODEL.search, log)) else ServerUnavailable
+        return kind(f"The server for {self.server.model} {what}:{lines}\n{ModelUnavailable.ADVICE}")
+
+    def stop(self) -> None:
+        atexit.unregister(self.stop)
+        self._process.terminate()
+        self._process.wait()
+        self._reader.join(1)
+
+
+def _free_port(port: int) -> int:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError as error:
+            raise ServerUnavailable(
+                f"Cannot use port {port} ({error.strerror}). Is docjury serve running already? "
+                "Stop what holds the port, or give the server another in a profile."
+            ) from None
+        return int(probe.getsockname()[1])
+
+
+@contextlib.contextmanager
+def serve(profile: Profile) -> Iterator[dict[str, ServerProcess]]:
+    """Runs the profile's own servers on its ports, from when all are healthy until the block ends."""
+    names = [name for name in profile.used_servers() if profile.servers[name].engine != "external"]
+    if not names:
+        raise ProfileError(f"Profile {profile.name} has only external servers, so there is nothing to start.")
+    ports = [_free_port(profile.servers[name].port) for name in names]
+    if len(set(ports)) < len(ports):
+        raise ProfileError(f"Profile {profile.name}: each server needs a port of its own.")
+    with contextlib.ExitStack() as stack:
+        running = {}
+        # One at a time: vLLM measures a GPU's free memory as it starts.
+        for name, port in zip(names, ports, strict=True):
+            running[name] = ServerProcess(profile, name, port)
+            stack.callback(running[name].stop)
+            running[name].wait_until_healthy()
+        yield running

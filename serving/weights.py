@@ -1,0 +1,130 @@
+"""Finds, downloads and converts the files of a model, and names models and adapters by what they hold."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from docjury.serving.endpoints import printable
+from docjury.serving.errors import ModelUnavailable, ProfileError
+from docjury.serving.profiles import Limits, Server
+
+_CONVERTIBLE = ("HuggingFaceTB/SmolVLM-500M-Instruct", "HuggingFaceTB/SmolVLM-256M-Instruct")
+_CONVERSION_FORMAT = 1
+_TILE = 512
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def served_name(server: Server, limits: Limits) -> str | None:
+    """The name that our server for this model has. It differs whenever the replies would."""
+    if server.engine != "embedded":
+        return server.model
+    model = str(server.model)
+    if Path(model).is_absolute():
+        pair = _pair_in(Path(model), server.files)
+        stamps = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in pair])
+        return f"{pair[0].stem}@{hashlib.sha256(stamps.encode()).hexdigest()[:8]}"
+    return f"{model}:{'+'.join(server.files)}" if server.files else f"{model}@{_side(limits)}px"
+
+
+def gguf_pair(server: Server, limits: Limits) -> tuple[Path, Path]:
+    """The language model and the projector for the embedded server."""
+    model = str(server.model)
+    if Path(model).is_absolute():
+        return _pair_in(Path(model), server.files)
+    if server.files:
+        return _download(model, server.files[0]), _download(model, server.files[1])
+    if model not in _CONVERTIBLE:
+        raise ModelUnavailable(
+            f"{model} is not a folder. The embedded server needs a folder with a GGUF model and its mmproj "
+            f"file, or a Hugging Face model whose two files the profile names. {ModelUnavailable.ADVICE}"
+        )
+    from docjury.serving import convert
+
+    def converted(name: str, write: Callable[[Path, Path], None]) -> Path:
+        folder = user_cache_path("docjury") / f"models-{_CONVERSION_FORMAT}" / model.replace("/", "--")
+        target = folder / name
+        if not target.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / "lock"):
+                if not target.exists():
+                    checkpoint = [_download(model, file) for file in convert.CHECKPOINT_FILES][-1].parent
+                    progress(f"Converting {model} to {target}")
+                    write(checkpoint, target.with_suffix(".part"))
+                    target.with_suffix(".part").replace(target)
+        return target
+
+    side = _side(limits)
+    return (
+        converted("model-Q8_0.gguf", convert.write_language_model),
+        converted(f"mmproj-{side}-Q8_0.gguf", partial(convert.write_projector, side=side)),
+    )
+
+
+def _side(limits: Limits) -> int:
+    """SmolVLM reads whole tiles, four by four at most."""
+    return min(-(-(limits.page_side or 4 * _TILE) // _TILE), 4) * _TILE
+
+
+def _pair_in(folder: Path, files: tuple[str, str] | None) -> tuple[Path, Path]:
+    if files:
+        models, projectors = ([folder / name] if (folder / name).is_file() else [] for name in files)
+    else:
+        found = sorted(folder.glob("[!.]*.[gG][gG][uU][fF]"))
+        projectors = [path for path in found if "mmproj" in path.name.lower()]
+        # llama.cpp finds the later parts of a split model from the first.
+        models = [
+            p for p in found if p not in projectors and ("-of-0" not in p.name or "-00001-of-" in p.name)
+        ]
+    if len(models) != 1 or len(projectors) != 1:
+        raise ModelUnavailable(
+            f"{folder} must be a folder with one GGUF model and one mmproj GGUF file, and it has {len(models)} "
+            f"and {len(projectors)}. A profile can choose among several with `files`. {ModelUnavailable.ADVICE}"
+        )
+    return models[0], projectors[0]
+
+
+def _download(model: str, file: str) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # The hub may have been imported earlier.
+    try:
+        cached = try_to_load_from_cache(model, file)
+        if isinstance(cached, str):
+            return Path(cached)
+        progress(f"Downloading {file} of {model}")
+        return Path(hf_hub_download(model, file))
+    except Exception as error:  # The hub passes on the errors of its HTTP and storage libraries.
+        cause = printable(str(error).strip().partition("\n")[0], 200)
+        raise ModelUnavailable(
+            f"Cannot download {file} of {model}: {cause} {ModelUnavailable.ADVICE}"
+        ) from None
+
+
+def adapter_name(key: str, folder: Path) -> str:
+    """With a digest of its files, so that a retrained adapter is never taken for the old one."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("adapter_*")):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"{key}-{digest.hexdigest()[:8]}"
+
+
+def adapter_rank(folder: Path) -> int:
+    try:
+        config = json.loads((folder / "adapter_config.json").read_bytes())
+        return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
+    except (OSError, ValueError, LookupError, TypeError):
+        raise ProfileError(
+            f"{folder} is no LoRA adapter: it needs an adapter_config.json with a rank."
+        ) from None
