@@ -153,9 +153,11 @@ class Client:
                 raise failure
             if backoff is not None:
                 await asyncio.sleep(max(backoff * random.uniform(0.7, 1.3), min(passing.wait, _LONGEST_WAIT)))
-        raise ServerUnavailable(
+        outage = ServerUnavailable(
             f"{failure} Gave up after {len(BACKOFF_SECONDS) + 1} attempts. Check the server with docjury doctor."
         )
+        outage.status = failure.status
+        raise outage
 
     async def _chat(self, replica: Replica) -> "Chat":
         """Requests that arrive together share one search for the server."""

@@ -91,6 +91,12 @@ def auth_headers(server: Server) -> dict[str, str]:
 
 def refusal(url: str, response: httpx2.Response) -> ServerError:
     """The error for a response that is not a 200."""
+    error = _refusal(url, response)
+    error.status = response.status_code
+    return error
+
+
+def _refusal(url: str, response: httpx2.Response) -> ServerError:
     status = response.status_code
     try:
         body = response.json()

@@ -8,6 +8,9 @@ class ProfileError(ValueError):
 class ServerError(RuntimeError):
     """A model server failed. The command line exits with 3."""
 
+    status: int | None = None
+    """The last HTTP status, or None when the server gave none."""
+
 
 class ServerUnavailable(ServerError):
     """The server cannot start, or gave no usable reply after retries."""

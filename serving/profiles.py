@@ -26,7 +26,7 @@ from docjury.serving.errors import ProfileError
 
 SPECIALISTS = ("figure", "table", "ocr", "form", "layout", "image", "text", "yesno", "other")
 ROLES = (
-    *("reader", "page_picker", "thinker", "router", "orchestrator"),
+    *("reader", "thinker", "router", "orchestrator"),
     *(f"{kind}_specialist" for kind in SPECIALISTS),
     *("challenger", "evaluator", "antithesis", "thesis", "debate_judge", "sanity_checker"),
     *("planner", "executor", "scorer", "judge", "answerer", "solo"),

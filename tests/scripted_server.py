@@ -123,7 +123,7 @@ class ScriptedServer:
         self.script = {} if script is None else script
         self.delay, self.dialect, self.model, self.adapters = delay, dialect, model, adapters
         self.context, self.slots, self.keep_images = context, slots, keep_images
-        self.requests = []
+        self.requests, self.connections = [], 0
         self._turns, self._pages, self._lock = {}, set(), threading.Lock()
         self._http = _Http(("127.0.0.1", port), _Handler)
         self._http.scripted, self._http.connections = self, set()
@@ -269,6 +269,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
+        self.server.scripted.connections += 1
         self.server.connections.add(self.connection)
         with contextlib.suppress(ConnectionError):  # Tests cancel and kill their clients.
             super().handle()
