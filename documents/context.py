@@ -62,7 +62,8 @@ class Grid:
             for other in self.rows[row] if 0 <= row < len(self.rows) else ():
                 if _overlap(cell.box, other.box):
                     gap = max(other.box[1] - cell.box[3], cell.box[1] - other.box[3])
-                    return other if gap < 2 * (cell.box[3] - cell.box[1]) else None
+                    in_order = step * (other.box[1] - cell.box[1]) > 0
+                    return other if in_order and gap < 2 * (cell.box[3] - cell.box[1]) else None
         return None
 
     def headers(self, cell: Cell) -> list[Cell]:
@@ -70,14 +71,16 @@ class Grid:
         if len(self.rows[cell.row]) < 2:
             return []
         found: list[Cell] = []
-        for row in reversed(self.rows[max(0, cell.row - 60) : cell.row]):
-            over = [other for other in row if _overlap(cell.box, other.box)]
-            if found and (found[-1].row - row[0].row > 1 or len(found) > 2) if row else False:
+        for at in range(cell.row - 1, max(-1, cell.row - 60), -1):
+            if found and (found[-1].row - at > 2 or len(found) > 2):
                 break
-            if len(row) > 1 and not any(other.is_figure for other in row if other.text[-1].isdigit()):
-                if len(row) >= min(3, len(self.rows[cell.row]) - 1) and over:
-                    found.append(over[-1])
-            elif found and over and over[-1].box[2] - over[-1].box[0] < 0.5 and not over[-1].is_figure:
+            row = self.rows[at]
+            over = [other for other in row if _overlap(cell.box, other.box)]
+            if not over or any(other.is_figure and re.search(r"\d", other.text) for other in row):
+                continue
+            # A header has about as many cells as the row; one above it may span several columns.
+            wide_enough = len(row) >= max(2, min(3, len(self.rows[cell.row]) - 1))
+            if wide_enough or (found and over[-1].box[2] - over[-1].box[0] < 0.5):
                 found.append(over[-1])
         return found
 

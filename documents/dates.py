@@ -9,8 +9,9 @@ _NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 _NAME = "(?P<name>" + "|".join([*_MONTHS.split(), "sept", *_NUMBERS]) + r")\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"'?(?P<year>\d{4}|\d\d)"
+_END = r"(?:(?![.,/:]?\d)|(?=\d\d:\d\d))"  # OCR can drop the space before a time.
 _FORMATS = [
-    re.compile(rf"(?<![\d/])(?<!\d[.,-]){pattern}(?![.,/:]?\d)", re.IGNORECASE)
+    re.compile(rf"(?<![\d/])(?<!\d[.,-]){pattern}{_END}", re.IGNORECASE)
     for pattern in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
         r"(?P<first>\d\d?) ?(?P<mark>[-/.]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<year>\d{4}|\d\d)",

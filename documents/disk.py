@@ -1,12 +1,17 @@
 """Owner-only files that are whole or absent, and are made once however many ask for them."""
 
 import fcntl
+import io
 import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+
+def stream(source: Path | bytes) -> IO[bytes]:
+    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def make_folder(folder: Path) -> None:

@@ -152,7 +152,8 @@ def locate(answer: str, question: str, texts: Sequence[PageText]) -> Location:
         return whole
     if figure := _bare_figure(answer, question, texts):
         bare = _locate(figure, asked, grids)
-        return whole if bare.match == "none" else bare
+        if bare.match != "none" and not _rescaled(answer, bare):
+            return bare
     if len(items := _items(answer)) > 1:
         parts = [_locate(item, asked, grids) for item in items]
         if all(part.match == "exact" for part in parts):
@@ -198,6 +199,15 @@ def _bare_figure(answer: str, question: str, texts: Sequence[PageText]) -> str |
         if not (signed or f" {unit}" in asked or (unit in _MEASURES.split() and f" {unit}" in printed)):
             return None
     return found[2]
+
+
+def _rescaled(answer: str, found: Location) -> bool:
+    """Whether the page says billion after the figure where the answer says million."""
+    scale = r"\s*(thousand|million|billion|trillion)"
+    said = re.search(scale, answer.lower())
+    quotes = " ".join(one["quote"] for one in found.evidence).lower()
+    printed = re.search(re.escape((found.printed or "").lower()) + scale, quotes)
+    return bool(said and printed and said[1] != printed[1])
 
 
 def _items(answer: str) -> list[str]:

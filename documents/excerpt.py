@@ -32,7 +32,8 @@ def _ranked(text: PageText, question: str) -> list[int]:
         for companion in _companions(grid, row):
             scores[companion] = max(scores[companion], 0.85 * own[row])
     # What has no label is mostly at the top: the title, the sender, the date.
-    return sorted(range(len(own)), key=lambda row: -scores[row] - 0.25 * max(own) * 0.8**row)
+    top = 0.25 * max(own)
+    return sorted(range(len(own)), key=lambda row: -scores[row] - top * 0.8**row)
 
 
 def excerpt(text: PageText, question: str, max_chars: int, *, skip: int = 0) -> str:

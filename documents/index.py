@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import terms
 from .original import Original
@@ -13,9 +13,9 @@ from .store import PageStore
 from .types import Progress
 
 _PAGES_A_FILE = 100
-_CAPTION = re.compile(
-    r"\W{0,3}(fig|table|exhibit|chart|appendix|section|chapter|note|item|schedule)[a-z]*\.? ?(\d+|[a-z])\b",
-    re.I,
+NAMED_PART = re.compile(
+    r"\b(?i:(fig|table|exhibit|chart|appendix|section|chapter|note|item|schedule)(?:ure)?s?)"
+    r"\.? ?(\d+(?:\.\d+)*[A-Z]?|(?<= )[A-Z])\b"
 )
 
 
@@ -27,16 +27,18 @@ class Entry(NamedTuple):
     captions: list[str]
 
 
-def _entry(text: str) -> Entry:
+def entry(text: str) -> Entry:
     lines = text.strip().splitlines()
     margins = " | ".join(lines[:2] + lines[-2:])
     numbers = re.findall(r"(?<![\w.,$/])\d{1,4}(?![\w%]|[.,]\d)", margins)
-    captions = [f"{found[1]} {found[2]}".lower() for found in map(_CAPTION.match, lines) if found]
+    captions = [
+        f"{found[1]} {found[2]}".lower() for found in map(NAMED_PART.match, map(str.lstrip, lines)) if found
+    ]
     return Entry(terms.fold(text), sorted(set(map(int, numbers))), captions)
 
 
 def _survey(pages: range, count: int, progress: Progress | None, original: Original) -> list[Entry | None]:
-    entries = [None if (text := original.survey(page)) is None else _entry(text) for page in pages]
+    entries = [None if (text := original.survey(page)) is None else entry(text) for page in pages]
     if progress:
         progress("Reading text", pages[-1], count)
     return entries
@@ -49,7 +51,7 @@ def entries(
     count = store.info(sha)["pages"]
     for page in pages:
         check_page(page, count)
-    surveyed = {}
+    surveyed: dict[int, Any] = {}
     for first in sorted({page - (page - 1) % _PAGES_A_FILE for page in pages}):
         part = range(first, min(count + 1, first + _PAGES_A_FILE))
         stored = store.derived(sha, f"index-{first}", partial(_survey, part, count, progress))
@@ -63,7 +65,7 @@ def entries(
 
 
 def _scanned(store: PageStore, sha: str, page: int) -> Entry:
-    return Entry(*store.derived(sha, f"entry-{page}", lambda _: _entry(store.text(sha, page).text)))
+    return Entry(*store.derived(sha, f"entry-{page}", lambda _: entry(store.text(sha, page).text)))
 
 
 def _read_all(store: PageStore, sha: str, pages: list[int], total: int, progress: Progress | None) -> None:

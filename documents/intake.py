@@ -4,11 +4,11 @@ import io
 import stat
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from PIL import Image
 
 from . import limits, pdf, raster
+from .disk import stream
 from .errors import DocumentError
 
 _ACCEPTED = "Give a PDF, PNG, JPEG, TIFF, WebP or HEIC file."
@@ -34,10 +34,6 @@ class Facts:
     pages: int
     locked: bool
     frames: list[int]
-
-
-def stream(source: Path | bytes) -> IO[bytes]:
-    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def encoded(image: Image.Image) -> bytes:

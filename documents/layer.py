@@ -13,7 +13,7 @@ from typing import Any, Literal
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from .layout import Line, Sheet
+from .layout import Line, Sheet, is_right_to_left
 from .types import Box, Word, inside, turned, union
 
 Quality = Literal["good", "partial", "garbled"]
@@ -65,7 +65,11 @@ def _quality(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> Qual
     left, bottom, right, top = page.get_bbox()
     x, y = ((right - left) * 0.12, 0) if page.get_rotation() % 180 else (0, (top - bottom) * 0.12)
     body = layer.get_text_bounded(left + x, bottom + y, right - x, top - y)
-    return "partial" if len(body) < (200 if pictured > 0.6 else 60) else "good"
+    if len(body) >= (200 if pictured > 0.6 else 60):
+        return "good"
+    # Invisible text is another program's OCR, and so little of it suggests a poor one.
+    modes = {raw.FPDFTextObj_GetTextRenderMode(item) for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])}
+    return "garbled" if modes == {raw.FPDF_TEXTRENDERMODE_INVISIBLE} else "partial"
 
 
 def _garbled(text: str) -> bool:
@@ -75,8 +79,16 @@ def _garbled(text: str) -> bool:
         return True
     if len(_COMMON.findall(sample)) > 1:
         return False
-    words = [word for word in _LATIN_WORD.findall(sample) if len(word) < 60 and not _is_code(word)]
-    odd = sum(not _PLAUSIBLE.fullmatch(word) for word in words)
+    words = [word for word in _LATIN_WORD.findall(sample) if not _is_code(word)]
+    length = sum(map(len, words))
+    if length <= 0.4 * len(sample):  # Another script, or figures: no guess can be made.
+        return False
+    if length > 25 * len(words) and not re.search(r"://|@|(\W)\1{4}|___", sample):
+        return True
+    letters = re.findall("[a-z]", "".join(words).lower())
+    if len(letters) > 30 and sum(letter in "aeiouy" for letter in letters) < 0.2 * len(letters):
+        return True
+    odd = sum(not _PLAUSIBLE.fullmatch(word[:40]) for word in words)
     return odd >= 4 and odd > 0.45 * len(words)
 
 
@@ -152,7 +164,7 @@ def _runs(layer: pdfium.PdfTextPage, shown: Callable[..., Box], rotation: int) -
                 gap = max(box[0] - last[2], last[0] - box[2], box[1] - last[3], last[1] - box[3])
                 apart = gap > 0.4 * max(last[2] - last[0], last[3] - last[1])
         if apart and letters:
-            if text := _printable("".join(letters)):
+            if text := _printable(_in_logical_order("".join(letters), boxes, angle + rotation)):
                 yield _Run(text, shown(*union(boxes)), angle)
             letters, boxes = [], []
         if not blank:
@@ -162,6 +174,16 @@ def _runs(layer: pdfium.PdfTextPage, shown: Callable[..., Box], rotation: int) -
                 angle = math.degrees(math.atan2(matrix.b, matrix.a)) + flipped - rotation
             letters.append(letter)
             boxes.append(box)
+
+
+def _in_logical_order(word: str, boxes: list[Box], angle: float) -> str:
+    """An Arabic or Hebrew word that is stored from the left, turned round. Figures in it stay."""
+    if word.isascii() or not is_right_to_left(word):
+        return word
+    across, up = boxes[-1][0] - boxes[0][0], boxes[-1][1] - boxes[0][1]
+    if across * math.cos(math.radians(angle)) + up * math.sin(math.radians(angle)) <= 0:
+        return word
+    return "".join(reversed(re.findall(r"[A-Za-z\d]+(?:[.,/:-]\d+)*|.", word)))
 
 
 def _printable(text: str) -> str:

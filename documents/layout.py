@@ -2,12 +2,15 @@
 
 import math
 import statistics
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from .types import Row, Word, clipped, union
 
 _CELL_GAP = 0.8  # In heights of the text.
+_PROSE_LINES = 6
 
 
 @dataclass
@@ -51,7 +54,46 @@ def rows(sheet: Sheet) -> list[Row]:
                 upright.append(Row.of([words]))
             else:
                 pieces.append(_piece(words, sheet.aspect, slope))
-    return [Row.of(_cells(band)) for band in _bands(pieces)] + sorted(upright, key=lambda row: row.box)
+    level = [Row.of(_cells(band)) for band in _in_reading_order(pieces, sheet.aspect)]
+    return level + sorted(upright, key=lambda row: row.box)
+
+
+def _in_reading_order(pieces: list[_Piece], width: float) -> list[list[_Piece]]:
+    """Rows from the top, except that columns of running prose are read one after the other."""
+    bands, prose = _bands(pieces), [piece for piece in pieces if _is_prose(piece, width)]
+    margin = min((piece.left for piece in prose), default=0)
+    starts = [piece.left for piece in prose if piece.left > margin + 0.2 * width]
+    if len(starts) < _PROSE_LINES:
+        return bands
+    edges = sorted({round(start, 2) - 0.012 for start in starts})
+    gutter = max(
+        edges, key=lambda x: sum(p.left > x for p in prose) - 3 * sum(p.left < x < p.right for p in prose)
+    )
+    ordered = []
+    for crossed, group in groupby(bands, lambda band: any(p.left < gutter < p.right - 0.02 for p in band)):
+        zone = list(group)
+        sides = [[p for band in zone for p in band if (p.left < gutter) == left] for left in (True, False)]
+        if not crossed and _are_columns(sides, width):
+            zone = [band for side in sides for band in _in_reading_order(side, width)]
+        ordered += zone
+    return ordered
+
+
+def _is_prose(piece: _Piece, width: float) -> bool:
+    return piece.right - piece.left > 0.2 * width and sum(w.text[0].islower() for w in piece.words) >= 3
+
+
+def _are_columns(sides: list[list[_Piece]], width: float) -> bool:
+    """Mostly prose on both sides, set to one measure. A table of long cells seldom is."""
+    measures = []
+    for side in sides:
+        prose = [piece for piece in side if _is_prose(piece, width)]
+        if len(prose) < _PROSE_LINES or sum(len(p.words) for p in prose) < 0.4 * sum(
+            len(p.words) for p in side
+        ):
+            return False
+        measures.append(statistics.median(piece.right - piece.left for piece in prose))
+    return min(measures) > 0.8 * max(measures)
 
 
 def _slope(lines: list[Line]) -> float:
@@ -61,6 +103,7 @@ def _slope(lines: list[Line]) -> float:
 
 
 def _piece(words: list[Word], aspect: float, slope: float) -> _Piece:
+    words = sorted(words, key=lambda word: word.box[0] + word.box[2])
     left, _, right, _ = union(word.box for word in words)
     boxes = [word.box for word in words]
     middle = statistics.median((b[1] + b[3] - slope * aspect * (b[0] + b[2])) / 2 for b in boxes)
@@ -101,4 +144,9 @@ def _cells(band: list[_Piece]) -> list[list[Word]]:
         if wide and not (len(cells[-1]) == 1 and cells[-1][0].text in "$€£¥"):
             cells.append([])
         cells[-1] += piece.words
-    return cells
+    return [cell[::-1] if is_right_to_left("".join(word.text for word in cell)) else cell for cell in cells]
+
+
+def is_right_to_left(text: str) -> bool:
+    kinds = Counter(map(unicodedata.bidirectional, "" if text.isascii() else text))
+    return kinds["R"] + kinds["AL"] > kinds["L"]

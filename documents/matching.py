@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 from . import dates, values
 
 _UNITS = set("$€£¥₹%")
-_LOOKALIKES = str.maketrans("ic", "le")
+_LOOKALIKES = str.maketrans("ic015", "leols")
 _NEGATING = re.compile(r"(?:un|non|in|im|ir|dis|not?)")
 
 
@@ -31,6 +31,12 @@ class Text:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = values.tokens(text)
+
+    @cached_property
+    def has_decimal_commas(self) -> bool:
+        """Where amounts end like `12,50`, `1.500` is fifteen hundred."""
+        marks = re.findall(r"\d([.,])\d\d(?![.,]?\d)", self.text)
+        return marks.count(",") > marks.count(".")
 
     @cached_property
     def kept(self) -> list[int]:
@@ -65,7 +71,9 @@ def find(answer: Text, page: Text, *, ocr: bool, day_first: bool | None = None) 
             Span(*at.span(), True) for at in re.finditer(rf"(?<!\S){re.escape(answer.text)}(?!\S)", page.text)
         ]
     if values.number(answer.text) is not None:
-        return list(_figures(answer, page))
+        figures = list(_figures(answer, page))
+        is_code = re.fullmatch(r"[\d ]{9,}", answer.text)  # A phone or account number, grouped in any way.
+        return figures + list(_spelt(answer, page, ocr) if is_code else ())
     return [*_tokens(answer, page), *_spelt(answer, page, ocr)]
 
 
@@ -81,35 +89,53 @@ def _units_agree(answer: Text, page: Text, start: int, end: int) -> bool:
 
 
 def _figures(answer: Text, page: Text) -> Iterator[Span]:
-    wanted, text = values.normalise(answer.text), page.text
-    digits = re.sub(r"\D", "", answer.text)
+    wanted, digits = values.normalise(answer.text), re.sub(r"\D", "", answer.text)
     for token in page.tokens:
         if not token.is_number:
             continue
-        start, end, printed = token.start, token.end, token.text
-        before, after = text[max(0, start - 4) : start], text[end : end + 4]
-        bracketed = re.search(r"\([$€£¥₹ ]*$", before) and re.match(r" ?%?\)", after)
-        # In a cell of its own a bracketed figure is a loss; in prose it is as likely an aside.
-        loss = re.search(r"(?:^|[\t\n$€£¥₹] ?)\([$€£¥₹ ]*$", before) and re.match(
-            r" ?%?\)%?(?:[\t\n]|$)", after
+        start, end = token.start, token.end
+        before, spelt, after = (
+            page.text[max(0, start - 5) : start],
+            page.text[start:end],
+            page.text[end : end + 5],
         )
-        readings = {f"-{printed}"} if bracketed or re.match(r"-(?:\s|$)", after) else set()
-        if not loss or (len(printed) < 2 or re.fullmatch(r"(?:19|20)\d\d", text[start:end])):
-            readings.add(printed)
-        # A day is no evidence for a count, nor a minute for a price.
-        part = len(digits) < 4 and (re.search(r"\d[/:-]$", before) or re.match(r"[/:-]\d", after))
-        if wanted in readings:
-            if not part:
-                yield Span(
-                    start,
-                    end,
-                    _units_agree(answer, page, start, end),
-                    float(text[start:end] not in answer.text),
-                )
-        elif (distance := _distance(wanted, digits, printed, text[start:end])) and not part:
-            yield Span(start, end, False, distance)
+        if _is_fragment(before, spelt, after):
+            continue
+        if wanted not in _readings(token.text, before, spelt, after, page):
+            if distance := _distance(wanted, digits, token.text, spelt):
+                yield Span(start, end, False, distance)
+            continue
+        # A price of 12.00 may be printed as $12 or alone in its cell, but is not any 12 in a sentence.
+        alone = re.search(r"(?:^|[\t\n]|: )\(?$", before) and re.match(r"\)?\.?(?:[\t\n]|$)", after)
+        if alone or not spelt.isdigit() or len(digits) <= len(spelt) or _units(page.text, start, end):
+            yield Span(start, end, _units_agree(answer, page, start, end), float(spelt not in answer.text))
     if len(digits) > 2:
         yield from _broken_figures(answer, page, wanted)
+
+
+def _is_fragment(before: str, spelt: str, after: str) -> bool:
+    """A short figure inside a date, a time or a code is no evidence for a count or a price."""
+    if len(spelt) > 3:
+        return False
+    coded = re.search(r"\d[/:-]$|[^\W\d]-$|\d[A-Za-z]+$", before) or re.match(r"[/:-]\d|[A-Za-z]+\d", after)
+    return bool(coded or re.fullmatch(r"[A-Za-z]{2}", before[-1:] + after[:1]))
+
+
+def _readings(value: str, before: str, spelt: str, after: str, page: Text) -> set[str]:
+    """What a printed figure can mean where it stands."""
+    readings = {value}
+    if page.has_decimal_commas and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", spelt):
+        readings.add(values.normalise(spelt.translate(str.maketrans(".,", ",."))))
+    negative = {f"-{reading}" for reading in readings}
+    if re.match(r"-(?:\s|$)", after):
+        return readings | negative
+    if not (re.search(r"\([$€£¥₹ ]*$", before) and re.match(r" ?%?\)", after)):
+        return readings
+    # In a cell of its own a bracketed figure is a loss; in prose it is as likely an aside.
+    loss = re.search(r"(?:^|[\t\n]|[$€£¥₹] ?)\([$€£¥₹ ]*$", before) and re.match(
+        r" ?%?\)%?(?:[\t\n]|$)", after
+    )
+    return negative if loss and not re.fullmatch(r"\d|(?:19|20)\d\d", spelt) else readings | negative
 
 
 def _distance(wanted: str, digits: str, printed: str, spelt: str) -> int:
@@ -158,22 +184,34 @@ def _spelt(answer: Text, page: Text, ocr: bool) -> Iterator[Span]:
         start, end = page.kept[first], page.kept[last - 1] + 1
         signed = next((t.start for t in page.tokens if t.start < start < t.end and t.is_number), start)
         exact = (
-            _numbers(answer.text) == _numbers(page.text[signed:end])
+            _numbers(answer.text) == _numbers(_without_slips(answer, page, first, last, signed))
             and _units_agree(answer, page, start, end)
             and _only_noise(answer, page.squeezed[first:last], ocr)
         )
         yield Span(start, end, exact, distance + 0.5)
 
 
-def _numbers(text: str) -> str:
-    """The digits, with all that changes their value: signs, points, and the breaks between short figures."""
+def _numbers(text: str) -> list[str]:
+    """The figures in a text, with their signs and points, however it is spaced."""
     text = re.sub(r"(?<=\d) ?([.,]) ?(?=\d)", r"\1", text)
-    figures = re.findall(
-        r"(?:^-|(?<=\s)-|(?<![\w.])\.)?\d+(?:[.,]\d+)*",
-        re.sub(r"(?<=\w) -", "-", text) if text.count("-") > 1 else text,
-    )
-    long = sum(map(len, figures)) > 6  # Phone numbers and postcodes are grouped as the writer pleases.
-    return ("" if long else " ").join(figures).replace(",", "" if long else ",")
+    text = re.sub(r"-[$€£¥₹] ?", "-", re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text))
+    figures = re.findall(r"(?:(?:^|(?<=[^\d\s]\s))-|(?<![\w.])\.)?\d+(?:[.,]\d+)*", text)
+    joined = "".join(figures)
+    # Phone and account numbers are grouped as the writer pleases.
+    if len(joined) > 6 and joined.isdigit() and "\t" not in text:
+        figures = [joined]
+    return figures + re.findall(r"(?:m|b|tr)illion", text.lower())
+
+
+def _without_slips(answer: Text, page: Text, first: int, last: int, start: int) -> str:
+    """The page's text, with `Leve1` put right where the answer has the word `Level`."""
+    letters = list(page.text[start : page.kept[last - 1] + 1])
+    for edit in Levenshtein.editops(answer.squeezed, page.squeezed[first:last]):
+        if edit.tag == "replace":
+            said, printed = answer.squeezed[edit.src_pos], page.squeezed[first + edit.dest_pos]
+            if said + printed in ("o0", "l1", "i1", "s5"):
+                letters[page.kept[first + edit.dest_pos] - start] = said
+    return "".join(letters)
 
 
 def _only_noise(answer: Text, printed: str, ocr: bool) -> bool:

@@ -96,15 +96,24 @@ def _sides(quad: Quad) -> tuple[float, float]:
 
 
 def _detect(page: Pixels) -> list[Quad]:
-    height, width = page.shape[:2]
+    """The page's lines. Blank margins are skipped, and small print gets a second, closer look."""
+    grey = cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
+    x, y, width, height = cv2.boundingRect(
+        (cv2.absdiff(grey, np.full_like(grey, grey[0, 0])) > 12).view(np.uint8)
+    )
+    if not width:
+        return []
+    margin = max(24, max(grey.shape) // 50)
+    left, top = max(0, x - margin), max(0, y - margin)
+    part = page[top : y + height + margin, left : x + width + margin]
+    height, width = part.shape[:2]
     scale = min(_FIRST_LOOK.scale(width, height), 2)
-    quads = _detect_at(page, scale)
-    if quads:
-        small = float(np.percentile([min(_sides(quad)) for quad in quads], 25)) * scale
-        closer = min(_CLOSER_LOOK.scale(width, height), scale * 1.4 * _SMALL_PRINT / small, 2)
-        if small < _SMALL_PRINT and closer > 1.2 * scale:
-            return _detect_at(page, closer)
-    return quads
+    quads = _detect_at(part, scale)
+    small = float(np.percentile([min(_sides(quad)) for quad in quads], 25)) * scale if quads else 9
+    closer = min(_CLOSER_LOOK.scale(width, height), scale * 1.4 * _SMALL_PRINT / small, 2)
+    if small < _SMALL_PRINT and closer > 1.2 * scale:
+        quads = _detect_at(part, closer)
+    return [quad + np.array([left, top], np.float32) for quad in quads]
 
 
 def _detect_at(page: Pixels, scale: float) -> list[Quad]:
@@ -123,12 +132,8 @@ def _detect_at(page: Pixels, scale: float) -> list[Quad]:
             centre, a, b, angle = (x + (w - 1) / 2, y + (h - 1) / 2), w - 1, h - 1, 0
         grow = 1.6 * a * b / (a + b)  # The model marks only the core of each line.
         corners = cv2.boxPoints((centre, (a + grow, b + grow), angle)) * (width / size[0], height / size[1])
-        first = np.argmax(
-            [
-                (corners[(at + 1) % 4] - corners[at])[0] / math.dist(corners[(at + 1) % 4], corners[at])
-                for at in range(4)
-            ]
-        )
+        edges = np.roll(corners, -1, axis=0) - corners
+        first = np.argmax(edges[:, 0] / np.linalg.norm(edges, axis=1))  # The top edge points to the right.
         quads.append(np.roll(corners, -first, axis=0).astype(np.float32))
     return quads
 
@@ -206,20 +211,16 @@ def _line(reading: _Reading, width: int, height: int) -> Line:
 def read(image: Image.Image) -> Sheet:
     """The text of an RGB page, and the turn that makes it upright. Hold `slot()` while calling."""
     page = np.asarray(image)
-    quads = _detect(page) if np.ptp(page) > 16 else []
+    quads = _detect(page)
     if turn := _turn(page, quads):
         page = np.asarray(rotate(image, turn))
         quads = _detect(page)
     height, width = page.shape[:2]
     lines = []
     for quad in quads:
-        ways = (
-            (0,)
-            if not _is_tall(quad)
-            else (90, 270, 0)
-            if _sides(quad)[1] < 3 * _sides(quad)[0]
-            else (90, 270)
-        )
+        length, tallness = _sides(quad)
+        # A tall box is a line that runs up or down; a slightly tall one may be a lone digit.
+        ways = [90, 270] * _is_tall(quad) + [0] * (tallness < 3 * length)
         reading = max((_recognise(page, _from_corner(quad, way)) for way in ways), key=lambda one: one.score)
         if reading.score >= 0.5 and reading.text.strip():
             lines.append(_line(reading, width, height))

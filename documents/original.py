@@ -67,7 +67,7 @@ def _merged(
     """The PDF's own words where they can be trusted, because they are exact, and OCR's for the rest."""
     spelt = {word.text for line in seen.lines for word in line.words}
     words = [word.text for line in own.lines for word in line.words if len(word.text) > 3]
-    trusted = not doubted or sum(word in spelt for word in words) > 0.3 * len(words)
+    trusted = not doubted or sum(word in spelt for word in words) > 0.7 * len(words)
     kept = (own.lines if trusted else []) + fields
     turn = seen.turn - own.turn
     moved = [

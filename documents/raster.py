@@ -11,6 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageOps, TiffImagePlugin
 
 from . import limits
+from .disk import stream
 from .errors import DocumentError
 from .types import WHOLE_PAGE, Box, PageSize, turned
 
@@ -36,7 +37,7 @@ def _opened(source: Path | bytes, kind: str) -> Iterator[Image.Image]:
         import pi_heif
 
         pi_heif.register_heif_opener()
-    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+    with stream(source) as file:
         try:
             with Image.open(file, formats=[kind]) as image:
                 yield image
@@ -64,11 +65,29 @@ def frames(source: Path | bytes, kind: str) -> list[int]:
             _check_size(image)
         if kind == "PNG":
             image.verify()
-        elif kind != "WEBP":  # Its decoder has checked the length already.
+        elif kind == "HEIF":
+            _check_boxes(source, length)
+        elif kind == "JPEG":  # A WebP's length was checked when it was opened.
             image.draft(None, (1, 1))
             with _DECODERS:
                 image.load()
         return list(range(count))
+
+
+def _check_boxes(source: Path | bytes, length: int) -> None:
+    """The HEIF decoder would leave the missing tiles of a cut file blank, so walk the file's boxes."""
+    with stream(source) as file:
+        at = 0
+        while at + 16 <= length:
+            file.seek(at)
+            size, name, long_size = struct.unpack(">I4sQ", file.read(16))
+            if not name.isalnum():  # Some phones append data of their own.
+                return
+            at += max(8, long_size if size == 1 else size or length - at)
+            if at > length:
+                raise EOFError
+            if name == b"mdat":
+                return
 
 
 def _check_size(image: Image.Image) -> None:

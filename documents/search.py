@@ -12,14 +12,9 @@ from .store import PageStore
 from .types import Evidence, Progress
 
 Scores = dict[int, float]
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_CARDINALS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
-)  # noqa: SIM905
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _PAGE = r"\b(?:pages?|slides?|pp?\.)\s*(?:no\.?|number|#)?\s*"
-_NAMED = re.compile(
-    r"\b(fig|table|exhibit|chart|appendix|section|chapter|note|item|schedule)[a-z]*\.? ?(\d+|[a-z])\b", re.I
-)
 
 
 def bm25(wanted: Sequence[str], entries: Mapping[int, Entry]) -> Scores:
@@ -37,7 +32,7 @@ def bm25(wanted: Sequence[str], entries: Mapping[int, Entry]) -> Scores:
 def _named_pages(question: str, entries: Mapping[int, Entry]) -> Scores:
     """`page 14` is the fourteenth page, or the one with 14 printed on it."""
     text = question.lower()
-    for number, word in enumerate(_CARDINALS, 1):
+    for number, word in enumerate(_CARDINALS.split(), 1):
         text = re.sub(rf"\b{word}\b", str(number), text)
     numbers = [n for n, word in enumerate(_ORDINALS, 1) if re.search(rf"\b{word} (?:page|slide)", text)]
     numbers += map(int, re.findall(r"\b(\d{1,4})(?:st|nd|rd|th) (?:page|slide)", text))
@@ -59,7 +54,7 @@ def _named_pages(question: str, entries: Mapping[int, Entry]) -> Scores:
 
 def _named_parts(question: str, entries: Mapping[int, Entry]) -> Scores:
     """`Table 3` is on the page where a line starts with it, rather than one that mentions it."""
-    names = {f"{kind} {number}".lower() for kind, number in _NAMED.findall(question)}
+    names = {f"{kind} {number}".lower() for kind, number in index.NAMED_PART.findall(question)}
     return {page: 1.0 for page, entry in entries.items() if names.intersection(entry.captions)}
 
 

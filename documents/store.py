@@ -73,8 +73,8 @@ class PageStore:
                 source = intake.encoded(source)
             content = source if isinstance(source, Path) else bytes(source)
             facts = intake.examine(content, password)
-            with intake.stream(content) as file:
-                sha = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            with disk.stream(content) as file:
+                sha = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             info = DocumentInfo(name=name, sha256=sha, pages=facts.pages)
             disk.make_folder(self._folder(sha))
             disk.once(self._folder(sha) / "info.json", lambda: self._keep(content, info, facts))
@@ -85,7 +85,7 @@ class PageStore:
     def _keep(self, content: Path | bytes, info: DocumentInfo, facts: intake.Facts) -> bytes:
         digest = hashlib.sha256()
         with (
-            intake.stream(content) as file,
+            disk.stream(content) as file,
             disk.replacing(self._folder(info["sha256"]) / "original") as copy,
         ):
             while block := file.read(2**20):

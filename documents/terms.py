@@ -4,12 +4,13 @@ import re
 import string
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
-_ASKING = """a about according all also an and answer any are as at be been being between both but by can could
-did do does document each for from give given had has have how i if image in into is it its listed many may me
-mentioned much of on or our please provide provided shown should so tell than that the their them then there
-these they this those to us was we were what when where which who whom whose why will with would written you
-your s t"""
+_ASKING = """a about according all also an and answer any are as at be been being between both but by can
+could did do does document each for from give given had has have how i if image in into is it its listed many
+may me mentioned much of on or our please provide provided shown should so tell than that the their them then
+there these they this those to us was we were what when where which who whom whose why will with would written
+you your s t"""
 _STOP = frozenset(_ASKING.split())
 _SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
@@ -42,6 +43,7 @@ def stem(word: str) -> str:
 def words(question: str) -> list[str]:
     """A question's words, without those that only ask. One that is all such words keeps them."""
     every = fold(question).split()
+    every += re.findall(r"(?<=[a-z])(?:19|20)\d\d\b", " ".join(every))  # FY2018 is also 2018.
     months = {"may"} if re.search(r"\w\W+May\b", question) else set()
     return ([word for word in every if word not in _STOP or word in months] or every)[:64]
 
@@ -54,5 +56,5 @@ def terms(question: str) -> list[str]:
 def phrases(question: str) -> list[str]:
     """Pairs of words that stand together in the question."""
     every, wanted = fold(question).split()[:128], set(words(question))
-    pairs = zip(every, every[1:], strict=False)
+    pairs = pairwise(every)
     return list(dict.fromkeys(f" {a}{stem(b)}" for a, b in pairs if a in wanted and b in wanted))

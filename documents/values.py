@@ -8,10 +8,13 @@ from typing import NamedTuple
 _PUNCTUATION = str.maketrans("−–—‐‑‘’“”", "-----''\"\"")
 _UNITS = "$€£¥₹%"
 _DIGITS = r"\d{1,3}(?: \d{3})+,\d{1,2}(?!\d)|\d{1,3}(?:'\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
+_WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0981-\u09e3\u0b82-\u0bcd\u0e31-\u0e4e])*"  # With vowel signs.
 _TOKEN = re.compile(
-    rf"(?P<sign>(?<![\w)%.-])-(?:[$€£¥₹] ?)?|(?<=[$€£¥₹])-)?(?P<digits>{_DIGITS})|[^\W\d_]+",
+    rf"(?P<sign>(?<![\w)%.-])-(?:[$€£¥₹] ?)?|(?<=[$€£¥₹])-)?(?P<digits>{_DIGITS})|{_WORD}",
 )
 _BRACKETED = re.compile(rf"[{_UNITS} ]*\([{_UNITS} ]*(?:{_DIGITS})[% ]*\)[%. ]*")
+_SPACED = re.compile(rf"[{_UNITS}(-]* ?[1-9]\d{{0,2}}(?: \d{{3}})+(?:\.\d+)? ?[{_UNITS})]*")
+_MARKS = re.compile(r"[<>≤≥](?==? ?[$€£¥₹-]*\.?\d)|(?<=[A-Za-z])\++$|(?:(?<=^[A-Za-z])|(?<=[A-Z]{2}))-$")
 _POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
 
@@ -53,11 +56,17 @@ def tokens(text: str) -> list[Token]:
 
 
 def normalise(answer: str) -> str:
-    """An answer's canonical spelling, without units. A lone figure in brackets is negative, as in accounts."""
+    """An answer's canonical spelling, without units.
+
+    A lone figure in brackets is negative, as in accounts. A bound (`<5`) and a grade (`A-`) keep their marks.
+    """
+    answer = clean(answer).strip()
+    if _SPACED.fullmatch(answer):
+        answer = answer.replace(" ", "")
     words = " ".join(token.text for token in tokens(answer))
-    if _BRACKETED.fullmatch(clean(answer).strip()):
-        return f"-{words}"
-    return words or clean(answer).strip()
+    if _BRACKETED.fullmatch(answer):
+        words = f"-{words}"
+    return "0" if words == "-0" else " ".join([words, *_MARKS.findall(answer)]) if words else answer
 
 
 def same(first: str, second: str) -> bool:
