@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docjury.api import aask, ask, serve
+    from docjury.evaluation.evaluate import evaluate
     from docjury.history.steps import Step, steps
     from docjury.intake import add_document
     from docjury.nodes.mact.tools import tool
     from docjury.result import Result
 
 __version__ = version("docjury")
-__all__ = ["Result", "Step", "aask", "add_document", "ask", "serve", "steps", "tool"]
+__all__ = ["Result", "Step", "aask", "add_document", "ask", "evaluate", "serve", "steps", "tool"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
 _MODULES = {
     "docjury.api": ("aask", "ask", "serve"),
+    "docjury.evaluation.evaluate": ("evaluate",),
     "docjury.intake": ("add_document",),
     "docjury.history.steps": ("Step", "steps"),
     "docjury.nodes.mact.tools": ("tool",),

@@ -58,7 +58,7 @@ async def drive(
 
 
 async def run_question(
-    saver: BaseCheckpointSaver[Any] | None,
+    saver: BaseCheckpointSaver[Any],
     source: DocumentInfo,
     question: str,
     graph: str,

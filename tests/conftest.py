@@ -49,6 +49,8 @@ def ask(server, invoice):
 def cli(tmp_path):
     def run(*arguments, env=None):
         command = [sys.executable, "-m", "docjury", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | (env or {}))
+        return subprocess.run(
+            command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | (env or {})
+        )
 
     return run

@@ -7,13 +7,17 @@ from typing import Annotated
 import typer
 
 import docjury
-from docjury.cli import ask, studio
+from docjury.cli import ask, evaluate, servers, studio, train
 from docjury.cli.terminal import complain
 from docjury.serving.errors import ServerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(ask.ask)
+app.command()(servers.serve)
+app.command()(servers.doctor)
 app.command()(studio.studio)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(train.app, name="train")
 
 
 def _version(wanted: bool) -> None:

@@ -27,7 +27,9 @@ def states(result, node):
 
 
 def tool_calls(result):
-    return [call for turn in states(result, "executor")[-1]["execution"][0]["turns"] for call in turn["tools"]]
+    return [
+        call for turn in states(result, "executor")[-1]["execution"][0]["turns"] for call in turn["tools"]
+    ]
 
 
 def test_a_pass(ask, server):
@@ -76,7 +78,10 @@ def test_any_verdicts_end_within_the_cap(ask, server, flags):
 
 
 def test_steps_run_in_order_and_see_earlier_results(ask, server):
-    server.script |= {"planner": "Plan:\n1. Find the row.\n2. Read it.", "executor": ["Result: row six", TOTAL]}
+    server.script |= {
+        "planner": "Plan:\n1. Find the row.\n2. Read it.",
+        "executor": ["Result: row six", TOTAL],
+    }
     assert middle(ask("mact", ONE)) == ["planner", "executor", "executor", "judge", "answerer"]
     first, second = asked(server, "executor")
     assert "Read it." not in first.text
@@ -100,7 +105,9 @@ def test_the_best_scored_candidate_is_kept(ask, server):
 def two_paths(server):
     """The first path reads the subtotal and the second the total."""
     server.script |= {
-        "planner": lambda r: planning(r) if "Example N:" in r.text else f"1. Way {1 + ('number 2' in r.text)}.",
+        "planner": lambda r: (
+            planning(r) if "Example N:" in r.text else f"1. Way {1 + ('number 2' in r.text)}."
+        ),
         "executor": lambda r: f"Result: {TOTAL if 'Way 2' in r.text else SUBTOTAL}",
         "answerer": lambda r: TOTAL if "Way 2" in r.text else SUBTOTAL,
     }
@@ -135,7 +142,9 @@ def test_a_server_that_fails_every_path_fails_the_run(ask, server):
 def test_paths_are_chosen_by_verdict_then_votes_then_reward():
     def best(*paths):
         keys = ("answer", "passed", "reward")
-        ends = [{"index": at, "failure": None, **dict(zip(keys, p, strict=True))} for at, p in enumerate(paths)]
+        ends = [
+            {"index": at, "failure": None, **dict(zip(keys, p, strict=True))} for at, p in enumerate(paths)
+        ]
         return best_path(ends)["index"]
 
     assert best(("1", False, 1), ("1", False, 1), ("2", True, 0.1)) == 2
@@ -214,8 +223,16 @@ def test_a_tools_error_goes_back_to_the_executor(ask, server, call, observed):
 def test_tools_reach_pages_that_were_not_shown(ask, server, tmp_path):
     text_pdf(tmp_path / "long.pdf", [["The total due is listed later"], ["Filler"], ["Balance: 77.10"]])
     region = '"page": 3, "left": 0, "top": 0, "right": 1, "bottom": 0.5'
-    calls = ['find_text {"query": "balance"}', 'turn_to_page {"page": 3}', f"zoom {{{region}}}", f"region_text {{{region}}}"]
-    server.script |= {"executor": [*(f"Tool: {call}" for call in calls), "Result: 77.10"], "answerer": "77.10"}
+    calls = [
+        'find_text {"query": "balance"}',
+        'turn_to_page {"page": 3}',
+        f"zoom {{{region}}}",
+        f"region_text {{{region}}}",
+    ]
+    server.script |= {
+        "executor": [*(f"Tool: {call}" for call in calls), "Result: 77.10"],
+        "answerer": "77.10",
+    }
     result = ask("mact", ONE | {"limits.pages_per_prompt": 1}, document=tmp_path / "long.pdf")
     assert all("Balance: 77.10" in call["result"] for call in tool_calls(result))
     assert [request.images for request in asked(server, "executor")] == [1, 1, 2, 3, 3]
@@ -235,7 +252,10 @@ def test_users_can_add_a_tool(ask, server, monkeypatch):
         """Twice an amount."""
         return 2 * amount
 
-    server.script["executor"] = ['Tool: double {"amount": "21"}\nTool: capwords {"s": "a b"}', f"Result: {TOTAL}"]
+    server.script["executor"] = [
+        'Tool: double {"amount": "21"}\nTool: capwords {"s": "a b"}',
+        f"Result: {TOTAL}",
+    ]
     result = ask("mact", ONE | {"mact.tools": "string:capwords"})
     assert "double(amount: integer): Twice an amount." in asked(server, "executor")[0].text
     assert [call["result"] for call in tool_calls(result)] == ["42", "A B"]

@@ -24,7 +24,12 @@ def test_agreement_takes_four_calls(ask, server):
     result = ask("orca")
     assert (result.answer, result.status, result.support) == (TOTAL, "answered", "text")
     assert middle(result) == []
-    assert [request.role for request in server.requests] == ["thinker", "router", "specialist", "sanity_checker"]
+    assert [request.role for request in server.requests] == [
+        "thinker",
+        "router",
+        "specialist",
+        "sanity_checker",
+    ]
     assert result.usage.calls == 4
     assert "Total due" in result.evidence[0].quote
 
@@ -38,7 +43,10 @@ def test_every_agent_sees_the_same_page_before_its_own_words(ask, server):
     server.script = debating("thesis")
     ask("orca")
     sighted = [request for request in server.requests if request.images]
-    assert {request.role for request in server.requests if not request.images} == {"evaluator", "debate_judge"}
+    assert {request.role for request in server.requests if not request.images} == {
+        "evaluator",
+        "debate_judge",
+    }
     assert all(request.parts[:2] == sighted[0].parts[:2] for request in sighted)
     assert len({request.parts[2]["text"].partition("</page_text>")[0] for request in sighted}) == 1
     assert "Total due: $1,245.50" in sighted[0].parts[2]["text"]
@@ -55,7 +63,10 @@ def test_two_passes_keep_the_specialists_answer(ask, server):
 
 
 def test_a_changed_answer_fails_whatever_the_evaluator_says(ask, server):
-    server.script = debating("antithesis") | {"evaluator": "pass", "specialist": [says(SUBTOTAL), says("$113.23")]}
+    server.script = debating("antithesis") | {
+        "evaluator": "pass",
+        "specialist": [says(SUBTOTAL), says("$113.23")],
+    }
     result = ask("orca")
     assert middle(result) == [*STRESS_TURN, "antithesis", *DEBATE_TURN]
     assert result.answer == TOTAL
@@ -74,7 +85,11 @@ def test_the_thesis_never_sees_the_conclusion(ask, server):
 
 @pytest.mark.parametrize(
     ("ruling", "answer", "status"),
-    [("antithesis", TOTAL, "answered"), ("thesis", SUBTOTAL, "answered"), ("continue", SUBTOTAL, "needs_review")],
+    [
+        ("antithesis", TOTAL, "answered"),
+        ("thesis", SUBTOTAL, "answered"),
+        ("continue", SUBTOTAL, "needs_review"),
+    ],
 )
 def test_the_longest_run_has_21_calls(ask, server, ruling, answer, status):
     server.script = debating(*["continue"] * 3, ruling) | {"evaluator": ["pass", "fail"]}
@@ -155,7 +170,9 @@ def test_unmasked_reasoning_still_loses_its_final_answer(ask, server, setting):
 
 def test_the_router_follows_a_token_that_opens_two_labels(ask, server):
     server.script["router"] = lambda request: (
-        Say("ext", {"ext": 0.999, "able": 0.001}) if request.continues else Say("t", {"t": 0.99, "Sure": 0.01})
+        Say("ext", {"ext": 0.999, "able": 0.001})
+        if request.continues
+        else Say("t", {"t": 0.99, "Sure": 0.01})
     )
     assert "text_specialist" in ask("orca").path
     assert [request.choices for request in asked(server, "router")][1] == ["able", "ext"]

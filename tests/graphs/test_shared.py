@@ -38,13 +38,19 @@ def test_plain_graphs_run_both_ways_with_state_of_plain_json(name, server, invoi
 
 
 async def test_ask_works_inside_a_running_loop(ask, server, invoice):
-    assert ask("direct").answer == (await docjury.aask(invoice.read_bytes(), QUESTION, base_url=server.url)).answer
+    assert (
+        ask("direct").answer
+        == (await docjury.aask(invoice.read_bytes(), QUESTION, base_url=server.url)).answer
+    )
 
 
 def test_direct_gets_the_image_alone_unless_asked(ask, server):
     ask("direct")
     ask("direct", {"page_text": True})
-    assert [(request.images, "HS-2041" in request.text) for request in server.requests] == [(1, False), (1, True)]
+    assert [(request.images, "HS-2041" in request.text) for request in server.requests] == [
+        (1, False),
+        (1, True),
+    ]
 
 
 def test_vote_takes_the_majority_of_normalised_answers_from_one_request(ask, server):
@@ -60,7 +66,12 @@ def test_vote_takes_the_majority_of_normalised_answers_from_one_request(ask, ser
 def test_an_answer_that_is_not_on_the_page_is_never_answered(ask, server, name, answer):
     server.script = agreeing(answer)
     result = ask(name)
-    assert (result.answer, result.status, result.support, result.evidence) == (answer, "needs_review", "none", [])
+    assert (result.answer, result.status, result.support, result.evidence) == (
+        answer,
+        "needs_review",
+        "none",
+        [],
+    )
 
 
 @pytest.mark.parametrize("name", GRAPHS)
@@ -73,7 +84,9 @@ def test_a_field_that_the_document_lacks_is_not_found(ask, server, name):
 def test_a_printed_not_available_is_a_value(ask, server, tmp_path):
     text_pdf(tmp_path / "form.pdf", [["Fax number: Not available"]])
     server.script["reader"] = "Not available"
-    assert ask("direct", question="What is the fax number?", document=tmp_path / "form.pdf").status == "answered"
+    assert (
+        ask("direct", question="What is the fax number?", document=tmp_path / "form.pdf").status == "answered"
+    )
 
 
 def test_a_count_has_visual_support_only_when_readings_agree(ask, server):
@@ -128,7 +141,11 @@ def test_later_pages_are_read_when_the_first_lack_the_answer(ask, server, report
 
     server.script |= dict.fromkeys(("reader", "thinker", "specialist", "executor", "answerer"), reply)
     result = ask(name, {"page_text": True, "limits.pages_per_prompt": 2}, document=report, pages="11-15")
-    assert (result.answer, result.evidence[0].page, result.document.pages_read) == (TOTAL, 14, [11, 12, 13, 14, 15])
+    assert (result.answer, result.evidence[0].page, result.document.pages_read) == (
+        TOTAL,
+        14,
+        [11, 12, 13, 14, 15],
+    )
 
 
 def test_the_search_for_pages_is_bounded(ask, server, report):
@@ -140,7 +157,9 @@ def test_the_search_for_pages_is_bounded(ask, server, report):
 def test_a_second_question_on_a_thread_starts_clean(server, invoice):
     graph = orca.build(InMemorySaver(), {"base_url": server.url})
     server.script = debating("thesis")
-    graph.invoke({"document": invoice, "question": "One?", "settings": {"orca.sanity_checker": False}}, THREAD)
+    graph.invoke(
+        {"document": invoice, "question": "One?", "settings": {"orca.sanity_checker": False}}, THREAD
+    )
     server.script = agreeing()
     state = graph.invoke({"question": QUESTION}, THREAD)
     assert state["path"] == ["load", "thinker", "router", "table_specialist", "sanity_checker", "cite"]
@@ -154,7 +173,12 @@ def chat(text, *blocks):
 @pytest.mark.parametrize(
     "block",
     [
-        lambda data: {"type": "file", "data": data, "mimeType": "application/pdf", "metadata": {"filename": "a"}},
+        lambda data: {
+            "type": "file",
+            "data": data,
+            "mimeType": "application/pdf",
+            "metadata": {"filename": "a"},
+        },
         lambda data: {"type": "file", "base64": data, "mime_type": "application/pdf"},
         lambda data: {"type": "file", "file": {"file_data": f"data:application/pdf;base64,{data}"}},
         lambda data: {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}},
@@ -162,7 +186,10 @@ def chat(text, *blocks):
     ],
 )
 def test_a_chat_goes_on_after_a_bad_upload(server, invoice, block):
-    graph, data = direct.build(InMemorySaver(), {"base_url": server.url}), base64.b64encode(invoice.read_bytes()).decode()
+    graph, data = (
+        direct.build(InMemorySaver(), {"base_url": server.url}),
+        base64.b64encode(invoice.read_bytes()).decode(),
+    )
     with pytest.raises(InputError):
         graph.invoke(chat("First?", block("AAAA")), THREAD)
     with pytest.raises(InputError, match="no document"):
@@ -175,7 +202,9 @@ def test_a_chat_goes_on_after_a_bad_upload(server, invoice, block):
 
 def test_a_link_is_never_fetched(server):
     with pytest.raises(InputError, match="Links are not fetched"):
-        direct.build(settings={"base_url": server.url}).invoke(chat("What?", {"type": "image", "url": server.url}))
+        direct.build(settings={"base_url": server.url}).invoke(
+            chat("What?", {"type": "image", "url": server.url})
+        )
 
 
 def test_a_confined_graph_keeps_to_its_folder_and_its_server(server, invoice, tmp_path, monkeypatch):

@@ -1,0 +1,1 @@
+"""Scoring graphs on labelled questions."""

@@ -1,0 +1,71 @@
+import base64
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+import pytest
+from langgraph_sdk import get_sync_client
+
+from docjury.graphs import GRAPHS
+from tests.scripts import QUESTION, TOTAL
+
+
+@pytest.fixture
+def studio(server, tmp_path):
+    """`docjury studio`, which becomes `langgraph dev` on the project's langgraph.json."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "docjury", "studio", "--port", str(port), "--base-url", server.url]
+    with (log := tmp_path / "studio.log").open("w") as output:
+        process = subprocess.Popen(
+            command, cwd=tmp_path, stdout=output, stderr=output, start_new_session=True
+        )
+    url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 180
+    try:
+        while True:
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            try:
+                httpx.get(f"{url}/ok", trust_env=False, timeout=60).raise_for_status()
+                break
+            except httpx.HTTPError:
+                time.sleep(0.3)
+        yield url
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def upload(data):
+    file = {"type": "file", "data": base64.b64encode(data).decode(), "mimeType": "application/pdf"}
+    return {"messages": [{"role": "user", "content": [{"type": "text", "text": QUESTION}, file]}]}
+
+
+def test_a_form_its_history_and_an_upload(studio, invoice):
+    client = get_sync_client(url=studio, api_key=None)
+    assistants = {each["graph_id"]: each["assistant_id"] for each in client.assistants.search()}
+    assert set(assistants) == set(GRAPHS)
+    form = client.assistants.get_schemas(assistants["orca"])["input_schema"]["properties"]
+    assert set(form) == {"document", "question", "pages", "settings", "messages"}
+
+    thread = client.threads.create()["thread_id"]
+    start = {"document": "invoice.pdf", "question": QUESTION, "settings": {"orca.sanity_checker": False}}
+    assert client.runs.wait(thread, "orca", input=start)["answer"] == TOTAL
+    history = client.threads.get_history(thread, limit=50)
+    assert next(step for step in history if step["next"] == ["router"])["values"]["thinker_answer"] == TOTAL
+
+    with pytest.raises(Exception, match="PDF"):
+        client.runs.wait(thread, "orca", input=upload(b"%PDF-1.4 and no more"))
+    state = client.runs.wait(thread, "orca", input=upload(invoice.read_bytes()))
+    assert state["path"] == ["load", "thinker", "router", "table_specialist", "sanity_checker", "cite"]
+    assert TOTAL in state["messages"][-1]["content"]
+    for graph in ("auto", "mact"):
+        assert client.runs.wait(None, graph, input=upload(invoice.read_bytes()))["status"] == "answered"
+
+    with pytest.raises(Exception, match="Only files under"):
+        client.runs.wait(None, "direct", input={"document": "../elsewhere.pdf", "question": QUESTION})
+    stranger = httpx.get(f"{studio}/ok", headers={"Origin": "https://example.com"}, trust_env=False)
+    assert "access-control-allow-origin" not in stranger.headers
