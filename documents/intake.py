@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageSequence, TiffImagePlugin
 
 from . import limits, pdf, raster
 from .disk import stream
@@ -37,12 +37,21 @@ class Facts:
 
 
 def encoded(image: Image.Image) -> bytes:
-    """A Pillow image as a lossless file. A multi-page image gives the frame that it is on."""
+    """A Pillow image as a lossless file. A multi-page one is whole, unless a later frame was chosen."""
     if not image.width or not image.height:
         raise DocumentError("the image is empty. Give one with at least one pixel.")
     file = io.BytesIO()
     try:
-        raster.as_seen(image).save(file, "PNG", compress_level=1, icc_profile=None)
+        if image.format in ("TIFF", "HEIF") and image.tell() == 0 and getattr(image, "n_frames", 1) > 1:
+            with TiffImagePlugin.AppendingTiffWriter(file) as pages:
+                for frame in ImageSequence.Iterator(image):
+                    page = raster.as_seen(frame).copy()
+                    page.info = {}
+                    page.save(pages, "TIFF", compression="tiff_lzw")
+                    pages.newFrame()
+            image.seek(0)
+        else:
+            raster.as_seen(image).save(file, "PNG", compress_level=1, icc_profile=None)
     except OSError:
         raise DocumentError("the image is truncated or damaged. Open it again.") from None
     return file.getvalue()

@@ -16,7 +16,8 @@ import pypdfium2.raw as raw
 from .layout import Line, Sheet, is_right_to_left
 from .types import Box, Word, inside, turned, union
 
-Quality = Literal["good", "partial", "garbled"]
+Quality = Literal["good", "illustrated", "partial", "garbled"]
+"""All but `good` get OCR when they are read. An illustrated page has enough text to be found by."""
 
 _UNPRINTABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _LATIN_WORD = re.compile(r"[!-~\xa1-\xff]{4,}")
@@ -67,6 +68,8 @@ def _quality(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> Qual
     body = layer.get_text_bounded(left + x, bottom + y, right - x, top - y)
     if len(body) >= (200 if pictured > 0.6 else 60):
         return "good"
+    if pictured <= 0.6 and len(text) >= 100:
+        return "illustrated"
     # Invisible text is another program's OCR, and so little of it suggests a poor one.
     modes = {raw.FPDFTextObj_GetTextRenderMode(item) for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])}
     return "garbled" if modes == {raw.FPDF_TEXTRENDERMODE_INVISIBLE} else "partial"
@@ -83,7 +86,7 @@ def _garbled(text: str) -> bool:
     length = sum(map(len, words))
     if length <= 0.4 * len(sample):  # Another script, or figures: no guess can be made.
         return False
-    if length > 25 * len(words) and not re.search(r"://|@|(\W)\1{4}|___", sample):
+    if length > 25 * len(words):
         return True
     letters = re.findall("[a-z]", "".join(words).lower())
     if len(letters) > 30 and sum(letter in "aeiouy" for letter in letters) < 0.2 * len(letters):
@@ -93,7 +96,10 @@ def _garbled(text: str) -> bool:
 
 
 def _is_code(word: str) -> bool:
-    return sum(map(str.isdigit, word)) >= 3
+    """Figures, addresses and ruled lines look like no word, even in a sound layer."""
+    return sum(map(str.isdigit, word)) >= 3 or bool(
+        re.search(r"://|www\.|@|/.*/|(\W|_)\1\1|[a-z]-[a-z]", word)
+    )
 
 
 def read(page: pdfium.PdfPage) -> tuple[Sheet, list[Line], Quality]:

@@ -34,7 +34,7 @@ class Original:
             return None
         with pdf.opened(self.path, self.password, page) as opened:
             text, quality = layer.survey(opened)
-        return text if quality == "good" else None
+        return text if quality in ("good", "illustrated") else None
 
     def read(self, page: int) -> tuple[PageText, int]:
         """The page's rows, and the clockwise turn that makes it upright."""

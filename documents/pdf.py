@@ -1,5 +1,6 @@
 """Opening and drawing PDFs. pdfium is not thread-safe, so every use of it holds one lock."""
 
+import logging
 import re
 import threading
 from collections import OrderedDict
@@ -14,6 +15,9 @@ from PIL import Image
 from . import limits
 from .errors import DocumentError, PasswordNeeded
 from .types import WHOLE_PAGE, Box, PageSize
+
+# It would urge a rebuild for every form that has an XFA copy of its fields, such as US tax forms.
+logging.getLogger("pypdfium2._helpers.document").setLevel(logging.ERROR)
 
 LOCK = threading.RLock()
 _OPEN_DOCUMENTS = 4
@@ -53,6 +57,10 @@ def examine(source: Path | bytes, password: str | None) -> tuple[int, bool]:
             document, locked = _open(source, password), True
         with closing(document):
             limits.check_pages(len(document))
+            if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+                raise DocumentError(
+                    "it is a dynamic XFA form, which only Adobe Reader draws. Print it to PDF there."
+                )
             return len(document), locked
 
 

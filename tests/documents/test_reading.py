@@ -81,7 +81,9 @@ def test_colour_modes(seen):
 def test_fax_pixels_and_tiff_pages(seen):
     more = [Image.new("RGB", (10, 10), "red")]
     assert seen(saved(corner(), "TIFF", dpi=(200, 100))).shape == (64, 64, 3)
-    assert seen(saved(corner(), "TIFF", save_all=True, append_images=more), 2)[5, 5, 1] < 5
+    both = saved(corner(), "TIFF", save_all=True, append_images=more)
+    for source in (both, Image.open(io.BytesIO(both))):
+        assert seen(source, 2)[5, 5] == pytest.approx((255, 0, 0), abs=4)
 
 
 def test_a_photos_preview_is_no_page(store):

@@ -194,3 +194,9 @@ print(pages.image(pages.add(sys.argv[2])["sha256"], 1, types.PageSize(side=300))
     with ThreadPoolExecutor(3) as pool:
         printed = set(pool.map(lambda _: subprocess.check_output(command, text=True), range(3)))
     assert printed == {store.image(store.documents()[0], 1, SIZE) + " False\n"}
+
+
+def test_a_dynamic_xfa_form_is_refused(store, tmp_path):
+    catalog = "/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>"
+    with pytest.raises(DocumentError, match="Print it to PDF"):
+        store.add(raw_pdf(tmp_path / "form.pdf", [""], catalog=catalog))
