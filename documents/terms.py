@@ -15,6 +15,7 @@ _STOP = frozenset(_ASKING.split())
 _SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
 _ENDING = re.compile(r"(?:ations?|ings?|ments?|ies|ied|ed|es|ly|(?<![su])s|e|y)$")
+_QUOTED = re.compile(r"""["“]([^"”]+)["”]|(?<!\w)['‘](.+?)['’](?!\w)""")
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -40,12 +41,18 @@ def stem(word: str) -> str:
     return f" {root}" if len(root) > 3 and word.isalpha() else f" {word} "
 
 
+def quoted(question: str) -> list[str]:
+    """What a question names in quotes. Even "To" is then a label to look for."""
+    return [double or single for double, single in _QUOTED.findall(question)]
+
+
 def words(question: str) -> list[str]:
     """A question's words, without those that only ask. One that is all such words keeps them."""
     every = fold(question).split()
     every += re.findall(r"(?<=[a-z])(?:19|20)\d\d\b", " ".join(every))  # FY2018 is also 2018.
     months = {"may"} if re.search(r"\w\W+May\b", question) else set()
-    return ([word for word in every if word not in _STOP or word in months] or every)[:64]
+    labels = {word for label in quoted(question) if len(named := fold(label).split()) < 3 for word in named}
+    return ([word for word in every if word not in _STOP or word in months | labels] or every)[:64]
 
 
 def terms(question: str) -> list[str]:
