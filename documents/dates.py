@@ -33,7 +33,8 @@ class Date(NamedTuple):
 
     def same(self, other: "Date", day_first: bool | None) -> bool:
         """Whether `other`, from a page that puts the day first or not or does not show, is this date."""
-        if not (self.year.endswith(other.year) or other.year.endswith(self.year)):
+        short, long = sorted((self.year, other.year), key=len)
+        if long not in (short, f"19{short}", f"20{short}"):
             return False
         straight = (self.month, self.day) == (other.month, other.day)
         swapped = (self.month, self.day) == (other.day, other.month)

@@ -144,8 +144,13 @@ def _distance(wanted: str, digits: str, printed: str, spelt: str) -> int:
     if digits == theirs or wanted.lstrip("-") == printed.lstrip("-"):
         return 1
     most = 2 if len(digits) > 6 else 1
-    distance = min(OSA.distance(digits, theirs), OSA.distance(wanted, printed) if len(printed) > 3 else 9)
-    return distance if distance <= most and min(len(digits), len(theirs)) > 2 else 0
+    distance = OSA.distance(wanted, printed) if min(len(digits), len(theirs)) > 3 else most + 1
+    (whole, _, cents), (their_whole, _, their_cents) = wanted.partition("."), printed.partition(".")
+    if min(len(digits), len(theirs)) > 2 and (
+        len(whole) == len(their_whole) or len(cents) == len(their_cents)
+    ):
+        distance = min(distance, OSA.distance(digits, theirs))
+    return distance if distance <= most else 0
 
 
 def _broken_figures(answer: Text, page: Text, wanted: str) -> Iterator[Span]:

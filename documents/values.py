@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
-_PUNCTUATION = str.maketrans("−–—‐‑‘’“”", "-----''\"\"")
+_PUNCTUATION = str.maketrans("⁄−–—‐‑‘’“”", "/-----''\"\"")
 _UNITS = "$€£¥₹%"
 _DIGITS = r"\d{1,3}(?: \d{3})+,\d{1,2}(?!\d)|\d{1,3}(?:'\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0981-\u09e3\u0b82-\u0bcd\u0e31-\u0e4e])*"  # With vowel signs.
@@ -30,6 +30,7 @@ class Token(NamedTuple):
 
 def clean(text: str) -> str:
     """Fold compatibility characters, typographic dashes and quotes. Token spans refer to this text."""
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞¹²³⁰⁴-⁹])", " ", text)  # Or `1½` would hold an 11, and `10²` be 102.
     return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
 
 
