@@ -51,3 +51,9 @@ class Result(BaseModel):
     signals: dict[str, float] = {}
     """What the confidence was computed from."""
     settings_hash: str = ""
+
+    def _repr_html_(self) -> str:
+        """In a notebook, a result is its page with the evidence boxed."""
+        from docjury.reports.card import card
+
+        return card(self)

@@ -1,13 +1,15 @@
 """A run as a list of steps, those inside subgraphs and parallel paths included."""
 
 import asyncio
+import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
-from docjury.history.database import RunError, checkpoints
+from docjury.history.database import checkpoints
+from docjury.history.errors import no_such_run
 from docjury.nodes import bridge
 from docjury.nodes.calls import Call, CallLog
 
@@ -28,9 +30,11 @@ class Step:
     calls: list[Call]
     checkpoint: dict[str, str]
     """LangGraph's `thread_id`, `checkpoint_ns` and `checkpoint_id` of that state."""
+    edits: dict[str, Any] = field(default_factory=dict)
+    """What a fork edited here. `state` has the edits, and `changed` what the agent itself wrote."""
 
 
-def _plain(values: dict[str, Any]) -> dict[str, Any]:
+def plain_state(values: dict[str, Any]) -> dict[str, Any]:
     plain = {key: value for key, value in values.items() if not key.startswith(("__", "branch:"))}
     if "messages" in plain:
         plain["messages"] = [
@@ -44,7 +48,13 @@ def _scope(namespace: str, state: dict[str, Any]) -> str:
     return "/".join(f"path {state['index'] + 1}" if name == "plan_path" else name for name in names)
 
 
-def _steps(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
+def fork_of(item: CheckpointTuple) -> dict[str, Any] | None:
+    """The `run_id`, `step` and `edits` of the fork that wrote this checkpoint, if one did."""
+    record = item.metadata.get("fork")
+    return json.loads(record) if isinstance(record, str) else None
+
+
+def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
     by_id = {item.checkpoint["id"]: item for item in saved}
     subgraphs = {item.config["configurable"]["checkpoint_ns"].rpartition(":")[2] for item in saved}
     found: list[Step] = []
@@ -58,13 +68,21 @@ def _steps(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
         for task, channel, value in before.pending_writes or []:
             writes[task][channel] = value.get("__overwrite__", value) if isinstance(value, dict) else value
         state, earlier = (
-            _plain(after.checkpoint["channel_values"]),
-            _plain(before.checkpoint["channel_values"]),
+            plain_state(after.checkpoint["channel_values"]),
+            plain_state(before.checkpoint["channel_values"]),
         )
         place = after.config["configurable"]
+        if after.metadata.get("source") == "update" and found:
+            edits = found[-1].edits | (fork_of(after) or {}).get("edits", {})
+            found[-1] = replace(found[-1], state=state, checkpoint=dict(place), edits=edits)
+            continue
         for task, written in writes.items():
             if written.get("path") and task not in subgraphs:
-                changed = {k: v for k, v in state.items() if k not in _LEDGER and earlier.get(k) != v}
+                changed = {
+                    key: value
+                    for key, value in state.items()
+                    if key in written and key not in _LEDGER and earlier.get(key) != value
+                }
                 found.append(
                     Step(
                         number=len(found) + 1,
@@ -80,11 +98,17 @@ def _steps(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
     return found
 
 
-async def read_steps(saver: BaseCheckpointSaver[Any], run_id: str) -> list[Step]:
+async def read_checkpoints(saver: BaseCheckpointSaver[Any], run_id: str) -> list[CheckpointTuple]:
+    """All of a run's checkpoints, oldest first."""
     saved = [item async for item in saver.alist({"configurable": {"thread_id": run_id}})]
     if not saved:
-        raise RunError(f"There is no run {run_id!r}. `docjury runs` lists the stored ones.")
-    return _steps(saved, await asyncio.to_thread(CallLog(run_id).read))
+        raise no_such_run(run_id)
+    return saved[::-1]
+
+
+async def read_steps(saver: BaseCheckpointSaver[Any], run_id: str) -> list[Step]:
+    saved = await read_checkpoints(saver, run_id)
+    return steps_in(saved, await asyncio.to_thread(CallLog(run_id).read))
 
 
 def steps(run_id: str) -> list[Step]:

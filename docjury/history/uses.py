@@ -106,4 +106,6 @@ def sweep(before: float, stored: Collection[str], database: str) -> int:
                 log.unlink(missing_ok=True)
         store = page_store()
         changed = {folder.name: _changed(folder) for folder in store.root.glob("*/*")}
-        return sum(_remove_if_unused(sha) for sha in store.documents() if changed.get(sha[:32], before) < before)
+        return sum(
+            _remove_if_unused(sha) for sha in store.documents() if changed.get(sha[:32], before) < before
+        )

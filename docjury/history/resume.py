@@ -1,0 +1,102 @@
+"""Finishing a run that was killed, or whose server failed."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from docjury import graphs
+from docjury.api import Listener, drive
+from docjury.history.database import checkpoints, run_config
+from docjury.history.edits import revised
+from docjury.history.errors import RunError
+from docjury.history.rewriting import everywhere, frontier, put
+from docjury.history.run import Run, namespace, read_run
+from docjury.history.saver import Saver
+from docjury.nodes import bridge
+from docjury.nodes.configuration import Overrides
+from docjury.nodes.errors import InputError
+from docjury.nodes.inputs import page_store
+from docjury.nodes.settings import Settings
+from docjury.nodes.state import union
+from docjury.nodes.workspace import workspace
+from docjury.result import Result
+
+_DRIFTED = "The profile, a prompt or an adapter changed on disk before this run was resumed."
+
+
+def _check_same(run: Run, wanted: Overrides) -> None:
+    if wanted and revised(run.settings, wanted) != revised(run.settings, {}):
+        raise RunError(
+            "A run resumes with the settings it began with. To go on with others, fork it: "
+            f"docjury fork {run.run_id} --step {len(run.steps)} --set KEY=VALUE"
+        )
+
+
+def _settings(run: Run, base_url: str | None) -> tuple[dict[str, Any], list[str]]:
+    """The settings to go on with, and a note if the files that they name are no longer the same."""
+    settings, notes = run.settings | {"base_url": base_url or run.settings["base_url"]}, []
+    try:
+        Settings.model_validate(settings)
+    except ValidationError as error:
+        raise RunError(f"Cannot resume with these settings: {error.errors()[0]['msg']}.") from None
+    with suppress(InputError):  # A fault in today's variables or docjury.toml is no concern of this run.
+        if revised(run.settings, {})["fingerprint"] != run.settings["fingerprint"]:
+            notes.append(_DRIFTED)
+        settings = revised(settings, {})
+    return settings, notes
+
+
+async def _amend(saver: Saver, run: Run, settings: dict[str, Any], notes: list[str]) -> None:
+    def change(state: Mapping[str, Any]) -> dict[str, Any]:
+        new: dict[str, Any] = {key: settings for key in ("settings", "run_settings") if key in state}
+        return new | ({"notes": union(state["notes"], notes)} if "notes" in state else {})
+
+    for item in sorted(frontier(run.saved), key=namespace, reverse=True):
+        await saver.forget_writes(item.config)
+        await put(saver, everywhere(item, change), run_config(run.run_id, run.graph))
+
+
+async def aresume(
+    run_id: str,
+    *,
+    base_url: str | None = None,
+    password: str | None = None,
+    expect: Overrides | None = None,
+    listen: Listener | None = None,
+) -> Result:
+    """`resume`, for async code."""
+    async with checkpoints() as saver:
+        if not (run := await read_run(saver, run_id)).result:
+            await saver.hold(run_id)
+            run = await read_run(saver, run_id)  # Its last holder may have gone further meanwhile.
+        if run.result:
+            await saver.record(run_id, run.graph, run.saved[-1].checkpoint["channel_values"])
+            return run.result
+        settings, notes = await asyncio.to_thread(_settings, run, base_url)
+        await asyncio.to_thread(_check_same, run, expect or {})
+        space = await asyncio.to_thread(workspace, settings)
+        await asyncio.to_thread(page_store().unlock, run.document["sha256"], password)
+        if notes or settings != run.settings:
+            await _amend(saver, run, settings, notes)
+        if listen:
+            listen({"run_id": run_id})
+        async with space.client.lease():
+            return await drive(graphs.named(run.graph, saver), None, run_config(run_id, run.graph), listen)
+
+
+def resume(
+    run_id: str,
+    *,
+    base_url: str | None = None,
+    password: str | None = None,
+    expect: Overrides | None = None,
+    listen: Listener | None = None,
+) -> Result:
+    """Finish a run from its last step, with the settings it began with. A finished run gives its result.
+
+    `base_url` says where its server has moved to. Settings in `expect` must be the run's own.
+    """
+    return bridge.run(aresume(run_id, base_url=base_url, password=password, expect=expect, listen=listen))
