@@ -7,15 +7,20 @@ from typing import Annotated
 import typer
 
 import docjury
-from docjury.cli import ask, evaluate, servers, studio, train
+from docjury.cli import ask, batch, evaluate, runs, servers, studio, train
 from docjury.cli.terminal import complain
 from docjury.serving.errors import ServerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(ask.ask)
+app.command()(batch.batch)
 app.command()(servers.serve)
 app.command()(servers.doctor)
 app.command()(studio.studio)
+app.add_typer(runs.runs, name="runs")
+app.command(cls=runs.Show)(runs.show)
+app.command()(runs.resume)
+app.command()(runs.fork)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 

@@ -1,0 +1,1 @@
+"""Many questions of many documents, in a way that survives being stopped."""
