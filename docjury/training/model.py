@@ -9,7 +9,7 @@ import torch
 from accelerate import PartialState
 from huggingface_hub import constants
 from peft import LoraConfig, PeftModel, get_peft_model
-from peft.tuners.lora import LoraLayer
+from peft.helpers import disable_input_dtype_casting
 from transformers import (
     MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
     AutoConfig,
@@ -65,20 +65,15 @@ def with_adapter(model: Any, recipe: Recipe, start: Path | None = None) -> Any:
     """`model` with a new adapter, or with a trainable copy of the adapter in `start`."""
     torch.manual_seed(recipe.seed)
     if start:
-        adapted: Any = PeftModel.from_pretrained(model, start, is_trainable=True)
-    else:
-        config = LoraConfig(
-            r=recipe.rank,
-            lora_alpha=recipe.alpha,
-            lora_dropout=recipe.dropout,
-            target_modules=_language_layers(model),
-            task_type="CAUSAL_LM",
-        )
-        adapted = get_peft_model(model, config)
-    for layer in adapted.modules():
-        if isinstance(layer, LoraLayer):
-            layer.cast_input_dtype_enabled = False  # Autocast would only cast it back, at twice the time.
-    return adapted
+        return PeftModel.from_pretrained(model, start, is_trainable=True)
+    config = LoraConfig(
+        r=recipe.rank,
+        lora_alpha=recipe.alpha,
+        lora_dropout=recipe.dropout,
+        target_modules=_language_layers(model),
+        task_type="CAUSAL_LM",
+    )
+    return get_peft_model(model, config)
 
 
 def _language_layers(model: Any) -> str:
@@ -137,6 +132,12 @@ class _MarkWhole(TrainerCallback):
     def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         PartialState().wait_for_everyone()
         Path(args.output_dir, f"checkpoint-{state.global_step}", folder.WHOLE).touch()
+
+
+def supervise(trainer: Any, out: Path) -> None:
+    """`fit` for a trainer whose every pass is under autocast, which would only undo PEFT's own slow casts."""
+    with disable_input_dtype_casting(trainer.model):
+        fit(trainer, out)
 
 
 def fit(trainer: Any, out: Path) -> None:

@@ -43,11 +43,11 @@ def _grpo(card: dict[str, Any]) -> list[str]:
     return lines
 
 
+_STAGES = {"sft": _sft, "grpo": _grpo}
+
+
 def summary(card: dict[str, Any], out: Path) -> str:
-    if card["role"] == "router":
-        lines = _router(card, out)
-    else:
-        lines = _sft(card) if card["stage"] == "sft" else _grpo(card)
+    lines = _router(card, out) if card["role"] == "router" else _STAGES[card["stage"]](card)
     serving = [
         f"To use it, add this to a profile that serves {card['recipe']['model']} on vLLM:",
         "[adapters]",

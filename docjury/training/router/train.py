@@ -12,7 +12,7 @@ from docjury.nodes.orca.routing import SPECIALISTS
 from docjury.training import folder
 from docjury.training.chat import Chat
 from docjury.training.messages import images
-from docjury.training.model import arguments, fit, load, with_adapter
+from docjury.training.model import arguments, load, supervise, with_adapter
 from docjury.training.router.augment import vary_page, vary_question
 from docjury.training.router.decoding import Router
 from docjury.training.router.job import RouterJob
@@ -87,7 +87,7 @@ def train_router(job: RouterJob) -> dict[str, Any] | None:
         train_dataset=lessons.dataset(),
         data_collator=lessons.collate,
     )
-    fit(trainer, job.out)
+    supervise(trainer, job.out)
     if not trainer.is_world_process_zero():
         return None
     batch = options["per_device_eval_batch_size"]
