@@ -24,12 +24,14 @@ from docjury.serving.endpoints import (
     no_connection,
     printable,
     refusal,
+    tls_context,
 )
 from docjury.serving.errors import ContextOverflow, ServerError, ServerUnavailable
 from docjury.serving.profiles import Limits
-from docjury.serving.protocol import Reply, Request
+from docjury.serving.protocol import Message, Reply, Request
 
 _SENT_HEADERS = ("host", "accept", "content-type", "content-length", "x-docjury-", "x-data-parallel-rank")
+_LONG_PROMPT_TOKENS = 1000
 _closing: set[asyncio.Task[None]] = set()
 
 
@@ -67,12 +69,22 @@ class _Model(ChatOpenAI):
         return llm_outputs[0] or {}
 
 
+def _up_to_last_image(request: Request) -> list[Message]:
+    """The messages as far as the end of the first one's images. Empty for a request with no image."""
+    for index, message in enumerate(request.messages):
+        parts = message["content"] if isinstance(message["content"], list) else []
+        if images := [place for place, part in enumerate(parts) if part["type"] == "image_url"]:
+            return [*request.messages[:index], message | {"content": parts[: images[-1] + 1]}]
+    return []
+
+
 class Chat:
     """Building one reads files, so do it off the event loop. Then use it from one loop only."""
 
     def __init__(self, endpoint: Endpoint, auth: dict[str, str], limits: Limits) -> None:
         self.endpoint = endpoint
         self._timeout = limits.timeout
+        self._long_prompt: Request | None = None
         self._in_flight = 0
         self._retired = False
         self._slots = asyncio.Semaphore(endpoint.slots or limits.concurrency)
@@ -86,6 +98,7 @@ class Chat:
 
         self._http = httpx2.AsyncClient(
             trust_env=False,
+            verify=tls_context(),
             follow_redirects=False,
             event_hooks={"request": [only_our_headers]},
             # Both servers close a connection after five idle seconds.
@@ -131,12 +144,16 @@ class Chat:
         lock = self._documents.setdefault(request.affinity, asyncio.Lock())
         replies: list[Reply] = []
         async with lock if self.endpoint.slots else contextlib.nullcontext(), self._slots:
+            if self.endpoint.slots and not _up_to_last_image(request):
+                await self._keep_page(headers)
             while (have := sum(len(reply.candidates) for reply in replies)) < wanted:
                 part = replace(request, n=min(wanted - have, self.endpoint.slots or wanted))
                 # Candidate i is drawn with seed + i.
                 seed = request.sample * request.n + have
                 fields = request_fields(part, self.endpoint.dialect, seed=seed, think=think)
                 replies.append(await self._call(part, fields | {"model": model}, headers))
+            long = replies[0].prompt_tokens + replies[0].completion_tokens > _LONG_PROMPT_TOKENS
+            self._long_prompt = request if self.endpoint.slots and long else None
         candidates = [candidate for reply in replies for candidate in reply.candidates][:wanted]
         return Reply(
             candidates=candidates * (request.n // wanted),  # Greedy candidates are all the same.
@@ -146,6 +163,17 @@ class Chat:
             completion_tokens=sum(reply.completion_tokens for reply in replies),
             seconds=sum(reply.seconds for reply in replies),
         )
+
+    async def _keep_page(self, headers: dict[str, str]) -> None:
+        """Leaves a short prompt with the last page in llama.cpp's cache, before a text-only request evicts it.
+
+        It restores no cached prompt of which it could use under a quarter, so a page under a long
+        conversation would be read again.
+        """
+        if self._long_prompt and (messages := _up_to_last_image(self._long_prompt)):
+            short = Request(self._long_prompt.role, messages, max_tokens=1)
+            fields = request_fields(short, "llamacpp", seed=0, think=None)
+            await self._call(short, fields | {"model": self.endpoint.model}, headers)
 
     async def _call(self, request: Request, fields: dict[str, Any], headers: dict[str, str]) -> Reply:
         endpoint, start = self.endpoint, time.monotonic()

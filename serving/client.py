@@ -75,7 +75,7 @@ class Client:
         return await on_shared_loop(lambda: self._complete(request))
 
     async def ready(self) -> None:
-        """Makes sure that every role has a server up, and starts those that are missing."""
+        """Makes sure that every role has a server up, and starts those that are missing. Then it is free."""
         await on_shared_loop(self._ready)
 
     async def models(self) -> dict[str, str]:
@@ -98,8 +98,6 @@ class Client:
 
     async def _ready(self) -> None:
         for role in {self.profile.server_names(role): role for role in ROLES}.values():
-            for replica in self._fleet.replicas(role):
-                self._forget(replica)
             await self._with_retries(role, "", self._chat)
 
     async def _complete(self, request: Request) -> Reply:
@@ -193,9 +191,8 @@ class Client:
         stops, model = self._names.get(name, (None, ""))
         if stops != self._fleet.stops:
             stops = self._fleet.stops
-            model = await asyncio.to_thread(served_name, server, self.profile.limits) or await self._asked(
-                role
-            )
+            named = await asyncio.to_thread(served_name, server, self.profile.limits)
+            model = named or await self._asked(role)
             self._names[name] = (stops, model)
         if adapter := self.profile.adapter_key(role):
             return f"{model}+{await asyncio.to_thread(lambda: self._fleet.adapters[adapter][0])}"

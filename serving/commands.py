@@ -81,15 +81,11 @@ def vllm_arguments(profile: Profile, name: str, port: int) -> list[str]:
         arguments += ["--enable-lora", "--max-lora-rank", str(rank), "--max-loras", str(len(adapters))]
         arguments.append("--lora-modules")
         for key, folder in adapters.items():
-            short = f"{adapter_name(key, folder)}={folder}"
+            module = {"name": adapter_name(key, folder), "path": str(folder)}
             # vLLM's short form cannot hold a folder with a comma or an equals sign.
-            plain = "," not in short and short.count("=") == 1
-            arguments.append(short if plain else _lora_json(adapter_name(key, folder), folder))
+            plain = {",", "="}.isdisjoint(str(folder))
+            arguments.append("=".join(module.values()) if plain else json.dumps(module))
     return [*arguments, *server.args]
-
-
-def _lora_json(name: str, folder: Path) -> str:
-    return json.dumps({"name": name, "path": str(folder)})
 
 
 def embedded_parameters(profile: Profile, name: str, port: int) -> dict[str, object]:

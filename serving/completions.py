@@ -11,6 +11,8 @@ from docjury.serving.dialects import Dialect
 from docjury.serving.looping import is_looping
 from docjury.serving.protocol import Candidate, Fault, Reply, Request, Token
 
+# JSON has no minus infinity: llama.cpp sends null, and vLLM this number.
+_IMPOSSIBLE = -9999.0
 _WRAPPERS = re.compile(r"<\|(?:begin|end)_of_box\|>")
 _ANSWER_TAGS = re.compile(r"\A\s*<answer>|</answer>\s*\Z")
 _SILENT_TOKEN = re.compile(r"|<\|[\w.-]+\|>|<end_of_\w+>|</s>|<eos>")
@@ -22,8 +24,7 @@ class _Alternative(BaseModel):
 
     @property
     def value(self) -> float:
-        """JSON has no minus infinity: llama.cpp sends null, and vLLM this number."""
-        return -9999.0 if self.logprob is None else self.logprob
+        return _IMPOSSIBLE if self.logprob is None else self.logprob
 
 
 class _Place(_Alternative):
@@ -134,7 +135,8 @@ def _tokens(choice: _Choice, request: Request, dialect: Dialect) -> list[Token]:
     for place in choice.places:
         top: dict[str, float] = {}
         for other in place.top_logprobs or ():
-            top[other.token] = max(other.value, top.get(other.token, -math.inf))
+            if other.value > top.get(other.token, _IMPOSSIBLE):
+                top[other.token] = other.value
         token = Token(place.token, place.value, top)
         if request.choices and dialect == "llamacpp":
             token = _among_choices(token, "".join(earlier.text for earlier in tokens), request)
@@ -143,6 +145,8 @@ def _tokens(choice: _Choice, request: Request, dialect: Dialect) -> list[Token]:
         elif not _SILENT_TOKEN.fullmatch(token.text):
             likeliest = sorted(token.top.items(), key=lambda item: -item[1])[: request.logprobs]
             tokens.append(replace(token, top=dict(likeliest)))
+    if tokens and tokens[-1].text in request.stop:
+        tokens.pop()
     return tokens
 
 

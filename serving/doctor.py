@@ -99,9 +99,11 @@ class _Probe:
     def __init__(self, client: Client, *, vision: bool) -> None:
         self.client = client
         self.number = str(1000 + secrets.randbelow(9000))
-        self.opening = [_text("This is a check of the server, and no part of any document. " * 12)]
+        # Long enough to fill vLLM's cache blocks, with under half of it before the picture.
+        filler = "This is a check of the server, and no part of any document. "
+        self.opening = [_text(filler * 8), _text(filler * 12)]
         if vision:
-            self.opening.append({"type": "image_url", "image_url": {"url": _picture(self.number)}})
+            self.opening.insert(1, {"type": "image_url", "image_url": {"url": _picture(self.number)}})
 
     async def ask(self, question: str, *, page: bool = False, start: str = "", **fields: Any) -> Reply:
         messages: list[Message] = [{"role": "user", "content": [*self.opening * page, _text(question)]}]

@@ -2,7 +2,9 @@
 
 import os
 import re
+import ssl
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +79,12 @@ class Endpoint:
         )
 
 
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Built once, because it is slow to build."""
+    return httpx2.create_ssl_context(trust_env=False)
+
+
 def printable(text: str, most: int = 400) -> str:
     """A server's words, safe and short enough for a terminal."""
     return "".join(c if c.isprintable() else " " for c in text[:most]).strip()
@@ -125,7 +133,9 @@ def no_connection(url: str, error: BaseException) -> PassingFault:
 
 def discover(url: str, server: Server, model: str | None, adapters: dict[str, tuple[str, Path]]) -> Endpoint:
     """`adapters` holds our name for each adapter, and its folder."""
-    with httpx2.Client(trust_env=False, headers=auth_headers(server), timeout=CONNECT_SECONDS) as http:
+    with httpx2.Client(
+        trust_env=False, verify=tls_context(), headers=auth_headers(server), timeout=CONNECT_SECONDS
+    ) as http:
         try:
             listed = _listing(url, http.get(f"{url}/models"), optional=model is not None)
             llamacpp = any(entry.owned_by == "llamacpp" for entry in listed)

@@ -125,7 +125,7 @@ def serve(profile: Profile) -> Iterator[dict[str, ServerProcess]]:
     """Runs the profile's own servers on its ports, from when all are healthy until the block ends."""
     names = [name for name in profile.used_servers() if profile.servers[name].engine != "external"]
     if not names:
-        raise ProfileError(f"Profile {profile.name} has only external servers, so there is nothing to start.")
+        raise ProfileError("There is nothing to start: the profile, or base_url, names only running servers.")
     ports = [_free_port(profile.servers[name].port) for name in names]
     if len(set(ports)) < len(ports):
         raise ProfileError(f"Profile {profile.name}: each server needs a port of its own.")

@@ -105,9 +105,9 @@ def _download(model: str, file: str) -> Path:
         progress(f"Downloading {file} of {model}")
         return Path(hf_hub_download(model, file))
     except Exception as error:  # The hub passes on the errors of its HTTP and storage libraries.
-        cause = printable(str(error).strip().partition("\n")[0], 200)
+        cause = printable(str(error.__cause__ or error).strip().partition("\n")[0], 200).rstrip(".")
         raise ModelUnavailable(
-            f"Cannot download {file} of {model}: {cause} {ModelUnavailable.ADVICE}"
+            f"Cannot download {file} of {model}: {cause}. {ModelUnavailable.ADVICE}"
         ) from None
 
 

@@ -19,6 +19,7 @@ from docjury.serving.errors import (
     ServerUnavailable,
 )
 from docjury.serving.profiles import load_profile
+from docjury.serving.protocol import Request
 from tests.scripted_server import Fail, Raw, Say, ScriptedServer
 from tests.serving.conftest import client_at, question
 
@@ -109,7 +110,7 @@ async def test_cancelling_frees_the_slot():
     with ScriptedServer({"reader": [stall, "7"]}) as server:
         client = client_at(server.url, concurrency=1)
         first = asyncio.create_task(said(client))
-        await asyncio.to_thread(arrived.wait)
+        assert await asyncio.to_thread(arrived.wait, 30)
         first.cancel()
         assert await asyncio.wait_for(said(client), 10) == "7"
         release.set()
@@ -199,3 +200,22 @@ def test_a_dirty_shell_sends_nothing_anywhere_and_no_call_blocks_a_loop(tmp_path
     assert trap.connections == 0
     assert [seen.headers["authorization"] for seen in server.requests] == ["Bearer ours"] * 2
     assert "secret" not in repr(server.requests)
+
+
+async def test_ready_asks_nothing_once_connected():
+    with ScriptedServer() as server:
+        client = client_at(server.url)
+        await client.ready()
+        connections = server.connections
+        await client.ready()
+        assert server.connections == connections
+
+
+async def test_llamacpp_keeps_a_page_under_a_long_prompt_across_a_text_only_request():
+    text_only = Request("judge", [{"role": "user", "content": "Is it right?"}], 8)
+    with ScriptedServer({"reader": "7", "judge": "yes"}, dialect="llamacpp", slots=4) as server:
+        client = client_at(server.url)
+        for request in (question(), text_only, question(text="word " * 1000), text_only, text_only):
+            await client.complete(request)
+    assert [seen.images for seen in server.requests] == [1, 0, 1, 1, 0, 0]
+    assert (server.requests[3].text, server.requests[3].max_tokens) == ("", 1)

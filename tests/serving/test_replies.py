@@ -123,3 +123,9 @@ def test_grammars():
     for pattern in (r"(a)\1", "a(?=b)", "(?i)a", r"\ba"):
         with pytest.raises(ValueError, match="cannot be enforced"):
             regex_rule(pattern)
+
+
+async def test_tokens_that_vllm_masked_are_no_alternatives():
+    said = Say("+", probabilities={"+": 0.75, "-": 0.25, "!": 0})
+    reply, _ = await exchange(said, question(choices=("+", "-"), logprobs=5))
+    assert list(reply.candidates[0].tokens[0].top) == ["+", "-"]
