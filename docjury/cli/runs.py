@@ -15,6 +15,7 @@ from typer.core import TyperCommand
 
 from docjury.cli.options import BaseUrlOption, JsonOption, ModelOption, ProfileOption, SetOption, assignments
 from docjury.cli.terminal import narrating, plain, print_result
+from docjury.history.errors import UnfitEdit
 
 if TYPE_CHECKING:
     from docjury.result import Result
@@ -111,14 +112,17 @@ def _finish(work: Callable[..., "Result"], password: str | None, as_json: bool) 
     """Run `work`, asking for a locked PDF's password if a person is there to type it."""
     from docjury.documents.errors import PasswordNeeded
 
-    with narrating() as listen:
-        try:
-            result = work(password=password, listen=listen)
-        except PasswordNeeded:
-            if password or not sys.stdin.isatty():
-                raise
-            result = work(password=getpass("The PDF's password: "), listen=listen)
-    print_result(result, as_json)
+    try:
+        with narrating() as listen:
+            try:
+                return print_result(work(password=password, listen=listen), as_json)
+            except UnfitEdit as error:  # It leaves no run to resume, which the narrator would advise.
+                refusal = error
+    except PasswordNeeded:
+        if password or not sys.stdin.isatty():
+            raise
+        return _finish(work, getpass("The PDF's password: "), as_json)
+    raise refusal
 
 
 def _named(pairs: list[str] | None, **flags: str | None) -> dict[str, Any]:

@@ -47,7 +47,9 @@ def runs(limit: int | None = None) -> list[RunInfo]:
             rows = await saver.sql(
                 "SELECT * FROM docjury_runs ORDER BY started DESC LIMIT ?", 2**62 if limit is None else limit
             )
-        return [RunInfo(**row | {"started": datetime.fromtimestamp(row["started"], UTC)}) for row in rows]
+        for row in rows:
+            row["started"] = datetime.fromtimestamp(row["started"], UTC)
+        return [RunInfo(**row) for row in rows]
 
     return bridge.run(read())
 

@@ -16,7 +16,7 @@ from docjury.history.catalogue import erase
 from docjury.history.database import checkpoints, run_config
 from docjury.history.echoes import carry_over
 from docjury.history.edits import apply_edits
-from docjury.history.errors import RunError
+from docjury.history.errors import UnfitEdit
 from docjury.history.rewriting import Change, copy, everywhere, frontier, with_values
 from docjury.history.run import Run, namespace, read_run, subgraph_name
 from docjury.history.saver import given
@@ -32,8 +32,8 @@ _UNFIT = (LookupError, TypeError, ZeroDivisionError)
 """What nodes and edges raise on a state that is well typed but that no run could reach."""
 
 
-def _unfit(error: Exception) -> RunError:
-    return RunError(f"The graph cannot go on from the edited state ({error!r}). No run was made.")
+def _unfit(error: Exception) -> UnfitEdit:
+    return UnfitEdit(f"The graph cannot go on from the edited state ({error!r}). No run was made.")
 
 
 def _cut(run: Run, step: Step) -> list[CheckpointTuple]:

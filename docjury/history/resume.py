@@ -75,6 +75,8 @@ async def aresume(
         if run.result:
             await saver.record(run_id, run.graph, run.saved[-1].checkpoint["channel_values"])
             return run.result
+        if not (run.settings and run.document):
+            raise RunError(f"The run {run_id} was refused at its start. Ask the question again.")
         settings, notes = await asyncio.to_thread(_settings, run, base_url)
         await asyncio.to_thread(_check_same, run, expect or {})
         space = await asyncio.to_thread(workspace, settings)

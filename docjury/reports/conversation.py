@@ -34,8 +34,8 @@ def _chances(chances: Mapping[str, float]) -> str:
 
 
 def _verdict(turn: Mapping[str, Any]) -> Line:
-    chances = _chances(turn.get("probabilities", {}))
-    return "Verdict", f"{turn['verdict']} ({chances})" if chances else turn["verdict"]
+    chance = turn.get("probabilities", {}).get(turn["verdict"])
+    return "Verdict", turn["verdict"] if chance is None else f"{turn['verdict']} (probability {chance:.0%})"
 
 
 def _orca(node: str, said: Mapping[str, Any]) -> Iterator[Line]:

@@ -14,7 +14,7 @@ from docjury.result import Result
 
 READABLE = PageSize(pixels=2_000_000)
 _INK = (217, 45, 32)
-_CROP = (640, 120)
+_CROP = (440, 96)
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ def boxed_pages(result: Result, size: PageSize, longest: int) -> list[Picture]:
 
 
 def crop(page: Image.Image, box: Sequence[float]) -> str:
-    """The box with a little of what surrounds it, in a few kilobytes."""
+    """The box with what stands left of it, which is usually its label, in a few kilobytes."""
     left, top, right, bottom = _in_pixels(box, page)
     margin = max(8, min(bottom - top, page.height / 40))
-    x, y = int(max(0, left - 2 * margin)), int(max(0, top - margin))
-    part = page.crop((x, y, min(page.width, right + 2 * margin), min(page.height, bottom + margin)))
-    _outline(part, (left - x, top - y, right - x, bottom - y), 2)
+    x, y = int(max(0, left - 13 * margin)), int(max(0, top - margin))
+    part = page.crop((x, y, min(page.width, right + margin), min(page.height, bottom + margin)))
+    _outline(part, (left - x, top - y, right - x, bottom - y), 3)
     part.thumbnail(_CROP)
     return _url(part, 70)

@@ -12,8 +12,8 @@ from docjury.reports.pictures import boxed_pages
 
 def write_report(run: Run, path: Path) -> None:
     """It shows the images that the model saw. They are stored, so a locked PDF needs no password."""
-    limits = run.settings["limits"]
-    size = PageSize(limits["page_pixels"], limits["page_side"])
+    limits = run.settings.get("limits", {})
+    size = PageSize(limits.get("page_pixels"), limits.get("page_side"))
     write_page(
         "report.html",
         path,

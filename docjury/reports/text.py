@@ -77,15 +77,29 @@ def _heading(run: "Run") -> Iterator[tuple[str, object]]:
     yield "cost", cost(run.result.usage.model_dump())
 
 
+def _news(key: str, old: Any, new: Any) -> Iterator[str]:
+    """Only the parts that differ, under the dotted keys that a fork takes."""
+    if isinstance(new, list) and new and isinstance(new[0], dict):
+        old, new = dict(enumerate(old or [])), dict(enumerate(new))
+    elif not (isinstance(old, dict) and isinstance(new, dict)):
+        yield f"{key} = {as_json(new)}"
+        return
+    for part, value in new.items():
+        if old.get(part) != value:
+            yield from _news(f"{key}.{part}", old.get(part), value)
+
+
 def overview(run: "Run") -> str:
     """The path, with each step's cost and the start of what it changed."""
     lines = [*(f"{label:<10}{one_line(value, 4000)}" for label, value in _heading(run)), ""]
     width = max((len(title(step)) for step in run.steps), default=0)
+    states: dict[str, dict[str, Any]] = {}
     for step in run.steps:
+        earlier, states[place] = states.get(place := step.checkpoint["checkpoint_ns"], {}), step.state
         lines.append(f"{step.number:>3}  {title(step):<{width}}  {cost(step.usage)}")
         for key, value in step.changed.items():
             if key not in _SAME_ALL_ALONG:
-                lines.append("       " + one_line(f"{key} = {as_json(value)}", 110))
+                lines += ("       " + one_line(news, 110) for news in _news(key, earlier.get(key), value))
         lines += ("       " + one_line(f"edited: {k} = {as_json(v)}", 110) for k, v in step.edits.items())
     return "\n".join(lines)
 

@@ -2,7 +2,7 @@ import json
 
 import docjury
 from tests.history.conftest import number
-from tests.scripts import QUESTION, TOTAL, judging, says, verdict
+from tests.scripts import QUESTION, TOTAL, debating, judging, says, verdict
 
 
 def test_the_path_has_each_steps_scope_cost_and_changes(ask, server, command):
@@ -56,3 +56,9 @@ def test_an_unfinished_run_says_how_to_go_on(stopped, command):
     run_id = stopped("orca", "specialist")
     out = command("show", run_id)[1]
     assert f"docjury resume {run_id}" in out and "router" in out
+
+
+def test_the_path_names_changes_by_the_keys_that_a_fork_takes(ask, server):
+    server.script = debating("thesis")
+    shown = repr(docjury.show(ask("orca").run_id))
+    assert shown.count('debate.0.verdict = "thesis"') == shown.count("The subtotal is what was sold.") == 1

@@ -143,7 +143,8 @@ def test_the_index_puts_doubt_first_and_draws_no_page_again(rows, tmp_path, home
     html = (tmp_path / "index.html").read_text()
     assert re.findall(r"<b>([a-z]+)", html) == ["doubtful", "deleted", "broken", "absent", "likely", "sure"]
     assert "2 needs review" in html and "read as 1245.5" in html and "<script" not in html
-    assert [len(image.tobytes()) < 200_000 and red_box(image)[0] < 0.2 for image in images(html)] == [
-        True
-    ] * 3
+    assert len(images(html)) == 3
+    for crop in images(html):
+        label = np.asarray(crop.convert("L"))[:, : int(red_box(crop)[0] * crop.width) - 3]
+        assert crop.width <= 440 and label.min() < 100
     assert set(home.glob("pages/**/*")) == stored

@@ -1,0 +1,70 @@
+"""Run the notebooks on the tiny model and save their outputs; then redraw docs/report.png in Chromium.
+
+python notebooks/refresh.py [NOTEBOOK.ipynb | report]...
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).resolve().parent
+
+
+def execute(path: Path) -> nbformat.NotebookNode:
+    """The notebook with new outputs. Progress and warnings are left out, and a machine's path is an error."""
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook, timeout=None, record_timing=False, resources={"metadata": {"path": FOLDER}}
+    ).execute()
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    text = nbformat.writes(notebook)
+    for folder in (FOLDER.parent, Path.home(), tempfile.gettempdir(), sys.prefix):
+        if any(f"{lead}{folder}/" in text for lead in " '\"("):
+            raise ValueError(f"An output of {path.name} names {folder}.")
+    return notebook
+
+
+def screenshot(run_id: str, target: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    import docjury
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        docjury.show(run_id, html=(report := Path(folder, "report.html")))
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_viewport_size({"width": 1440, "height": 1080})
+        page.goto(report.as_uri())
+        page.screenshot(path=target)
+
+
+def debate() -> str:
+    import docjury
+
+    settings = {"orca.force_debate": True, "orca.debate_turns": 1, "orca.max_specialists": 1}
+    invoice = FOLDER.parent / "examples" / "invoice.pdf"
+    return docjury.ask(invoice, "What is the total due?", graph="orca", settings=settings).run_id
+
+
+def main(names: list[str]) -> None:
+    for name in ("DOCJURY_BASE_URL", "DOCJURY_MODEL", "DOCJURY_DATABASE_URL"):
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(DOCJURY_PROFILE="tiny", DOCJURY_HOME=home)
+        for name in names or [*sorted(map(str, FOLDER.glob("*.ipynb"))), "report"]:
+            print(Path(name).name, flush=True)
+            if name == "report":
+                screenshot(debate(), FOLDER.parent / "docs" / "report.png")
+            else:
+                nbformat.write(execute(Path(name)), name)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
