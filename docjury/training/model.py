@@ -12,10 +12,10 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import (
     MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+    PROCESSOR_MAPPING,
     AutoConfig,
     AutoModelForCausalLM,
     AutoModelForImageTextToText,
-    AutoProcessor,
     AutoTokenizer,
     TrainerCallback,
 )
@@ -37,13 +37,20 @@ def _bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def _without_video(processor: Any) -> Any:
+    """Qwen's processors load a part for videos, which needs torchvision. Pages do not."""
+    parts = [name for name in processor.get_attributes() if name != "video_processor"]
+    return type(processor.__name__, (processor,), {"get_attributes": classmethod(lambda cls: parts)})
+
+
 def load(name: str, *, needs_vision: bool, option: str = "--model") -> tuple[Any, Chat]:
     """A chat model from the hub or a folder, with or without vision."""
     try:
-        sees = type(AutoConfig.from_pretrained(name)) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        family = type(AutoConfig.from_pretrained(name))
+        sees = family in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         if needs_vision and not sees:
             raise TrainingError(f"The training data has page images, and {name} reads only text.")
-        processors: Any = AutoProcessor if sees else AutoTokenizer
+        processors = _without_video(PROCESSOR_MAPPING[family]) if sees else AutoTokenizer
         chat = Chat(processors.from_pretrained(name))
         model = (AutoModelForImageTextToText if sees else AutoModelForCausalLM).from_pretrained(
             name,

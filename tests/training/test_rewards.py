@@ -15,12 +15,12 @@ REWARDS = Rewards({})
 
 @pytest.fixture
 def episode(tmp_path, server):
-    """A run that goes wrong: its executor reads the total only when it is told to look at the bottom."""
+    """A run that goes wrong: its executor reads the total only when it is told to look at the footer."""
     server.script |= {
-        "executor": lambda seen: f"Result: {TOTAL if 'bottom' in seen.text else SUBTOTAL}",
+        "executor": lambda seen: f"Result: {TOTAL if 'footer' in seen.text else SUBTOTAL}",
         "answerer": lambda seen: f"Answer: {TOTAL if TOTAL in seen.text else 'nothing'}",
         "scorer": lambda seen: Say(
-            "+", {"+": 0.75 if "bottom" in seen.parts[-1]["text"] else 0.25, "-": 0.25}
+            "+", {"+": 0.75 if "footer" in seen.parts[-1]["text"] else 0.25, "-": 0.25}
         ),
     }
     runs = runs_of(tmp_path, server)
@@ -33,13 +33,13 @@ def earned(episode, text, rewards=REWARDS):
 
 
 def test_a_plan_earns_its_steps_mean_and_what_the_graph_makes_of_it(episode, server):
-    assert earned(episode("planner"), "1. Look at the top.\n2. Look at the bottom.") == (0.625, 1)
+    assert earned(episode("planner"), "1. Look at the top.\n2. Look at the footer.") == (0.625, 1)
     assert {seen.role for seen in server.requests} == {"scorer", "executor", "judge", "answerer"}
     assert earned(episode("planner"), "1. Look at the top.") == (0.5, 0)
 
 
 def test_an_executors_turn_is_scored_as_a_candidate_and_its_tools_really_run(episode, server):
-    assert earned(episode("executor"), f"At the bottom.\nResult: {TOTAL}") == (0.75, 1)
+    assert earned(episode("executor"), f"At the footer.\nResult: {TOTAL}") == (0.75, 1)
     assert earned(episode("executor"), "Result: 7") == (0.5, 0)
     assert earned(episode("executor"), 'Tool: calculator {"expression": "6 * 7"}') == (0.5, 0)
     assert any("returned: 42" in seen.text for seen in server.requests if seen.role == "executor")
@@ -50,7 +50,7 @@ def test_an_executors_turn_is_scored_as_a_candidate_and_its_tools_really_run(epi
     [
         (verdict(), (0, 0)),
         (verdict(execution=True, mistake="Wrong row."), (1, 0)),
-        (verdict(execution=True, mistake="Not the bottom row."), (1, 1)),
+        (verdict(execution=True, mistake="Not the footer row."), (1, 1)),
         (verdict(plan=True, mistake="Wrong row."), (0.5, 0)),
     ],
 )
@@ -75,7 +75,7 @@ def test_an_outcome_model_replaces_the_gold_answer_in_the_global_reward(episode,
 
 def test_the_other_agents_may_be_served_elsewhere_now(episode, server):
     with ScriptedServer(server.script) as moved:
-        assert earned(episode("planner"), "1. Look at the bottom.", Rewards({"base_url": moved.url})) == (
+        assert earned(episode("planner"), "1. Look at the footer.", Rewards({"base_url": moved.url})) == (
             0.75,
             1,
         )

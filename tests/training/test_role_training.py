@@ -27,7 +27,7 @@ def by_chance(seen):
     ("role", "graph", "model"),
     [
         ("table", "orca", "vision_model"),
-        ("executor", "mact", "vision_model"),
+        ("executor", "mact", "qwen_model"),
         ("judge", "mact", "text_model"),
     ],
 )
@@ -93,7 +93,7 @@ def test_grpo_gets_both_rewards_and_changes_the_supervised_adapter(tmp_path, toy
 )
 def test_a_reward_without_weight_is_not_asked_for(tmp_path, toy, train, chancy, server, off, left, silent):
     server.requests.clear()
-    options = ["--model", toy("vision_model"), f"--{off}-weight", 0, *GRPO]
+    options = ["--model", toy("qwen_model"), f"--{off}-weight", 0, *GRPO]
     card = train("grpo", chancy, "--role", "executor", "--out", tmp_path / "out", *options)
     assert list(card["rewards"]) == [left]
     assert server.requests and silent not in {seen.role for seen in server.requests}

@@ -26,7 +26,8 @@ def test_the_router_learns_and_writes_each_test_row_back(tmp_path, toy, train):
     assert card["inputs"] == ["question"] and b"vision_model" not in weights(out)
 
 
-def test_pages_reasoning_and_paraphrases_reach_the_model(tmp_path, toy, train, monkeypatch):
+@pytest.mark.parametrize("model", ["vision_model", "qwen_model"])
+def test_pages_reasoning_and_paraphrases_reach_the_model(tmp_path, toy, train, monkeypatch, model):
     from docjury.training.chat import Chat
 
     batches, encode = [], Chat.encode
@@ -34,7 +35,7 @@ def test_pages_reasoning_and_paraphrases_reach_the_model(tmp_path, toy, train, m
     text_pdf(tmp_path / "a.pdf", [["Total 7"], ["Total 8"], ["Total 9"]])
     row = {"question": "How much?", "question_types": ["form"], "reasoning": ["Find the total."]}
     rows = [row | {"document": "a.pdf", "page": page} for page in (1, 2, 3)] + [row | {"page": "bare"}] * 2
-    options = ["--profile", "tiny", "--model", toy("vision_model"), "--micro-batch", 4, "--max-steps", 3]
+    options = ["--profile", "tiny", "--model", toy(model), "--micro-batch", 4, "--max-steps", 3]
     options += ["--translators", toy("translator"), toy("translator")]
     card = train("router", write_lines(tmp_path / "q.jsonl", rows), "--out", tmp_path / "out", *options)
     assert card["inputs"] == ["question", "pages", "reasoning"]

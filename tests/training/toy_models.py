@@ -108,3 +108,25 @@ def translator(folder):
         decoder_start_token_id=0,
     )
     return _saved(folder, transformers.BartForConditionalGeneration(config), words)
+
+
+def qwen_model(folder):
+    """The architecture of the papers' models, whose pages have their own sizes and positions."""
+    torch.manual_seed(0)
+    words = tokenizer()
+    marks = ["<|vision_start|>", "<|image_pad|>", "<|vision_end|>", "<|video_pad|>"]
+    words.add_special_tokens({"extra_special_tokens": marks})
+    words.chat_template = VISION_TEMPLATE.replace("<image>", "".join(marks[:3])).replace(": {%", ":\n\n{%")
+    start, image, end, video = words.convert_tokens_to_ids(marks)
+    language = {key: value for key, value in _language(words).to_dict().items() if key != "model_type"}
+    rope = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}
+    config = transformers.Qwen2_5_VLConfig(
+        vision_config={"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": WIDTH},
+        text_config=language | {"rope_parameters": rope},
+        vision_start_token_id=start,
+        image_token_id=image,
+        vision_end_token_id=end,
+        video_token_id=video,
+    )
+    transformers.Qwen2VLImageProcessorPil(min_pixels=28**2, max_pixels=84**2).save_pretrained(folder)
+    return _saved(folder, transformers.Qwen2_5_VLForConditionalGeneration(config), words)
