@@ -1,11 +1,12 @@
 """Whether a batch that is killed again and again, with requests failing, ends with a clean run's rows.
 
-Three kills in four come a random time after a random call. The others come at a random time after the launch,
-so that they also hit the start-up and the planning. Rows are compared whole, but for their run ids.
+A kill comes a random time after a random call. One in four comes sooner, during the start-up or the planning.
+Rows are compared whole, but for their run ids.
 Run: python benchmarks/kills.py
 """
 
 import argparse
+import math
 import os
 import random
 import subprocess
@@ -62,15 +63,15 @@ def main():
                 return "The clean run failed."
         start_up, needed = clean.requests[0].start - began, clean.answered()
         with Flaky(options.failing, options.seed) as server:
-            for kill, moment in enumerate(sorted(dice.sample(range(1, needed), options.kills))):
+            moments = sorted(dice.sample(range(1, needed * 9 // 10), options.kills))
+            for kill, moment in enumerate(moments):
+                call = max(moment, server.answered() + 1)
+                latest = math.inf if kill % 4 else time.monotonic() + dice.uniform(0.5, 1) * start_up
                 with launch(folder, server, "killed", options.concurrency) as process:
-                    pause = dice.uniform(0.5, 1.1) * start_up
-                    if kill % 4:
-                        moment, pause = max(moment, server.answered() + 1), dice.uniform(0, 0.1)
-                        while server.answered() < moment and process.poll() is None:
-                            time.sleep(0.005)
+                    while server.answered() < call and time.monotonic() < latest and process.poll() is None:
+                        time.sleep(0.005)
                     with suppress(subprocess.TimeoutExpired):
-                        return f"The batch exited with {process.wait(pause)} before kill {kill + 1}."
+                        return f"Exit {process.wait(dice.uniform(0, 0.1))} came before kill {kill + 1}."
                     process.kill()
             if launch(folder, server, "killed", options.concurrency).wait():
                 return "The last run failed."

@@ -6,9 +6,10 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from docjury.nodes import bridge
 from docjury.nodes.configuration import Overrides, nest
 from docjury.nodes.errors import InputError
 from docjury.nodes.inputs import home
+from docjury.nodes.settings import Settings
 from docjury.nodes.workspace import Workspace, workspace
 from docjury.serving.background import in_daemon_thread
 from docjury.serving.errors import ServerError
@@ -82,14 +84,14 @@ def _what_shapes_answers(job: Job, space: Workspace, models: Mapping[str, str]) 
     return _hash(docjury.__version__, job.graph, pages, settings, space.prompts.hashes(), models, servers)
 
 
-def _with_room(concurrency: int | None, *names: Any, settings: Overrides) -> tuple[Workspace, int]:
+def _with_room(
+    concurrency: int | None, choose: Callable[[Overrides], Settings], settings: Overrides
+) -> tuple[Workspace, int]:
     """No more questions are in flight than requests may be, because waiting would use up their seconds."""
-    space = workspace(choose_settings(*names, settings=settings))
+    space = workspace(choose(settings))
     embedded = any(space.profile.server_for(role).engine == "embedded" for role in ROLES)
     if concurrency and concurrency > space.profile.limits.concurrency and not embedded:
-        space = workspace(
-            choose_settings(*names, settings=nest({"limits.concurrency": concurrency}, settings))
-        )
+        space = workspace(choose(nest({"limits.concurrency": concurrency}, settings)))
     room = space.profile.limits.concurrency
     return space, min(concurrency or room, room)
 
@@ -143,13 +145,18 @@ async def abatch(
         raise InputError("The concurrency must be 1 or more, and the wait 0 or more.")
     parse_pages(pages, MAX_PAGES)
     asked, path = await asyncio.to_thread(lambda: (read_questions(questions), check_out(out)))
-    own = {path, progress_path(path), *index_paths(path), home().resolve()}
+    own = {
+        path,
+        progress_path(path),
+        Path(f"{progress_path(path)}-wal"),
+        *index_paths(path),
+        home().resolve(),
+    }
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
     found = await asyncio.to_thread(files.find, [paths] if isinstance(paths, str | PathLike) else paths, own)
     await asyncio.to_thread(graphs.named, graph)
-    space, in_flight = await asyncio.to_thread(
-        _with_room, concurrency, profile, base_url, model, settings=settings or {}
-    )
+    choose = partial(choose_settings, profile, base_url, model)
+    space, in_flight = await asyncio.to_thread(_with_room, concurrency, choose, settings or {})
     job = Job(graph, space.settings, pages, password)
     if ray:
         from docjury.batching.cluster import ray_workers

@@ -14,7 +14,7 @@ from docjury.nodes.errors import InputError
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r")
 _NOT_DOCUMENTS = {
     *(".csv", ".tsv", ".json", ".jsonl", ".txt", ".md", ".log", ".html", ".xml", ".toml", ".yaml", ".yml"),
-    *(".ini", ".py", ".ipynb", ".sh", ".progress", ".progress-wal", ".sqlite", ".db", ".lock"),
+    *(".ini", ".py", ".ipynb", ".sh", ".progress", ".progress-wal", ".sqlite", ".db", ".lock", ".part"),
 }
 """Passed over in folders. Any other file gets rows, so a Word file or a ZIP archive shows as failed."""
 

@@ -49,7 +49,7 @@ def answered_row(question: Question, result: "Result") -> Row:
     kept = {"answer", "status", "confidence", "run_id", "reason", "support", "evidence"}
     row |= result.model_dump(mode="json", include=kept)
     if result.evidence:
-        row |= row["evidence"][0]
+        row |= result.evidence[0].model_dump(mode="json")
 
     def pages() -> str:
         return "\n".join(page_store().text(document.sha256, page).text for page in document.pages_read)

@@ -1,12 +1,12 @@
 import os
 import signal
+import subprocess
 import tempfile
 import threading
 
 import pytest
 
-from docjury.nodes.errors import InputError
-from tests.batching.invoices import QUESTIONS, read_table, write_invoice
+from tests.batching.invoices import command, read_table, stock
 
 pytestmark = pytest.mark.slow
 
@@ -18,6 +18,7 @@ def cluster(monkeypatch):
     # Without this, Ray routes towards a public address to learn its own. It is read on import.
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     monkeypatch.setenv("RAY_AUTH_MODE", "disabled")  # Or a token is written to the home folder.
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # At the usual 15, a busy machine starves the workers.
     import ray
     from ray._private import ray_constants
     from ray._private.node import Node
@@ -41,9 +42,8 @@ def worker_pids():
     return [actor["Pid"] for actor in state.actors().values() if actor["State"] == "ALIVE"]
 
 
-def test_a_worker_is_killed_midway(cluster, batch, server, folder, out):
-    for number in range(11, 16):
-        write_invoice(folder / f"{number}.pdf", number)
+def test_a_worker_is_killed_midway(cluster, server, tmp_path, out):
+    stock(tmp_path, 8)
     check, checks, killed, lock = server.script["sanity_checker"], [], [], threading.Lock()
 
     def killing(request):
@@ -56,12 +56,16 @@ def test_a_worker_is_killed_midway(cluster, batch, server, folder, out):
         return check(request)
 
     server.script["sanity_checker"] = killing
-    done = batch(QUESTIONS, graph="orca", ray=cluster, concurrency=4)
-    assert killed and done.counts == {"answered": 16}
+    subprocess.run([*command(tmp_path, server, "orca", 4), "--ray", cluster], check=True, timeout=600)
+    assert killed
     assert [row["answer"] for row in read_table(out)] == [
-        answer for n in (1, 2, *range(10, 16)) for answer in (f"${n + 100}.50", f"HS-{n}")
+        answer for n in range(8) for answer in (f"${n + 100}.50", f"HS-{n}")
     ]
     assert 16 * 4 < len(server.requests) <= 16 * 4 + 4
 
-    with pytest.raises(InputError, match="every worker can reach"):
-        batch(ray=cluster, base_url=None, profile="tiny")
+
+def test_workers_do_not_start_servers_of_their_own(cli, tmp_path):
+    stock(tmp_path, 1)
+    options = ["--questions", "questions.jsonl", "--out", "rows.csv", "--profile", "tiny", "--ray", "local"]
+    ran = cli("batch", "in", *options)
+    assert ran.returncode == 2 and "every worker can reach" in ran.stderr
