@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from docjury.nodes.workspace import page_store
+from docjury.nodes.inputs import page_store
 from docjury.serving.protocol import Message
 
 

@@ -153,6 +153,11 @@ def fit(trainer: Any, out: Path) -> None:
     if checkpoint:
         print(f"Resuming from {checkpoint}.")
     trainer.add_callback(_MarkWhole())
-    trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+    try:
+        trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+    except torch.OutOfMemoryError as error:
+        raise TrainingError(
+            "The GPU is out of memory. Lower --micro-batch, or move the model servers to another GPU."
+        ) from error
     if trainer.is_world_process_zero():
         trainer.accelerator.unwrap_model(trainer.model).save_pretrained(out, selected_adapters=["default"])

@@ -86,6 +86,7 @@ def test_grpo_gets_both_rewards_and_changes_the_supervised_adapter(tmp_path, toy
     assert before.keys() == after.keys() and any(not before[name].equal(after[name]) for name in before)
     server.requests.clear()
     assert train(*command) == card and not server.requests
+    assert all(weights.equal(after[name]) for name, weights in adapter(out).items())
 
 
 @pytest.mark.parametrize(

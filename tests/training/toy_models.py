@@ -121,7 +121,13 @@ def qwen_model(folder):
     language = {key: value for key, value in _language(words).to_dict().items() if key != "model_type"}
     rope = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}
     config = transformers.Qwen2_5_VLConfig(
-        vision_config={"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": WIDTH},
+        vision_config={
+            "depth": 1,
+            "hidden_size": 16,
+            "intermediate_size": 16,
+            "num_heads": 2,
+            "out_hidden_size": WIDTH,
+        },
         text_config=language | {"rope_parameters": rope},
         vision_start_token_id=start,
         image_token_id=image,

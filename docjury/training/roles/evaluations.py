@@ -12,8 +12,7 @@ from docjury.evaluation.questions import Question
 from docjury.evaluation.rows import Row, read_rows
 from docjury.history.database import RunError
 from docjury.history.steps import steps
-from docjury.nodes.inputs import home
-from docjury.nodes.workspace import page_store
+from docjury.nodes.inputs import home, page_store
 from docjury.training.errors import refuse
 from docjury.training.progress import track
 from docjury.training.roles.run import Gold, Run

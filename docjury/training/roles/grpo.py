@@ -81,22 +81,21 @@ class _Referee:
         ]
         rows = gather_object(self._earned)
         if self.trainer.is_world_process_zero():
-            _reward_files(self._job.out).mkdir(exist_ok=True)
-            folder.write_rows(
-                _reward_files(self._job.out) / f"step-{self.trainer.state.global_step + 1:06}.jsonl", rows
-            )
+            file = _reward_file(self._job.out, self.trainer.state.global_step + 1)
+            file.parent.mkdir(exist_ok=True)
+            folder.write_rows(file, rows)
 
 
-def _reward_files(out: Path) -> Path:
-    return out / "rewards"
+def _reward_file(out: Path, step: int) -> Path:
+    return out / "rewards" / f"step-{step:06}.jsonl"
 
 
-def _summary(out: Path, names: Sequence[str]) -> dict[str, Any]:
+def _summary(out: Path, steps: int, names: Sequence[str]) -> dict[str, Any]:
     """GRPO learns only from groups whose rewards differ, so those are counted."""
     groups = defaultdict(list)
-    for path in _reward_files(out).glob("step-*.jsonl"):
-        for row in map(json.loads, path.read_bytes().splitlines()):
-            groups[path, row["episode"]].append(row)
+    for step in range(1, steps + 1):
+        for row in map(json.loads, _reward_file(out, step).read_bytes().splitlines()):
+            groups[step, row["episode"]].append(row)
     rewards = {
         name: {
             "mean": round(fmean(row[name] for rows in groups.values() for row in rows), 4),
@@ -141,7 +140,7 @@ def _train(job: GrpoJob) -> dict[str, Any] | None:
         "role": job.role,
         "stage": "grpo",
         "episodes": len(job.episodes),
-        **_summary(job.out, list(rewards)),
+        **_summary(job.out, trainer.state.global_step, list(rewards)),
         "steps": trainer.state.global_step,
         "recipe": recipe.model_dump(),
     }

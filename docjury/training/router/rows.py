@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from docjury.nodes.load import check_question
+from docjury.nodes.inputs import check_question
 from docjury.nodes.orca.routing import SPECIALISTS
 from docjury.nodes.replies import steps_in
 from docjury.training.errors import TrainingError, refuse

@@ -63,7 +63,7 @@ def _assess(job: RouterJob, model: Any, chat: Chat, batch: int) -> tuple[dict[st
     gold = [row.labels for row in job.validation]
     router = Router(model, chat, job.prompter, job.validation, batch)
     floor = best_floor(router.route, gold)
-    scores = {"floor": floor, "validation": report(router.route(floor), gold)}
+    scores: dict[str, Any] = {"floor": floor, "validation": report(router.route(floor), gold)}
     predicted = Router(model, chat, job.prompter, job.test, batch).route(floor) if job.test else []
     if job.test and job.test[0].labels:
         seen = {row.page for row in [*job.train, *job.validation]}
