@@ -47,13 +47,13 @@ async def drive(
 ) -> Result:
     """Run a graph to its end, from `start` or, without one, from its last checkpoint."""
     state: Any = {}
-    async for _, mode, event in graph.astream(  # type: ignore[misc]
+    async for _, mode, event in graph.astream(
         start, config, stream_mode=["custom", "values"], subgraphs=True, durability="sync"
     ):
         if mode == "values":
             state = event
         elif listen:
-            listen(event)  # type: ignore[arg-type]
+            listen(event)
     return Result.model_validate(state["result"])
 
 

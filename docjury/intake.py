@@ -8,6 +8,7 @@ from PIL.Image import Image
 
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
+from docjury.history.uses import reserve
 from docjury.nodes.inputs import check_question, page_store
 
 Source = str | PathLike[str] | bytes | Image | DocumentInfo
@@ -18,6 +19,10 @@ def add_document(document: Source, *, password: str | None = None) -> DocumentIn
 
     A reference keeps bytes, images and passwords out of a graph's checkpoints.
     """
+    return reserve(lambda: _stored(document, password))
+
+
+def _stored(document: Source, password: str | None) -> DocumentInfo:
     if isinstance(document, dict):
         page_store().unlock(document["sha256"], password)
         return document

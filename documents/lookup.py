@@ -1,7 +1,7 @@
 """A page's labelled values, from its geometry alone: form fields, and table cells under their headers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
@@ -12,6 +12,7 @@ from .types import PageText
 
 _INLINE = re.compile(r"(?P<label>[^:;]*[^\W\d][^:;\d]*?)\s*[:;]\s*(?P<value>.*)")
 _SECTION_ROWS = 12
+_LOWEST_SCORE = 0.3
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _pairs(grid: Grid) -> Iterator[tuple[str, list[str], str, float]]:
 
 
 def entries(text: PageText, question: str, limit: int = 3) -> list[Entry]:
-    """The labelled values that suit the question best."""
+    """The labelled values that suit the question best, if any does."""
     asked = Question(question, [row.text for row in text.rows])
     found: dict[tuple[str, str], Entry] = {}
     for label, headings, value, trust in _pairs(Grid(text)):
@@ -76,10 +77,11 @@ def entries(text: PageText, question: str, limit: int = 3) -> list[Entry]:
         named = ", ".join([label, *(relevant or filter(None, headings[-1:]))])
         score = trust * held * (0.6 + 0.4 * asked.explains(label))
         found.setdefault((named, value), Entry(named, value, round(score, 3)))
-    return sorted(found.values(), key=lambda entry: -entry.score)[:limit]
+    best = sorted(found.values(), key=lambda entry: -entry.score)[:limit]
+    return [entry for entry in best if entry.score >= max(_LOWEST_SCORE, 0.8 * best[0].score)]
 
 
-def missing_label(texts: list[PageText], question: str) -> str | None:
+def missing_label(texts: Sequence[PageText], question: str) -> str | None:
     """What the question names in quotes, if nothing like it is printed on these pages."""
     rows = [terms.fold(row.text) for text in texts for row in text.rows]
     page = " ".join(" ".join(rows).split())

@@ -8,6 +8,8 @@ from langgraph.types import Checkpointer
 from docjury.graphs.frame import Graph
 from docjury.nodes.errors import InputError
 
+__all__ = ["DEFAULT", "GRAPHS", "Graph", "named"]
+
 GRAPHS = ("auto", "orca", "mact", "direct", "vote")
 DEFAULT = "auto"
 

@@ -2,18 +2,19 @@
 
 from docjury.graphs import mact, orca
 from docjury.graphs.frame import Method, Wiring, always
-from docjury.nodes.auto import BLANK, AutoState, after_check, check, more_text, reader, zoom
+from docjury.nodes.auto.check import after_check, check
+from docjury.nodes.auto.looks import LOOKS, look, reader
+from docjury.nodes.auto.state import BLANK, AutoState
 from docjury.nodes.node import agent
-
-WAYS = ("zoom", "more_text", "orca", "mact")
 
 
 def wire(graph: Wiring) -> None:
-    graph.add(*map(agent, (reader, check, zoom, more_text)), orca.METHOD.subgraph(), mact.METHOD.subgraph())
+    ways = [*LOOKS, "orca", "mact"]
+    graph.add(agent(reader), agent(check), *map(look, LOOKS), orca.METHOD.subgraph(), mact.METHOD.subgraph())
 
-    for node in ("reader", *WAYS):
+    for node in ("reader", *ways):
         graph.builder.add_edge(node, "check")
-    graph.branch("check", after_check, WAYS)
+    graph.branch("check", after_check, ways)
 
 
 METHOD = Method("auto", AutoState, BLANK, wire, always("reader"), ["reader"])

@@ -59,7 +59,8 @@ async def say(
 async def answer(desk: Desk, role: str, words: str, **options: Any) -> list[Reasoned]:
     """Replies that end in an answer, each from one call."""
     candidates = await say(desk, role, words, logprobs=0, usable=lambda c: reasoned(c).answer, **options)
-    return [reasoned(candidate) for candidate in candidates]
+    question = desk.state["question"] if desk.settings.closing_figure else None
+    return [reasoned(candidate, question) for candidate in candidates]
 
 
 async def reason(desk: Desk, role: str, words: str, **options: Any) -> Reasoned:

@@ -56,8 +56,8 @@ _OPERATORS: dict[type, Callable[..., Fraction]] = {
 }
 _FUNCTIONS: dict[str, Callable[..., Fraction]] = {
     "sum": lambda *values: sum(values, Fraction(0)),
-    "mean": lambda *values: statistics.mean(values),
-    "median": lambda *values: statistics.median(values),
+    "mean": lambda *values: sum(values, Fraction(0)) / len(values),
+    "median": lambda *values: Fraction(statistics.median(values)),
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "count": lambda *values: Fraction(len(values)),
@@ -78,8 +78,10 @@ def _source(expression: str) -> str:
             "Those commas are ambiguous: drop thousands separators, and put ', ' between values."
         )
     text = re.sub(grouped, lambda found: found[0].replace(",", ""), text)
-    text = re.sub(r"""["']?(\d{4}-\d\d-\d\d)["']?""", r"'\1'", text) if "days_between" in text else text
-    text = re.sub(r"(?<![\d.'])(?<!\d-)0+(?=\d)", "", text)
+    if "days_between" in text:
+        text = re.sub(r"""["']?(\d{4}-\d\d-\d\d)["']?""", r"'\1'", text)
+    else:
+        text = re.sub(r"(?<![\d.])0+(?=\d)", "", text)
     text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
     return re.sub(r"(\d*\.?\d+) ?%(?! ?[\d(])", r"(\1/100)", text).replace(" of ", "*")
 

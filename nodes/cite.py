@@ -35,11 +35,12 @@ def _verdict(state: State, desk: Desk, graph: str) -> Update:
     """The result's fields about the answer. This may run OCR."""
     answer, reason = state["answer"], state["spent"] or state["doubt"]
     scale = scale_for(desk.settings, graph)
-    backing = back(state, answer, texts_read(state, desk)) if answer else Backing("none")
+    texts = texts_read(state, desk) if answer else []
+    backing = back(state, answer, texts) if answer else Backing("none")
     # "Not available" beside the field that was asked for is that field's value.
     if answer and abstains(answer) and (backing.support != "text" or backing.fit < 0.5):
         answer, backing = None, Backing("none")
-    values = signals(state, answer, backing) if answer else {}
+    values = signals(state, answer, backing, texts) if answer else {}
     sureness = confidence(values, scale) if answer else 0.0
     if answer:
         reason = reason or _objection(backing, sureness, scale.threshold)

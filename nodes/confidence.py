@@ -1,12 +1,20 @@
 """One number for an answer, from its token probabilities, its support and the agreement between agents."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 
-from docjury.documents.values import same, spans
+from docjury.documents.lookup import entries, missing_label
+from docjury.documents.types import PageText
+from docjury.documents.values import number, same, spans
 from docjury.nodes.settings import Calibration, Settings
 from docjury.nodes.state import Work
 from docjury.nodes.support import Backing, agreeing
+
+_COMPARES = re.compile(
+    r"\b((high|low|larg|small|great|bigg|few)e(r|st)|most|least|more|less|difference|(in|de)crease|average)\b",
+    re.I,
+)
 
 UNFITTED = Calibration(
     graph="",
@@ -16,33 +24,54 @@ UNFITTED = Calibration(
         "weakest": 1.0,
         "supported": 2.0,
         "fit": 1.0,
+        "labelled": 1.0,
+        "rival": -0.5,
         "misread": -1.5,
+        "unlabelled": -3.5,
         "agreement": 1.5,
         "dissent": -1.0,
-        "echo": -0.5,
+        "first": 0.0,
         "upheld": 1.0,
+        "echo": -0.5,
+        "compares": 0.0,
+        "figure": 0.0,
     },
     threshold=0.5,
 )
 """Weights that rank answers sensibly under any model. What they give is not a probability."""
 
 
-def signals(state: Work, answer: str, backing: Backing) -> dict[str, float]:
+def signals(state: Work, answer: str, backing: Backing, texts: Sequence[PageText]) -> dict[str, float]:
     """What is known for and against an answer, each from 0 to 1."""
     readings = state["readings"]
     measured = [r for r in readings if same(answer, r["answer"]) and r["probability"] is not None]
     surest = max(measured, key=lambda reading: reading["probability"] or 0, default=None)
-    agree = agreeing(state, answer)
+    agree, question = agreeing(state, answer), state["question"]
+    suited = (
+        [entry for text in texts for entry in entries(text, question)]
+        if backing.support != "computed"
+        else []
+    )
+    labelled = max((entry.score for entry in suited if same(answer, entry.value)), default=0.0)
     return {
         "probability": (surest["probability"] or 0) if surest else 0.7,
         "weakest": (surest["weakest"] or 0) if surest else 0.5,
         "supported": float(backing.support != "none"),
         "fit": round(backing.fit, 3),
+        "labelled": labelled,
+        "rival": max(
+            (entry.score for entry in suited if entry.score >= labelled and not same(answer, entry.value)),
+            default=0.0,
+        ),
+        "unlabelled": float(backing.support != "visual" and missing_label(texts, question) is not None),
+        "first": float(bool(readings) and same(answer, readings[0]["answer"])),
+        "compares": float(backing.support != "computed" and bool(_COMPARES.search(question))),
+        "figure": float(number(answer) is not None),
         "misread": float(backing.near is not None),
         "agreement": round(1 - 1 / max(agree, 1), 3),
         "dissent": round(1 - agree / len(readings), 3) if readings else 0.0,
         "upheld": float(same(answer, state["upheld"] or "")),
-        "echo": float(bool(spans(answer, state["question"]))),
+        "echo": float(bool(spans(answer, question))),
     }
 
 

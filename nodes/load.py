@@ -19,6 +19,7 @@ from docjury.nodes.configuration import Overrides, nest, resolve
 from docjury.nodes.errors import InputError
 from docjury.nodes.inputs import check_question, page_store
 from docjury.nodes.node import Node, Tell
+from docjury.nodes.settings import Settings
 from docjury.nodes.state import Allowance, State, Update, overwrite
 from docjury.nodes.workspace import workspace
 from docjury.prompts import PromptError
@@ -85,7 +86,11 @@ class Loader:
         question = check_question(
             typed if typed or (messages and state.get("path")) else state.get("question")
         )
-        settings = resolve(self.defaults, self._overrides(state))
+        given = self._overrides(state)
+        resolved = (
+            given.get("fingerprint") and not self.confined
+        )  # As `ask`, a batch or an evaluation passes them.
+        settings = Settings.model_validate(given) if resolved else resolve(self.defaults, given)
         room = workspace(settings).profile.limits.pages_per_prompt
         source = self._document(state, uploads.upload_in(messages))
         page_range = state.get("pages")

@@ -107,6 +107,26 @@ def _sureness(answer: str, tokens: Sequence[Token]) -> tuple[float | None, float
     return round(math.exp(sum(logprobs) / len(logprobs)), 4), round(math.exp(min(logprobs)), 4)
 
 
-def reasoned(candidate: Candidate) -> Reasoned:
+def closing_figure(text: str, question: str) -> str | None:
+    """The figure that a worked solution ends on, for a model that never marks its answer."""
+    *working, last = re.sub(r"\\frac\{([\d,]+)\}\{([\d,]+)\}", r"\1/\2", text).splitlines() or [""]
+    words = [set(re.findall(r"[a-z]{3,}", part.lower())) for part in (last, question)]
+    restates = len(words[0] & words[1]) >= 3 and not re.search(r"\d[-/:]\d|\d, ", last)
+    worked = any(re.search(r"=|[a-z]{3}[.:]$", line) for line in working)
+    figures = re.findall(r"(?<![\w.])[-−]?[$€£]?\d(?:[\d,./]*\d)?%?", last.rpartition("=")[2])
+    new = list(figures)
+    for given in re.findall(r"\d(?:[\d,./]*\d)?", question):
+        if given in new:
+            new.remove(given)
+    if not new or not (worked or "=" in last or (restates and len(new) == 1)):
+        return None
+    figure: str = new[-1]
+    return figure.removesuffix(".00") if worked else figure
+
+
+def reasoned(candidate: Candidate, question: str | None = None) -> Reasoned:
+    """With the question, a reply that marks no answer is searched for a closing figure."""
     reasoning, answer = split_answer(candidate.text)
+    if question and not reasoning and (figure := closing_figure(answer, question)):
+        reasoning, answer = answer, figure
     return Reasoned(answer, steps_in(reasoning or candidate.reasoning), *_sureness(answer, candidate.tokens))

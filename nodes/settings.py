@@ -1,7 +1,7 @@
 """Every setting of a run. The defaults suit an 8B model; a profile changes what its model needs."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -9,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 class Group(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _one_or_many(value: Any) -> Any:
+    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
 class Orca(Group):
@@ -54,10 +58,7 @@ class Mact(Group):
     temperature: float = Field(0.7, gt=0, le=2)
     tools: list[str] = []
 
-    @field_validator("tools", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    _listed = field_validator("tools", mode="before")(_one_or_many)
 
 
 class Vote(Group):
@@ -65,12 +66,16 @@ class Vote(Group):
     temperature: float = Field(0.7, gt=0, le=2)
 
 
+Way = Literal["mact", "lookup", "key_rows", "image_only", "zoom", "more_text", "orca"]
+
+
 class Auto(Group):
     sure: float = Field(0.85, ge=0, le=1)
-    zoom: bool = True
-    more_text: bool = True
-    orca: bool = True
-    mact: bool = True
+    ways: list[Way] = ["mact", "zoom", "lookup", "more_text", "orca"]
+    hand_over_below: float = Field(1.0, ge=0, le=1)
+    trust_labels: bool = False
+
+    _listed = field_validator("ways", mode="before")(_one_or_many)
 
 
 class Budget(Group):
@@ -96,6 +101,7 @@ class Settings(Group):
     limits: dict[str, Any] = {}
     page_text: bool | None = None
     reader_tokens: int | None = Field(None, ge=1)
+    closing_figure: bool = False
     page_rounds: int = Field(3, ge=1, le=20)
     budget: Budget = Budget()
     orca: Orca = Orca()

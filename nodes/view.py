@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from docjury.documents.excerpt import excerpt
-from docjury.documents.types import PageSize
+from docjury.documents.lookup import entries
+from docjury.documents.types import PageSize, PageText
 from docjury.nodes.conversation import image_part, opening
 from docjury.nodes.state import Work
 from docjury.nodes.workspace import Workspace
 from docjury.serving.protocol import Message, Request
+
+Rows = Literal["best", "other", "key", "entries"]
+"""Which text: as much as fits, the next best rows, only the very best, or the labelled values that suit."""
 
 
 @dataclass(frozen=True)
@@ -17,10 +22,7 @@ class View:
     text: bool = True
     attachments: tuple[str, ...] = ()
     """Crops and other pages, by image id. They follow the shared part, so the cache still holds."""
-    instead: tuple[str, ...] = ()
-    """Images to show in place of the pages."""
-    other_rows: int = 0
-    """Which excerpt of a page too long for the prompt: 0 for the best rows, 1 for the next best."""
+    rows: Rows = "best"
 
 
 PAGES = View()
@@ -45,14 +47,22 @@ SQUEEZES = (
 )
 
 
-def _page_text(space: Workspace, state: Work, pages: Sequence[int], room: int, skip: int) -> str:
+def _part(text: PageText, question: str, room: int, rows: Rows) -> str:
+    if rows == "entries":
+        return "\n".join(f"{entry.label}: {entry.value}" for entry in entries(text, question))[:room]
+    if rows == "key":
+        room = min(room, max(160, room // 8))
+    return excerpt(text, question, room, skip=int(rows == "other"))
+
+
+def _page_text(space: Workspace, state: Work, pages: Sequence[int], room: int, rows: Rows) -> str:
     """Each page gets an equal part of the room, and what a short page leaves goes to the longer ones."""
     texts = sorted(
         (space.store.text(state["source"]["sha256"], page) for page in pages), key=lambda t: len(t.text)
     )
     chosen = {}
     for done, text in enumerate(texts):
-        chosen[text.page] = excerpt(text, state["question"], room // (len(texts) - done), skip=skip)
+        chosen[text.page] = _part(text, state["question"], room // (len(texts) - done), rows)
         room -= len(chosen[text.page])
     return "\n".join(
         space.prompts.render("page_text", page=page, text=chosen[page].replace("</page_text>", ""))
@@ -71,12 +81,10 @@ def compose(
     size = PageSize(
         full.pixels and int(full.pixels * squeeze.side**2), full.side and int(full.side * squeeze.side)
     )
-    images = list(view.instead)
-    if view.images and not images:
-        images = [space.store.image(state["source"]["sha256"], page, size) for page in pages]
+    images = [space.store.image(state["source"]["sha256"], page, size) for page in pages if view.images]
     room = int(space.profile.limits.page_text_chars * squeeze.text) if view.text else 0
-    text = _page_text(space, state, pages, room, view.other_rows) if room else ""
-    if view.images and not view.instead and state["source"]["pages"] > 1:
+    text = _page_text(space, state, pages, room, view.rows) if room else ""
+    if images and state["source"]["pages"] > 1:
         listed = ", ".join(map(str, pages))
         text = f"{space.prompts.render('page_numbers', pages=listed, count=state['source']['pages'])}\n{text}".strip()
     messages = opening(space.prompts, images, text, words)

@@ -59,13 +59,13 @@ def _write_submissions(out: Path, rows: Sequence[Row]) -> None:
 
 
 def _run(runner: Runner, out: Path) -> list[Row]:
-    console, total = Console(stderr=True), len(runner.questions) * len(runner.contenders)
+    console, total = Console(stderr=True, force_jupyter=False), len(runner.questions) * len(runner.contenders)
     with Bar(*Bar.get_default_columns(), MofNCompleteColumn(), console=console, transient=True) as bar:
         task = bar.add_task("Evaluating", total=total)
 
         def advance() -> None:
             bar.advance(task)
-            if not (console.is_terminal or console.is_jupyter) and len(runner.rows) % (total // 20 + 1) == 0:
+            if not console.is_terminal and len(runner.rows) % (total // 20 + 1) == 0:
                 console.print(f"{len(runner.rows)}/{total} answers")
 
         try:

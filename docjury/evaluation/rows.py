@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from docjury.evaluation.questions import EvaluationError
 from docjury.history.steps import Step
+from docjury.nodes.auto.looks import LOOKS
 
 FORMAT = 1
 
@@ -48,7 +49,7 @@ def changes_in(steps: Sequence[Step]) -> list[Change]:
     changes, way = [], "reader"
     for step in steps:
         state, stage, answer = step.state, step.node, step.state.get("answer")
-        if stage in ("zoom", "more_text", "cite"):
+        if stage in (*LOOKS, "cite"):
             continue  # The check that follows decides whether their reading is taken.
         if stage == "check":
             stage, way = way, state["last"]

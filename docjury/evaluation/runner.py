@@ -117,8 +117,8 @@ class Runner:
 
         async def work(documents: Iterator[list[Question]]) -> None:
             for questions in documents:
-                for contender in contenders:
-                    for question in questions:
+                for question in questions:
+                    for contender in contenders:
                         await self._ask(saver, question, contender)
 
         room = min(int(contender.settings.limits["concurrency"]) for contender in contenders)

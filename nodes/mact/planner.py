@@ -1,6 +1,7 @@
 """The planner: first it recalls similar problems, then on each path it plans after one of them."""
 
 import re
+from typing import Any
 
 from docjury.nodes.asking import say
 from docjury.nodes.conversation import section
@@ -10,12 +11,13 @@ from docjury.nodes.mact.state import MactState, PathState
 from docjury.nodes.replies import steps_in
 from docjury.nodes.state import Update
 
-_TOKENS_FOR_AN_EXAMPLE = 160
+_EXAMPLES_IN_A_REPLY = 6
+"""How many fit in the tokens that the profile gives an agent's reasoning."""
 
 
 async def recall(state: MactState, desk: Desk) -> Update:
     count = desk.settings.mact.plans
-    limit = max(desk.limits.reasoning_tokens, count * _TOKENS_FOR_AN_EXAMPLE)
+    limit = desk.limits.reasoning_tokens * (1 + (count - 1) // _EXAMPLES_IN_A_REPLY)
     try:
         (reply,) = await say(desk, "planner", desk.prompt("analogies", count=count), max_tokens=limit)
     except UnusableReply as error:
@@ -25,7 +27,7 @@ async def recall(state: MactState, desk: Desk) -> Update:
     return {"examples": [example.strip() for example in examples or [before]][:count]}
 
 
-def sampling(state: PathState, desk: Desk, varied: bool) -> dict[str, float]:
+def sampling(state: PathState, desk: Desk, varied: bool) -> dict[str, Any]:
     """Greedy, unless this request must differ from another path's, another candidate or an earlier round."""
     if not (varied or state["corrections"]):
         return {}

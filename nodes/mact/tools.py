@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError, validate_call
 
 from docjury.documents.ranges import parse_pages
 from docjury.documents.search import find_text
@@ -28,7 +28,7 @@ _registered: dict[str, Callable[..., Any]] = {}
 
 def tool(function: F) -> F:
     """Offer a function to MACT's executor in this process. Its type hints and docstring describe it."""
-    TypeAdapter(function).json_schema()
+    _schema(function)
     _registered[function.__name__] = function
     return function
 
@@ -125,7 +125,7 @@ class Toolbox:
                 raise ValueError(f"There is no such tool. The tools are {', '.join(self._tools)}.")
             if not isinstance(arguments, dict):
                 raise ValueError('Give the arguments as one JSON object, such as {"page": 1}.')
-            result, failed = str(TypeAdapter(self._tools[name]).validate_python(arguments)), False
+            result, failed = str(validate_call(self._tools[name])(**arguments)), False
         except ValidationError as error:
             problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
             result, failed = f"Error: {'; '.join(problems)}", True

@@ -39,7 +39,9 @@ async def _read(kind: str, state: OrcaState, desk: Desk) -> Update:
     if steps:
         context.append(desk.prompt("specialist_reasoning", steps=numbered(steps)))
     role = f"{kind}_specialist"
-    reply = await reason(desk, role, desk.prompt(role, context="".join(f"\n{part}\n" for part in context)))
+    reply = await reason(
+        desk, role, desk.prompt(role, context="".join(f"\n{part}\n" for part in context if part))
+    )
     finding = Finding(specialist=kind, notes="\n".join(reply.steps), answer=reply.answer)
     update: Update = {"findings": [*state["findings"], finding]}
     if last:

@@ -7,7 +7,7 @@ import pytest
 from docjury.nodes.orca.masking import mask
 from docjury.nodes.orca.sanity import only_format_differs
 from docjury.nodes.orca.turbo_dfs import turbo_dfs
-from docjury.nodes.replies import abstains, labelled, reasoned, split_answer, steps_in
+from docjury.nodes.replies import abstains, closing_figure, labelled, reasoned, split_answer, steps_in
 from docjury.prompts import PromptError, Prompts
 from docjury.serving.protocol import Candidate, Token
 
@@ -26,6 +26,21 @@ from docjury.serving.protocol import Candidate, Token
 )
 def test_answers(reply, answer):
     assert split_answer(reply)[1] == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "figure"),
+    [
+        ("Multiply.\n$5.00 × 2 = $10.00", "$10"),
+        ("Add the rows.\n2 shops sold at least 2 pens", "2"),
+        ("Divide.\n\\frac{2}{15} of them", "2/15"),
+        ("7 shops sold at least 2 pens", "7"),
+        ("Unit 5, Mill Lane,\n50450 Kuala Lumpur", None),
+        ("Route 66", None),
+    ],
+)
+def test_the_closing_figure_of_a_worked_solution(reply, figure):
+    assert closing_figure(reply, "How many shops sold at least 2 pens?") == figure
 
 
 def test_steps():

@@ -1,0 +1,19 @@
+"""What `auto` knows between its checks."""
+
+from typing import Any
+
+from docjury.nodes.state import State
+
+
+class AutoState(State, total=False):
+    reasoning: list[str]
+    """The first reader's steps, which ORCA takes over as its thinker's."""
+    candidates: dict[str, dict[str, float]]
+    """Each distinct answer so far, with its signals and its confidence."""
+    sure: bool
+    tried: list[str]
+    last: str
+    """Where the last check sent the question."""
+
+
+BLANK: dict[str, Any] = {"reasoning": [], "candidates": {}, "sure": False, "tried": [], "last": ""}
