@@ -77,7 +77,7 @@ class Cluster:
 
     def hire(self) -> None:
         actor = ray.remote(BatchWorker).options(num_cpus=self._cores_each, max_concurrency=10_000).remote()
-        self._starting[actor] = asyncio.ensure_future(actor.start.remote(*self._setup))  # type: ignore[attr-defined]
+        self._starting[actor] = asyncio.ensure_future(actor.start.remote(*self._setup))
 
     def dismiss(self) -> None:
         for actor, started in self._starting.items():
@@ -153,7 +153,7 @@ def _connect(address: str) -> None:
 
 
 def _cores() -> list[int]:
-    nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+    nodes = [node for node in ray.nodes() if node["Alive"]]
     if len({node["NodeManagerHostname"] for node in nodes}) > 1 and not os.environ.get(
         "DOCJURY_DATABASE_URL"
     ):
