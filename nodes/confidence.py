@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from docjury.documents.lookup import entries, missing_label
 from docjury.documents.types import PageText
-from docjury.documents.values import number, same, spans
+from docjury.documents.values import normalise, number, same, spans
 from docjury.nodes.settings import Calibration, Settings
 from docjury.nodes.state import Work
 from docjury.nodes.support import Backing, agreeing
@@ -26,6 +26,8 @@ UNFITTED = Calibration(
         "fit": 1.0,
         "labelled": 1.0,
         "rival": -0.5,
+        "ambiguous": -0.3,
+        "fragment": -0.3,
         "misread": -1.5,
         "unlabelled": -3.5,
         "agreement": 1.5,
@@ -39,6 +41,13 @@ UNFITTED = Calibration(
     threshold=0.5,
 )
 """Weights that rank answers sensibly under any model. What they give is not a probability."""
+
+
+def _stands_alone(answer: str, texts: Sequence[PageText]) -> bool:
+    """Whether the answer begins a cell or a field's value, and ends one, instead of being cut out of a line."""
+    wanted = normalise(answer)
+    parts = {normalise(part) for text in texts for part in re.split(r"\n| \| |(?<=\D):", text.text)} - {""}
+    return any(map(wanted.startswith, parts)) and any(map(wanted.endswith, parts))
 
 
 def signals(state: Work, answer: str, backing: Backing, texts: Sequence[PageText]) -> dict[str, float]:
@@ -63,6 +72,8 @@ def signals(state: Work, answer: str, backing: Backing, texts: Sequence[PageText
             (entry.score for entry in suited if entry.score >= labelled and not same(answer, entry.value)),
             default=0.0,
         ),
+        "ambiguous": float(any(not same(answer, entry.value) for entry in suited)),
+        "fragment": float(backing.support == "text" and not _stands_alone(answer, texts)),
         "unlabelled": float(backing.support != "visual" and missing_label(texts, question) is not None),
         "first": float(bool(readings) and same(answer, readings[0]["answer"])),
         "compares": float(backing.support != "computed" and bool(_COMPARES.search(question))),

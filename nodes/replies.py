@@ -111,7 +111,8 @@ def closing_figure(text: str, question: str) -> str | None:
     """The figure that a worked solution ends on, for a model that never marks its answer."""
     *working, last = re.sub(r"\\frac\{([\d,]+)\}\{([\d,]+)\}", r"\1/\2", text).splitlines() or [""]
     words = [set(re.findall(r"[a-z]{3,}", part.lower())) for part in (last, question)]
-    restates = len(words[0] & words[1]) >= 3 and not re.search(r"\d[-/:]\d|\d, ", last)
+    stated = re.search(r"^\W?[\d,.]+%? [a-z]|\b(is|are|was|were|needs) \W?[\d,.]+%?( [a-z]+)?$", last)
+    restates = stated and len(words[0] & words[1]) >= 3
     worked = any(re.search(r"=|[a-z]{3}[.:]$", line) for line in working)
     figures = re.findall(r"(?<![\w.])[-−]?[$€£]?\d(?:[\d,./]*\d)?%?", last.rpartition("=")[2])
     new = list(figures)

@@ -51,6 +51,7 @@ class Mact(Group):
     single_agent: bool = False
     judge_min_tokens: int = Field(512, ge=0)
     judge_continuations: int = Field(4, ge=0, le=32)
+    mistake_characters: int = Field(400, ge=1, le=2000)
     flag_probability: float = Field(0.0, ge=0, le=1)
     max_steps: int = Field(6, ge=1, le=20)
     tool_turns: int = Field(4, ge=0, le=20)

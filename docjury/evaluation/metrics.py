@@ -7,8 +7,9 @@ from rapidfuzz.distance import Levenshtein
 
 from docjury.evaluation.questions import Question
 
-RIGHT = 0.9
-"""The score from which an answer counts as right. Only ANLS gives scores between 0 and 1."""
+RIGHT = 0.75
+"""The score from which an answer counts as right. Only ANLS gives scores between 0 and 1: this passes
+`10/4/99` for the label `10/ 4/ 99`, and fails half of an address, which ANLS's own cut at 0.5 can pass."""
 
 
 def _fold(text: str) -> str:

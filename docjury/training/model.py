@@ -95,7 +95,7 @@ def _language_layers(model: Any) -> str:
     return rf"{re.escape(prefix)}.*\.({'|'.join(sorted(linear))})"
 
 
-def arguments(recipe: Recipe, out: Path, *, long: bool) -> dict[str, Any]:
+def arguments(recipe: Recipe, out: Path, examples: int, *, long: bool) -> dict[str, Any]:
     """What transformers' and TRL's trainers are told. `long` prompts go one at a time to save memory."""
     devices = PartialState(cpu=not torch.cuda.is_available()).num_processes
     share = max(1, recipe.batch_size // devices)
@@ -110,13 +110,14 @@ def arguments(recipe: Recipe, out: Path, *, long: bool) -> dict[str, Any]:
             "Several GPUs are visible. Start with `accelerate launch --no_python docjury train ...` "
             "to use them all, or set CUDA_VISIBLE_DEVICES to one."
         )
+    steps = recipe.max_steps or recipe.epochs * examples / recipe.batch_size
     return {
         "output_dir": str(folder.checkpoints(out)),
         "num_train_epochs": recipe.epochs,
         "max_steps": recipe.max_steps or -1,
         "learning_rate": recipe.learning_rate,
         "lr_scheduler_type": "cosine",
-        "warmup_steps": 0.03,
+        "warmup_steps": 0.03 if steps > 30 else 0,  # A warm-up's first step learns nothing.
         "per_device_train_batch_size": micro_batch,
         "per_device_eval_batch_size": micro_batch,
         "gradient_accumulation_steps": share // micro_batch,

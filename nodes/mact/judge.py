@@ -15,16 +15,11 @@ from docjury.nodes.state import Update
 from docjury.nodes.view import BLIND
 from docjury.serving.protocol import Candidate
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "flag_plan": {"type": "boolean"},
-        "flag_exe": {"type": "boolean"},
-        "mistake": {"type": "string", "maxLength": 400},
-    },
-    "required": ["flag_plan", "flag_exe", "mistake"],
-    "additionalProperties": False,
-}
+
+def _schema(longest: int) -> dict[str, object]:
+    flag = {"type": "boolean"}
+    fields = {"flag_plan": flag, "flag_exe": flag, "mistake": {"type": "string", "maxLength": longest}}
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 class _Flags(BaseModel):
@@ -82,8 +77,8 @@ async def judge(state: PathState, desk: Desk) -> Update:
             words if thinking else f"{words}\n\n{asked}",
             view=BLIND,
             turns=[assistant(thinking), user(asked)] if thinking else [],
-            schema=_SCHEMA,
-            max_tokens=256,
+            schema=_schema(mact.mistake_characters),
+            max_tokens=64 + mact.mistake_characters,
             logprobs=0,
             usable=_flags,
         )

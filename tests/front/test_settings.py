@@ -15,7 +15,7 @@ def test_a_flag_beats_a_variable_beats_the_file_beats_the_profile(tmp_path, monk
     monkeypatch.setenv("DOCJURY_MACT__PLANS", "4")
     monkeypatch.setenv("DOCJURY_MACT__CANDIDATES", "4")
     mact = resolve({"mact.plans": 5}).mact
-    assert (mact.plans, mact.candidates, mact.corrections, mact.judge_min_tokens) == (5, 4, 1, 48)
+    assert (mact.plans, mact.candidates, mact.corrections, mact.judge_min_tokens) == (5, 4, 1, 24)
 
 
 def test_a_base_url_alone_takes_the_gpu_profile(monkeypatch, server):

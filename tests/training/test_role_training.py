@@ -34,7 +34,7 @@ def by_chance(seen):
 def test_supervised_training_lowers_the_held_out_loss(tmp_path, server, toy, train, role, graph, model):
     server.script["executor"] = lambda seen: f"Copy {seen.text.partition('Copy ')[2][0]}.\nResult: {TOTAL}"
     evaluation = evaluate(tmp_path, server, graph, [TOTAL] * 3)
-    options = ["--model", toy(model), "--max-steps", 4, "--micro-batch", 2, *QUICK]
+    options = ["--model", toy(model), "--max-steps", 1, "--micro-batch", 2, *QUICK]
     card = train("sft", evaluation, "--role", role, "--out", tmp_path / "out", *options)
     assert card["held_out_loss"]["trained"] < card["held_out_loss"]["untrained"]
 

@@ -108,7 +108,7 @@ def _summary(out: Path, steps: int, names: Sequence[str]) -> dict[str, Any]:
 
 def _train(job: GrpoJob) -> dict[str, Any] | None:
     recipe = job.recipe
-    options = arguments(recipe, job.out, long=True)
+    options = arguments(recipe, job.out, len(job.episodes) * recipe.group, long=True)
     requests = [episode.call["request"] for episode in job.episodes]
     base, chat = load(recipe.model, needs_vision=any(image_urls(request["messages"]) for request in requests))
     source = Rewards(job.overrides, OutcomeModel(recipe.outcome_model) if recipe.outcome_model else None)

@@ -53,7 +53,7 @@ class _ReplyTrainer(Trainer):
 
 def train_sft(job: SftJob) -> dict[str, Any] | None:
     """The adapter's card, which is also written to its folder. None in all but the first process."""
-    options = arguments(job.recipe, job.out, long=True)
+    options = arguments(job.recipe, job.out, len(job.train), long=True)
     sees = any(image_urls(example.request.messages) for example in [*job.train, *job.held_out])
     base, chat = load(job.recipe.model, needs_vision=sees)
     model = with_adapter(base, job.recipe)

@@ -75,7 +75,7 @@ def _assess(job: RouterJob, model: Any, chat: Chat, batch: int) -> tuple[dict[st
 def train_router(job: RouterJob) -> dict[str, Any] | None:
     """The adapter's card, which is also written to its folder. None in all but the first process."""
     recipe, rows, sees = job.recipe, job.train, "pages" in job.prompter.inputs
-    options = arguments(recipe, job.out, long=sees)
+    options = arguments(recipe, job.out, len(rows), long=sees)
     base, chat = load(recipe.model, needs_vision=sees)
     if recipe.augment and recipe.translators:
         rows = back_translate(rows, recipe.translators)
