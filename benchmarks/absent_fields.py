@@ -40,8 +40,17 @@ def main() -> None:
             if words and not any(word in text for word in words):
                 pairs.append((form, asked))
     rows = [
-        {"id": f"absent-{n}", "set": "absent", "document": str(form), "question": asked, "answers": [], "unanswerable": True}
-        for n, (form, asked) in enumerate(sorted(random.Random(arguments.seed).sample(pairs, arguments.count)))
+        {
+            "id": f"absent-{n}",
+            "set": "absent",
+            "document": str(form),
+            "question": asked,
+            "answers": [],
+            "unanswerable": True,
+        }
+        for n, (form, asked) in enumerate(
+            sorted(random.Random(arguments.seed).sample(pairs, arguments.count))
+        )
     ]
     arguments.out.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
 

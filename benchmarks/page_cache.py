@@ -1,6 +1,6 @@
 """Is each page read once? Times `direct` with page text and ORCA, each on a server that has not seen the page.
 
-    python benchmarks/page_cache.py examples/invoice.pdf "What is the total due?" --profile tiny
+python benchmarks/page_cache.py examples/invoice.pdf "What is the total due?" --profile tiny
 """
 
 import argparse
@@ -24,7 +24,9 @@ async def page_tokens(space: Workspace, first: Request) -> int:
     seen = with_pixels(space, Request("reader", first.messages[:1], max_tokens=1))
     words = [text_part(part["text"]) for part in seen.messages[0]["content"] if part["type"] == "text"]
     blind = replace(seen, messages=[{"role": "user", "content": words}])
-    return (await space.client.complete(seen)).prompt_tokens - (await space.client.complete(blind)).prompt_tokens
+    return (await space.client.complete(seen)).prompt_tokens - (
+        await space.client.complete(blind)
+    ).prompt_tokens
 
 
 async def measure(document: Path, question: str, profile: str, home: Path) -> None:
@@ -36,10 +38,14 @@ async def measure(document: Path, question: str, profile: str, home: Path) -> No
         for graph in ("direct", "orca"):
             await space.client.restart()
             before = sum(path.stat().st_size for path in home.glob("runs.sqlite*"))
-            results[graph] = await docjury.aask(document, question, graph=graph, profile=profile, settings=settings)
+            results[graph] = await docjury.aask(
+                document, question, graph=graph, profile=profile, settings=settings
+            )
         grown = sum(path.stat().st_size for path in home.glob("runs.sqlite*")) - before
         calls = [call for step in docjury.steps(results["orca"].run_id) for call in step.calls]
-        sighted = [c for c in calls if any(p["type"] == "image_url" for p in c["request"]["messages"][0]["content"])]
+        sighted = [
+            c for c in calls if any(p["type"] == "image_url" for p in c["request"]["messages"][0]["content"])
+        ]
         page = await page_tokens(space, Request(**sighted[0]["request"]))
 
     print(f"The page is {page} tokens.")

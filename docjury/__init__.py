@@ -18,7 +18,19 @@ if TYPE_CHECKING:
     from docjury.result import Result
 
 __version__ = version("docjury")
-__all__ = ["Result", "Step", "aask", "abatch", "add_document", "ask", "batch", "evaluate", "serve", "steps", "tool"]
+__all__ = [
+    "Result",
+    "Step",
+    "aask",
+    "abatch",
+    "add_document",
+    "ask",
+    "batch",
+    "evaluate",
+    "serve",
+    "steps",
+    "tool",
+]
 __all__ += ["Run", "afork", "aresume", "delete_runs", "fork", "resume", "runs", "show"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.

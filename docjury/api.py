@@ -52,7 +52,7 @@ async def drive(
     ):
         if mode == "values":
             state = event
-        elif listen:
+        elif listen and isinstance(event, Mapping):
             listen(event)
     return Result.model_validate(state["result"])
 

@@ -1,5 +1,6 @@
 """Opening and drawing PDFs. pdfium is not thread-safe, so every use of it holds one lock."""
 
+import atexit
 import logging
 import re
 import threading
@@ -92,6 +93,13 @@ def close(path: Path) -> None:
     with LOCK:
         if path in _handles:
             _handles.pop(path)[0].close()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Before pdfium's own exit handler, which would list them as leaks."""
+    for path in list(_handles):
+        close(path)
 
 
 def render(

@@ -54,10 +54,16 @@ _OPERATORS: dict[type, Callable[..., Fraction]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+
+
+def _median(*values: Fraction) -> Fraction:
+    return statistics.median(values)
+
+
 _FUNCTIONS: dict[str, Callable[..., Fraction]] = {
     "sum": lambda *values: sum(values, Fraction(0)),
     "mean": lambda *values: sum(values, Fraction(0)) / len(values),
-    "median": lambda *values: Fraction(statistics.median(values)),
+    "median": _median,
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "count": lambda *values: Fraction(len(values)),
@@ -164,6 +170,8 @@ def written_sums(text: str) -> Iterator[WrittenSum]:
             right = rounds_to(result, written) or rounds_to(scaled, written)
         except ValueError:
             continue
+        if not right and re.fullmatch(r"\d+([-–]\d+)+|\d+/\d+/\d+", found["left"]):
+            continue  # A date or a range that labels a value, as in `2019-2020 = 45`.
         as_percent = found["percent"] and not re.search(r"[*×x] ?100\b", found["left"])
         value = Decimal(scaled if as_percent else result)
         places = max(len(written.partition(".")[2]), min(-int(value.as_tuple().exponent), 4))

@@ -108,18 +108,20 @@ class Desk:
         return known.get(key_of(request)) if known else None
 
     async def _ask_model(self, request: Request) -> Reply:
-        if not self.settings.replies:  # A store of replies may make a server needless.
-            waiting = time.monotonic()
-            await self.space.client.ready()
-            self._began += time.monotonic() - waiting  # Starting a server is no part of a question's cost.
         sent = await asyncio.to_thread(with_pixels, self.space, request)
-        left = self.state["allowance"]["seconds"] - self.state.get("elapsed", 0) - self.seconds()
-        try:
-            if left <= 0:
-                raise TimeoutError
-            reply = await asyncio.wait_for(self.space.client.complete(sent), left)
-        except TimeoutError:
-            raise BudgetSpent(f"The budget of {self.settings.budget.seconds:g} seconds is spent.") from None
+        reply = await self.space.client.recall(sent) or await self._within_budget(sent)
         if self._log:
             await asyncio.to_thread(self._log.add, self._task, self.node, request, reply)
         return reply
+
+    async def _within_budget(self, request: Request) -> Reply:
+        before = self.seconds()
+        await self.space.client.ready()
+        self._began = time.monotonic() - before  # Starting a server is no part of a question's cost.
+        left = self.state["allowance"]["seconds"] - self.state.get("elapsed", 0) - before
+        try:
+            if left <= 0:
+                raise TimeoutError
+            return await asyncio.wait_for(self.space.client.complete(request), left)
+        except TimeoutError:
+            raise BudgetSpent(f"The budget of {self.settings.budget.seconds:g} seconds is spent.") from None

@@ -5,13 +5,14 @@ import os
 import random
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from docjury.serving.background import in_daemon_thread, on_shared_loop
 from docjury.serving.dialects import defused, role_headers
 from docjury.serving.endpoints import PassingFault, auth_headers
-from docjury.serving.errors import ServerUnavailable
+from docjury.serving.errors import ServerError, ServerUnavailable
 from docjury.serving.fleet import DOWN_SECONDS, Fleet, Replica, weight
 from docjury.serving.launch import serve
 from docjury.serving.profiles import ROLES, Profile
@@ -74,6 +75,22 @@ class Client:
     async def complete(self, request: Request) -> Reply:
         return await on_shared_loop(lambda: self._complete(request))
 
+    async def recall(self, request: Request) -> Reply | None:
+        """The stored reply to a request, if there is one. No server is started for this."""
+        if self._store is None:
+            return None
+        return await asyncio.to_thread(self._store.get, await on_shared_loop(lambda: self._key(request)))
+
+    async def capacity(self) -> int:
+        """How many requests can be served at once: the profile's limit, or an external llama.cpp's slots."""
+        room = self.profile.limits.concurrency
+        if room > 1 and self.profile.server_for("reader").engine == "external":
+            with suppress(ServerError):  # An outage is reported by the first real request.
+                replicas = self._fleet.replicas("reader")
+                chat = await on_shared_loop(lambda: self._chat(replicas[0]))
+                return min(room, (chat.endpoint.slots or room) * len(replicas))
+        return room
+
     async def ready(self) -> None:
         """Makes sure that every role has a server up, and starts those that are missing. Then it is free."""
         await on_shared_loop(self._ready)
@@ -100,16 +117,19 @@ class Client:
         for role in {self.profile.server_names(role): role for role in ROLES}.values():
             await self._with_retries(role, "", self._chat)
 
+    async def _key(self, request: Request) -> str:
+        model = [await self._model_name(request.role), self._thinks(request)]
+        return await asyncio.to_thread(reply_key, request, model)
+
     async def _complete(self, request: Request) -> Reply:
         if self._store is None:
             return await self._ask(request)
-        model = [await self._model_name(request.role), self._thinks(request)]
-        key = await asyncio.to_thread(reply_key, request, model)
+        model, key = await self._model_name(request.role), await self._key(request)
         reply = await asyncio.to_thread(self._store.get, key)
         if reply is None:
             reply = await self._ask(request)
             # While a server is down its last known name is used, and it may have come back with another.
-            if model[0] == await self._model_name(request.role):
+            if model == await self._model_name(request.role):
                 await asyncio.to_thread(self._store.put, key, reply)
         return reply
 

@@ -27,7 +27,7 @@ def command(profile: Profile, name: str, port: int) -> list[str]:
     if not program:
         raise ModelUnavailable(
             f"Profile {profile.name} serves {profile.servers[name].model} with vLLM, which is not installed. "
-            f"Install docjury[vllm] on a machine with an NVIDIA GPU. {ModelUnavailable.ADVICE}"
+            f"Install docjury's extra `vllm` on a machine with an NVIDIA GPU. {ModelUnavailable.ADVICE}"
         )
     return [program, *arguments]
 

@@ -35,5 +35,7 @@ def test_a_forced_debate_runs_on_a_page_that_is_read_once(tiny):
     settings = {"orca.force_debate": True, "orca.debate_turns": 1}
     result = docjury.ask(INVOICE, "What is the total due?", graph="orca", profile="tiny", settings=settings)
     assert {"challenger", "evaluator", "antithesis", "thesis", "debate_judge"} <= set(result.path), result
-    sighted = [step for step in docjury.steps(result.run_id) if step.node in ("challenger", "antithesis", "thesis")]
+    sighted = [
+        step for step in docjury.steps(result.run_id) if step.node in ("challenger", "antithesis", "thesis")
+    ]
     assert all(call["reply"]["cached_tokens"] > 300 for step in sighted for call in step.calls)

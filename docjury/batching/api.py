@@ -196,6 +196,7 @@ async def abatch(
 
                 watch = Watch(space.client, models, wait, lambda notice: tell({"notice": notice}))
                 named = {question.name: question for question in asked}
+                in_flight = in_flight if concurrency else await space.client.capacity()
                 schedule = Schedule(job, named, progress, worker, watch, in_flight, finished)
                 await _run(schedule, found.documents, output)
             await in_daemon_thread(lambda: output.write_index(space.page_size))

@@ -27,7 +27,7 @@ try:
     import ray
     from ray.exceptions import RayActorError, RayError, RayTaskError
 except ImportError:
-    raise InputError("--ray needs the extra of that name: pip install 'docjury[ray]'.") from None
+    raise InputError("--ray needs an extra. In docjury's checkout: pip install '.[ray]'") from None
 
 _JOIN_SECONDS = 60
 _START_SECONDS = 120

@@ -68,7 +68,7 @@ def _training(model: str) -> Iterator[None]:
     """The trainers print their progress, which belongs on standard error."""
     if missing := [name for name in ("torch", "transformers", "peft", "trl") if not find_spec(name)]:
         raise TrainingError(
-            f"Training needs {', '.join(missing)}. Install them: pip install 'docjury[train]'"
+            f"Training needs {', '.join(missing)}. In docjury's checkout, run: pip install '.[train]'"
         )
     print(f"Training {plain(model)}. If this stops, the same command resumes it.", file=sys.stderr)
     with redirect_stdout(sys.stderr):

@@ -121,7 +121,7 @@ class Runner:
                     for contender in contenders:
                         await self._ask(saver, question, contender)
 
-        room = min(int(contender.settings.limits["concurrency"]) for contender in contenders)
+        room = await workspace(contenders[0].settings).client.capacity()
         waiting = iter(by_document.values())
         count = 1 if self.timed else max(1, room // _REQUESTS_FOR_A_QUESTION)
         workers = [asyncio.create_task(work(waiting)) for _ in range(count)]

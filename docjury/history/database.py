@@ -18,7 +18,9 @@ def checkpoints() -> AbstractAsyncContextManager[Saver]:
     try:
         from docjury.history import postgres
     except ImportError:
-        raise RunError("DOCJURY_DATABASE_URL needs the extra: pip install 'docjury[postgres]'.") from None
+        raise RunError(
+            "DOCJURY_DATABASE_URL needs an extra. In docjury's checkout: pip install '.[postgres]'"
+        ) from None
     return postgres.connect(url)
 
 

@@ -104,7 +104,9 @@ def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
     elif node == "check":
         yield (
             "Confidence",
-            ", ".join(f"{answer} ({known['confidence']:.2f})" for answer, known in said["candidates"].items()),
+            ", ".join(
+                f"{answer} ({known['confidence']:.2f})" for answer, known in said["candidates"].items()
+            ),
         )
         yield "Next", said["last"]
     elif "findings" in said and node not in ("load", "thinker", "cite"):

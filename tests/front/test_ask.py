@@ -42,7 +42,7 @@ def test_bad_input_exits_2_before_any_call(cli, server, invoice, tmp_path, argum
 
 
 def test_a_failed_server_exits_3(cli, server, invoice):
-    server.script["reader"] = Fail(401, "no entry")
+    server.script["reader"] = Fail(400, "no entry")
     done = cli("ask", invoice, QUESTION, "--base-url", server.url)
     assert (done.returncode, "no entry" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
 

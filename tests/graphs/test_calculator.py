@@ -90,6 +90,8 @@ def test_any_text_gives_a_number_or_a_calculator_error(text):
         ("price + 2 * 3 = 10", []),
         ("4/8 = 1/2", []),
         ("On 2024-01-05 = 3 orders", []),
+        ("Ages 10-19 = 45, and 12/05/2024 = 3", []),
+        ("19-10 = 9", [(True, "9")]),
     ],
 )
 def test_written_sums(text, found):

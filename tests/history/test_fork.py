@@ -9,7 +9,7 @@ from tests.scripted_server import Say, ScriptedServer
 from tests.scripts import SUBTOTAL, TOTAL, agreeing, asked, debating, says
 
 ONE_PATH = {"mact.preset": "1/1"}
-UNSURE = {"auto.sure": 1, "auto.zoom": False}
+UNSURE = {"auto.sure": 1, "auto.ways": "mact,orca"}
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_settings_edited_in_a_subgraph_hold_for_the_whole_run(ask, server):
     step, sent = number(first.run_id, "planner", "mact/path 1"), len(server.requests)
     with ScriptedServer(agreeing()) as other:
         result = docjury.fork(first.run_id, step, {"run_settings.base_url": other.url})
-    assert len(server.requests) == sent and {"answerer", "router"} <= set(roles(other))
+    assert len(server.requests) == sent and {"executor", "answerer"} <= set(roles(other))
     assert result.answer == TOTAL and "Forked from" in result.notes[0]
 
 

@@ -211,6 +211,12 @@ async def test_ready_asks_nothing_once_connected():
         assert server.connections == connections
 
 
+@pytest.mark.parametrize(("options", "room"), [({}, 64), ({"dialect": "llamacpp", "slots": 2}, 2)])
+async def test_capacity_is_no_more_than_the_servers_slots(options, room):
+    with ScriptedServer(**options) as server:
+        assert await client_at(server.url).capacity() == room
+
+
 async def test_llamacpp_keeps_a_page_under_a_long_prompt_across_a_text_only_request():
     text_only = Request("judge", [{"role": "user", "content": "Is it right?"}], 8)
     with ScriptedServer({"reader": "7", "judge": "yes"}, dialect="llamacpp", slots=4) as server:

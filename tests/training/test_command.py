@@ -19,7 +19,7 @@ def test_bad_rows_and_then_the_missing_extra_are_reported_without_torch(tmp_path
     bad = without_torch("router", write_lines(tmp_path / "q.jsonl", [{}]), "--out", tmp_path / "out")
     assert bad.returncode == 2 and "q.jsonl, line 1" in bad.stderr and not (tmp_path / "out").exists()
     good = without_torch("router", labelled(tmp_path / "q.jsonl"), "--out", tmp_path / "out")
-    assert good.returncode == 2 and "docjury[train]" in good.stderr and "Traceback" not in good.stderr
+    assert good.returncode == 2 and ".[train]" in good.stderr and "Traceback" not in good.stderr
 
 
 @pytest.mark.parametrize(
