@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from docjury.documents.lookup import entries, missing_label
 from docjury.documents.types import PageText
 from docjury.documents.values import normalise, number, same, spans
+from docjury.nodes.expectation import wrong_kind
 from docjury.nodes.settings import Calibration, Settings
 from docjury.nodes.state import Work
 from docjury.nodes.support import Backing, agreeing
@@ -28,6 +29,7 @@ UNFITTED = Calibration(
         "rival": -0.5,
         "ambiguous": -0.3,
         "fragment": -0.3,
+        "wrong_kind": -1.5,
         "misread": -1.5,
         "unlabelled": -3.5,
         "agreement": 1.5,
@@ -74,6 +76,7 @@ def signals(state: Work, answer: str, backing: Backing, texts: Sequence[PageText
         ),
         "ambiguous": float(any(not same(answer, entry.value) for entry in suited)),
         "fragment": float(backing.support == "text" and not _stands_alone(answer, texts)),
+        "wrong_kind": float(wrong_kind(question, answer)),
         "unlabelled": float(backing.support != "visual" and missing_label(texts, question) is not None),
         "first": float(bool(readings) and same(answer, readings[0]["answer"])),
         "compares": float(backing.support != "computed" and bool(_COMPARES.search(question))),
