@@ -18,7 +18,7 @@ _SHORT = {
     " referenc": (" ref ",),
     " account": (" acct ",),
 }
-_FRAMING = {" valu", " field", " form", " receipt", " page", " tabl", " chart", " name", " invoic"}
+_FRAMING = {" valu", " amount", " field", " form", " receipt", " page", " tabl", " chart", " name", " invoic"}
 _FIGURE = re.compile(r"\W*(?!(?:19|20)\d\d\W*$)\d[\d\W]*|\W+")
 
 

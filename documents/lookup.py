@@ -33,6 +33,12 @@ def _is_value(cell: Cell) -> bool:
     return not (field and len(field["label"]) < 25) and not re.fullmatch(r"\W*", cell.text)
 
 
+def _fields(label: str, rest: str) -> Iterator[tuple[str, str]]:
+    """One cell may hold several short fields, as in `Floor: 2 Room: 14`."""
+    parts = [label, *re.split(r" ([A-Z][A-Za-z]+): ", rest)]
+    return zip(parts[::2], parts[1::2], strict=True)
+
+
 def _section(grid: Grid, row: int) -> str:
     """The nearest heading that stands alone above a table's row."""
     above = grid.rows[max(0, row - _SECTION_ROWS) : row]
@@ -48,7 +54,9 @@ def _pairs(grid: Grid) -> Iterator[tuple[str, list[str], str, float]]:
         for cell in filter(_is_label, row):
             inline = _INLINE.fullmatch(cell.text)
             if inline and inline["value"]:
-                yield inline["label"], [], inline["value"], 1.0
+                yield from (
+                    (label, [], value, 1.0) for label, value in _fields(inline["label"], inline["value"])
+                )
                 continue
             label, after = cell.text.rstrip(":; "), row[cell.column + 1 :]
             figures = [other for other in after if other.is_figure and re.search(r"\d", other.text)]
@@ -57,6 +65,8 @@ def _pairs(grid: Grid) -> Iterator[tuple[str, list[str], str, float]]:
                     headings = [header.text for header in reversed(grid.headers(figure))]
                     yield label, [_section(grid, cell.row), *headings], figure.text, 1.0
                 continue
+            if len(after) > 1 and re.fullmatch(r"[A-Z]{2,3}", after[0].text) and after[1].is_figure:
+                after = after[1:]  # A currency's code in a column of its own.
             beside = next((other for other in after if re.search(r"\w", other.text)), None)
             filled = beside and _is_value(beside) and (inline or not heads_columns)
             if beside and _is_value(beside):

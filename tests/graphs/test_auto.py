@@ -133,6 +133,14 @@ def test_a_table_cell_is_looked_up_by_its_row_and_column(tmp_path):
     assert (best.label, best.value) == ("Net revenue, 2024", "640")
 
 
+def test_a_value_ends_at_the_next_field_and_follows_its_currency(tmp_path):
+    cells = [(72, 700, "Floor: 2 Room: 14"), (72, 600, "Total"), (220, 600, "EUR"), (370, 600, "9.10")]
+    raw_pdf(tmp_path / "form.pdf", ["".join(text_at(*cell) for cell in cells)])
+    page = page_of(tmp_path / "form.pdf")
+    values = [entries(page, f"What is the {label}?")[0].value for label in ("floor", "room", "total amount")]
+    assert values == ["2", "14", "9.10"]
+
+
 def test_a_quoted_label_is_found_even_if_it_is_a_small_word_or_misspelt(tmp_path):
     text_pdf(tmp_path / "fax.pdf", [["To: Accounts", "From: Stores", *INVOICE]])
     page = page_of(tmp_path / "fax.pdf")
