@@ -12,8 +12,8 @@ from docjury.nodes.confidence import UNFITTED
 from docjury.nodes.settings import Calibration
 
 FEWEST = 20
-FOLDS = 5
-_PULL = 0.5
+FOLDS = 20
+_PULL = 1.0
 """How strongly the weights are drawn to the unfitted ones, which keeps a small sample from overfitting."""
 Array = NDArray[np.float64]
 
