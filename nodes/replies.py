@@ -58,9 +58,13 @@ def steps_in(text: str) -> list[str]:
     return [step for step in steps if step]
 
 
+def _plain_fractions(text: str) -> str:
+    return re.sub(r"\\frac\{([\d,]+)\}\{([\d,]+)\}", r"\1/\2", text)
+
+
 def tidy(answer: str) -> str:
     """An answer without the emphasis, quotes and closing full stop of the sentence that it came in."""
-    answer = answer.strip()
+    answer = _plain_fractions(answer).strip().removeprefix(": ")
     for _ in range(2):
         if answer.endswith(".") and not re.search(r"\b[A-Za-z]\.[A-Za-z]\.$", answer):
             answer = answer[:-1].rstrip()
@@ -109,7 +113,7 @@ def _sureness(answer: str, tokens: Sequence[Token]) -> tuple[float | None, float
 
 def closing_figure(text: str, question: str) -> str | None:
     """The figure that a worked solution ends on, for a model that never marks its answer."""
-    *working, last = re.sub(r"\\frac\{([\d,]+)\}\{([\d,]+)\}", r"\1/\2", text).splitlines() or [""]
+    *working, last = re.split(r"\n+|(?<=[a-z]{3}\.) (?=[A-Z\d])", _plain_fractions(text))
     words = [set(re.findall(r"[a-z]{3,}", part.lower())) for part in (last, question)]
     stated = re.search(r"^\W?[\d,.]+%? [a-z]|\b(is|are|was|were|needs) \W?[\d,.]+%?( [a-z]+)?$", last)
     restates = stated and len(words[0] & words[1]) >= 3

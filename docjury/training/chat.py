@@ -61,7 +61,10 @@ class Chat:
         A constraint allows no such space.
         """
         prompt = self.render(messages)
-        before, _, after = self.render([*messages, assistant(_REPLY)], closed=True).partition(_REPLY)
+        *earlier, last = messages
+        begun = last["role"] == "assistant"
+        ending = [assistant(f"{last['content']} {_REPLY}")] if begun else [last, assistant(_REPLY)]
+        before, _, after = self.render([*earlier, *ending], closed=True).partition(_REPLY)
         gap = before.removeprefix(prompt) if before.startswith(prompt) and not constrained else ""
         return self.tokens(gap + _defused([assistant(reply)])[0]["content"] + after.rstrip())
 

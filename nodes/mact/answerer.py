@@ -1,7 +1,7 @@
 """The answerer, and the one agent that stands in for all four in an ablation."""
 
 from docjury.nodes.asking import answer
-from docjury.nodes.conversation import section
+from docjury.nodes.conversation import assistant, section
 from docjury.nodes.desk import Desk
 from docjury.nodes.mact.state import MactState, PathState
 from docjury.nodes.mact.transcript import transcript
@@ -17,7 +17,11 @@ async def answerer(state: PathState, desk: Desk) -> Update:
         execution=transcript(state["execution"]),
         mistakes=section("Attempts that the judge found wrong:", mistakes),
     )
-    (reply,) = await answer(desk, "answerer", words, view=BLIND, max_tokens=desk.settings.reader_tokens)
+    turns, limit = [], desk.settings.reader_tokens
+    if desk.limits.two_turns:  # Such a model solves a problem afresh, unless it is ending its own solution.
+        turns = [assistant(f"{state['execution'][-1]['result']}\n{desk.prompt('answerer_cue')}")]
+        limit = desk.limits.answer_tokens
+    (reply,) = await answer(desk, "answerer", words, view=BLIND, turns=turns, max_tokens=limit)
     return found(reply, desk.node)
 
 

@@ -279,3 +279,10 @@ def test_ablations(ask, switch, path):
 def test_the_largest_preset_fits_the_default_budget(ask):
     result = ask("mact", {"mact.preset": "16/16"})
     assert (result.status, result.path.count("answerer")) == ("answered", 16)
+
+
+def test_a_two_turn_answerer_ends_the_executors_solution(ask, server):
+    server.script |= {"executor": f"The last row says {TOTAL}.", "answerer": f" {TOTAL}."}
+    assert ask("mact", {"limits.two_turns": True, "mact.preset": "1/1"}).answer == TOTAL
+    (request,) = asked(server, "answerer")
+    assert request.body["messages"][-1]["content"] == f"The last row says {TOTAL}.\nAnswer:"

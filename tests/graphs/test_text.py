@@ -22,6 +22,7 @@ from docjury.serving.protocol import Candidate, Token
         ("So the answer is -3.5.", "-3.5"),
         ('"A" and "B"', '"A" and "B"'),
         ("Lorillard.", "Lorillard"),
+        ("Answer: \\frac{3}{17}.", "3/17"),
     ],
 )
 def test_answers(reply, answer):
@@ -34,6 +35,7 @@ def test_answers(reply, answer):
         ("Multiply.\n$5.00 × 2 = $10.00", "$10"),
         ("Add the rows.\n2 shops sold at least 2 pens", "2"),
         ("Divide.\n\\frac{2}{15} of them", "2/15"),
+        ("You counted 16 leaves in the plot above. 16 shops sold at least 2 pens", "16"),
         ("7 shops sold at least 2 pens", "7"),
         ("Unit 5, Mill Lane,\n50450 Kuala Lumpur", None),
         ("Route 66", None),

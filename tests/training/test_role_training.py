@@ -124,3 +124,16 @@ def test_cut_off_replies_earn_nothing_and_nothing_is_reported_to_the_hub(
     card = train("grpo", evaluate(tmp_path, server), "--role", "planner", "--out", tmp_path / "out", *options)
     assert [reward["mean"] for reward in card["rewards"].values()] == [0, 0]
     assert not reports
+
+
+def test_an_answerer_whose_reply_is_begun_for_it_learns_to_go_on(tmp_path, server, toy, train):
+    from docjury.training.model import load
+    from docjury.training.roles.evaluations import read_runs
+    from docjury.training.roles.sft import collate
+
+    evaluation = evaluate(tmp_path, server, "mact:preset=1/1,limits.two_turns=true")
+    _, chat = load(toy("vision_model"), needs_vision=True)
+    batch = collate(chat, examples_of(read_runs([evaluation]), "answerer"))
+    assert chat.tokenizer.decode(batch["input_ids"][0]).endswith(f"\nAnswer: {TOTAL}<end_of_utterance>")
+    options = ["--model", toy("vision_model"), *GRPO]
+    assert train("grpo", evaluation, "--role", "answerer", "--out", tmp_path / "out", *options)["groups"] == 2

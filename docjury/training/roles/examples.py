@@ -86,8 +86,9 @@ def _answerer(run: Run) -> Taught:
     answer = run.gold.answers[0] if run.gold.answers else NOT_FOUND
     for step in run.last_round():
         if step.node == "answerer" and (call := main_call(step)):
-            instruction = parts(call["request"]["messages"][-1])[-1]["text"].rpartition("\n")[2]
-            yield call, f"Answer: {answer}" if "Answer:" in instruction else answer
+            last = call["request"]["messages"][-1]
+            marked = last["role"] == "user" and "Answer:" in parts(last)[-1]["text"].rpartition("\n")[2]
+            yield call, f"Answer: {answer}" if marked else answer
 
 
 _MACT = {"planner": _planner, "executor": _executor, "judge": _judge, "answerer": _answerer}

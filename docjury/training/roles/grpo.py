@@ -31,6 +31,8 @@ def _dataset(episodes: Sequence[Episode], chat: Chat) -> Any:
 
     def prompt(episode: Episode) -> Any:
         stored = episode.call["request"]["messages"]
+        if stored[-1]["role"] == "assistant":  # TRL would open a new turn after it. It has no image.
+            return chat.render(stored)
         messages, pictures = chat.template_messages(stored), iter(images(stored))
         for part in messages[0]["content"] if chat.sees else ():
             if part["type"] == "image":

@@ -67,7 +67,9 @@ def main_call(step: Step) -> Call | None:
     """The call that settled a step of a path: not a retried one, a scorer's, or one that goes on from another."""
     for call in reversed(step.calls):
         request = call["request"]
-        if request["role"] == step.node and request["messages"][-1]["role"] == "user" and reply_to(call):
+        # The answerer's one request may begin its reply for it.
+        fresh = request["messages"][-1]["role"] == "user" or step.node == "answerer"
+        if request["role"] == step.node and fresh and reply_to(call):
             return call if step.node != "judge" or step.state["verdict"] else None
     return None
 
