@@ -5,13 +5,15 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from typing_extensions import TypedDict
 
 from docjury.evaluation.questions import EvaluationError
 from docjury.history.steps import Step
 from docjury.nodes.auto.looks import LOOKS
+from docjury.nodes.mact.executor import last_answer
+from docjury.nodes.mact.state import PathState
 
 FORMAT = 1
 
@@ -56,7 +58,7 @@ def changes_in(steps: Sequence[Step]) -> list[Change]:
         elif stage == "select_pages":
             stage, way = "next_pages", "next_pages"
         elif stage == "executor" and len(state["execution"]) == len(state["plan"]):
-            stage, answer = "correction", state["execution"][-1]["result"]
+            stage, answer = "correction", last_answer(cast(PathState, state))
         elif stage.endswith("_specialist"):
             stage = "specialist"
         if answer and held.get(step.scope, answer) != answer:

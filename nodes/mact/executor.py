@@ -12,15 +12,22 @@ from docjury.nodes.mact.scorer import process_reward
 from docjury.nodes.mact.state import PathState, Step, ToolCall, Turn
 from docjury.nodes.mact.tools import Toolbox, requested
 from docjury.nodes.mact.transcript import transcript, work
-from docjury.nodes.replies import labelled
-from docjury.nodes.state import Update
+from docjury.nodes.replies import labelled, reasoned
+from docjury.nodes.state import Update, settings_of
 from docjury.nodes.view import View
+from docjury.serving.protocol import Candidate
 
 _IMAGES_KEPT = 2
 
 
 def finished(state: PathState) -> list[Step]:
     return [step for step in state["execution"] if step["result"] is not None]
+
+
+def last_answer(state: PathState) -> str | None:
+    """What the last finished step ends on, read as an answerer's reply would be."""
+    steps, question = finished(state), state["question"] if settings_of(state).closing_figure else None
+    return reasoned(Candidate(steps[-1]["result"] or ""), question).answer if steps else None
 
 
 async def _with_exact_sums(desk: Desk, words: str, text: str, **options: Any) -> tuple[str, list[ToolCall]]:

@@ -6,12 +6,11 @@ from typing import Any
 from langgraph.types import Send
 
 from docjury.nodes.desk import Desk
-from docjury.nodes.mact.executor import finished
+from docjury.nodes.mact.executor import finished, last_answer
 from docjury.nodes.mact.judge import flagged
 from docjury.nodes.mact.state import MactState, PathEnd, PathState
 from docjury.nodes.node import Agent, Node, agent
 from docjury.nodes.reader import votes_for
-from docjury.nodes.replies import split_answer
 from docjury.nodes.state import Calculation, Update, handover, settings_of
 from docjury.serving.errors import ServerError
 
@@ -65,7 +64,7 @@ def end_path(state: PathState) -> Update:
     approved = not flagged(verdict) if verdict else not settings_of(state).mact.judge
     end = PathEnd(
         index=state["index"],
-        answer=state.get("answer") or (split_answer(steps[-1]["result"] or "")[1] if steps else None),
+        answer=state.get("answer") or last_answer(state),
         reading=state["readings"][0] if state["readings"] else None,
         passed=approved and not state.get("halted"),
         reward=round(fmean(rewards), 4) if rewards else None,

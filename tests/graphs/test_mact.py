@@ -286,3 +286,8 @@ def test_a_two_turn_answerer_ends_the_executors_solution(ask, server):
     assert ask("mact", {"limits.two_turns": True, "mact.preset": "1/1"}).answer == TOTAL
     (request,) = asked(server, "answerer")
     assert request.body["messages"][-1]["content"] == f"The last row says {TOTAL}.\nAnswer:"
+
+
+def test_without_an_answerer_a_worked_solution_gives_its_closing_figure(ask, server):
+    server.script["executor"] = "Add them.\n1,132.27 + 113.23 = 1,245.50\nThat makes 1,245.50 in all."
+    assert ask("mact", {"mact.answerer": False, "closing_figure": True}).answer == "1,245.50"
