@@ -56,20 +56,20 @@ _OPERATORS: dict[type, Callable[..., Fraction]] = {
 }
 
 
-def _median(*values: Fraction) -> Fraction:
-    return statistics.median(values)
+def _percent_change(old: Fraction, new: Fraction) -> Fraction:
+    return (new - old) / abs(old) * 100
 
 
 _FUNCTIONS: dict[str, Callable[..., Fraction]] = {
     "sum": lambda *values: sum(values, Fraction(0)),
     "mean": lambda *values: sum(values, Fraction(0)) / len(values),
-    "median": _median,
+    "median": lambda *values: Fraction(statistics.median(values)),
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "count": lambda *values: Fraction(len(values)),
     "abs": abs,
     "round": _round,
-    "percent_change": lambda old, new: (new - old) / abs(old) * 100,
+    "percent_change": _percent_change,
 }
 
 
