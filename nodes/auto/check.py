@@ -1,6 +1,7 @@
 """The check in code: weigh every answer so far against the page, keep the best, and decide what is next."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from langgraph.types import Send
@@ -21,6 +22,8 @@ from docjury.nodes.state import Update, handover
 from docjury.nodes.support import Backing, agreeing, back
 
 NOT_FOUND = "not found"
+_FIELD = re.compile(r"\b(field|label(l?ed)?|box|entry)\b", re.I)
+"""Without such a word, quotes may only describe what is wanted, as in `the 'title' of the plot`."""
 
 
 def _candidates(state: AutoState, ruling: str | None) -> list[str]:
@@ -55,7 +58,7 @@ def _next_way(
 
 def _weigh(state: AutoState, desk: Desk) -> Update:
     auto, texts = desk.settings.auto, texts_read(state, desk)
-    if auto.trust_labels and missing_label(texts, state["question"]):
+    if auto.trust_labels and _FIELD.search(state["question"]) and missing_label(texts, state["question"]):
         return {"answer": NOT_FOUND, "doubt": None, "sure": True, "last": "done"}
     ruling = state["answer"] if state["last"] in ("orca", "mact") else None
     state = {**state, "upheld": ruling if ruling and not state["doubt"] else state["upheld"]}

@@ -73,9 +73,13 @@ def test_other_rows_are_read_when_the_page_did_not_fit(ask, server, tmp_path):
 
 
 def test_another_fields_value_is_not_answered_for_a_field_that_is_missing(ask, server):
-    question = 'What is the "Delivery charge"?'
+    question = 'What is in the field "Delivery charge"?'
     assert ask("auto", {"auto.ways": []}, question).status == "needs_review"
     assert ask("auto", {"auto.trust_labels": True}, question).status == "not_found"
+
+
+def test_a_quoted_description_is_not_taken_for_a_missing_field(ask):
+    assert ask("auto", {"auto.trust_labels": True, "auto.ways": []}, "What is the 'sum'?").answer == TOTAL
 
 
 def test_a_chart_value_has_visual_support_when_readings_agree(ask, server):
