@@ -28,11 +28,15 @@ class Orca(Group):
     force_debate: bool = False
     argue_thinker: bool = True
     mask_threshold: int = Field(0, ge=0)
-    max_specialists: int = Field(3, ge=1, le=9)
+    max_specialists: int | None = Field(None, ge=1, le=9)
+    untrained_specialists: int = Field(3, ge=1, le=9)
     router_floor: float | None = Field(None, gt=0, le=1)
     router_temperature: float = Field(0.9, gt=0)
     stress_turns: int = Field(2, ge=1, le=10)
     debate_turns: int = Field(3, ge=1, le=10)
+
+    def specialist_cap(self, *, trained: bool) -> int:
+        return self.max_specialists or (3 if trained else self.untrained_specialists)
 
     @model_validator(mode="after")
     def _someone_answers(self) -> Self:

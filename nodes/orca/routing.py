@@ -50,7 +50,7 @@ async def router(state: OrcaState, desk: Desk) -> Update:
 
     floor = orca.router_floor or training.get("floor", PAPER_FLOOR)
     route = await turbo_dfs(next_tokens, SPECIALISTS, temperature=orca.router_temperature, floor=floor)
-    kinds = activate(route, orca.max_specialists)
+    kinds = activate(route, orca.specialist_cap(trained=bool(training)))
     # Until the orchestrator says otherwise, the likeliest specialist goes last and gives the answer.
     return {"route": {label: round(p, 4) for label, p in route.items()}, "kinds": kinds, "order": kinds[::-1]}
 

@@ -60,4 +60,4 @@ class Router:
         async def every_row() -> list[dict[str, float]]:
             return [await walk(partial(self._next_tokens, at)) for at in range(len(self._rows))]
 
-        return [activate(reached, orca.max_specialists) for reached in bridge.run(every_row())]
+        return [activate(reached, orca.specialist_cap(trained=True)) for reached in bridge.run(every_row())]
