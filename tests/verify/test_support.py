@@ -44,3 +44,19 @@ def test_a_picture_holds_only_values_within_its_figures_reach(answer, kind):
     page = page_of("North\t12", "South\t41")
     case = Case("What are the sales in the east?", [page], pictures={1: [(0, 0, 1, 1)]})
     assert find_support(answer, case).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "kind"),
+    [
+        ("What was the shareholder return in spring?", "9,135", "visual"),
+        ("What was the rent of the warehouse?", "9,135", "none"),
+        ("What was the spring return on goodwill?", "9,135", "none"),
+        ("Who owns the warehouse?", "Harbour Estates", "none"),
+    ],
+)
+def test_a_chart_among_several_pages_shows_only_its_own_subject(question, answer, kind):
+    chart = page_of("Shareholder return since spring", *CHART[1:])
+    table = page_of("Warehouse rent\t4,820", "Goodwill\t14", page=2)
+    case = Case(question, [chart, table], pictures={1: [(0, 0, 1, 1)]})
+    assert find_support(answer, case).kind == kind

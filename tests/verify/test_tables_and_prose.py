@@ -170,6 +170,17 @@ def test_a_table_with_coloured_rows_is_no_chart():
 
 
 @pytest.mark.parametrize(
+    "lines",
+    [
+        ("Land\t504", "Goodwill\t139", "Other\t110"),
+        ("Wages\t572\t565", "Deposits\t152", "Leases\t\t104", "Other\t973\t853"),
+    ],
+)
+def test_nor_is_one_with_a_single_column_or_blank_cells(lines):
+    assert assessed(lines, "What is the rest?", "63", pictures={1: [(0, 0, 1, 1)]})[0].kind == "none"
+
+
+@pytest.mark.parametrize(
     ("question", "kind"),
     [
         ("How many accounts are listed?", "visual"),

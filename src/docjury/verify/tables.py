@@ -1,9 +1,8 @@
 """A page as tables: which cells are figures, and the headings and titles that stand over them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from docjury.documents.context import Cell, Grid
 from docjury.documents.types import Box, PageText, inside, union
@@ -67,12 +66,17 @@ class Tables:
         """A table's coloured rows pass for a picture. Its rows have a name, and figures that line up in columns."""
         rows = [[cell for cell in row if inside(cell.box, picture)] for row in self.grid.rows]
         rows = [self.grid.rows[row[0].row] for row in rows if any(map(self.is_figure, row))]
-        named = [row for row in rows if any(has_word(cell.text) for cell in row[:2]) and len(row) > 2]
-        lined_up = sum(
-            all(any(_lines_up(cell.box, other.box) for other in upper) for cell in lower[-2:])
-            for upper, lower in pairwise(named)
-        )
-        return lined_up > 0 and lined_up >= 0.7 * (len(rows) - 1)
+        named = [row for row in rows if any(has_word(cell.text) for cell in row[:-1][:2])]
+        figures = [cell for row in named for cell in row[1:] if self.is_figure(cell)]
+
+        def is_in_columns(row: Sequence[Cell]) -> bool:
+            others = [cell.box for cell in figures if cell.row != row[0].row]
+            last = [cell.box for cell in row[1:] if self.is_figure(cell)][-2:]
+            return bool(last) and all(any(_lines_up(box, other) for other in others) for box in last)
+
+        lined_up = list(filter(is_in_columns, named))
+        # Two bars may happen to be as long as each other.
+        return sum(len(row) - 1 for row in lined_up) > 2 and len(lined_up) >= 0.65 * len(rows)
 
     def headings(self, cell: Cell, box: Box) -> tuple[str, ...]:
         """The cells over this one's column, nearest first, if it is in a table."""

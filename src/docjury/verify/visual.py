@@ -15,7 +15,7 @@ from docjury.verify.question import Asked
 from docjury.verify.spots import YEAR, years_in
 from docjury.verify.tables import has_word
 from docjury.verify.types import Case
-from docjury.verify.vocabulary import field_terms, says, terms_of
+from docjury.verify.vocabulary import field_terms, measures_in, says, terms_of
 
 _FREE_TEXT_WORDS = 5
 _MOST_COUNTED = 100
@@ -25,7 +25,7 @@ _LABELS_OF_A_DIAGRAM = 4
 
 def can_be_seen(answer: str, case: Case) -> bool:
     """Whether the answer could be read off a picture, counted, or be the page's words put another way."""
-    layouts = list(case.layouts.values())
+    layouts = _on_the_subject(case)
     if not any(layout.cells or layout.text.unsure for layout in layouts):
         return any(layout.pictures for layout in layouts)
     if not (figure := lone_figure(clean(answer))):
@@ -40,6 +40,14 @@ def can_be_seen(answer: str, case: Case) -> bool:
     return _reaches_the_year(case) and any(
         _is_in_a_chart(number(answer), layout, priced=bool(figure.currency)) for layout in layouts
     )
+
+
+def _on_the_subject(case: Case) -> list[Layout]:
+    """Of several pages, those that speak of what is asked. A chart of something else shows nothing of it."""
+    asked, layouts = Asked(case.question), list(case.layouts.values())
+    named = [one for one in layouts if asked.measures & set(measures_in(one.text.text))] or layouts
+    shared = [len(asked.terms & terms_of(one.text.text)) for one in named]
+    return [one for one, count in zip(named, shared, strict=True) if 2 * count >= max(shared)]
 
 
 def _may_picture(answer: str, layout: Layout) -> bool:
