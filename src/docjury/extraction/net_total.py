@@ -18,8 +18,5 @@ def gross_for(total: Found, field: Field, document: Document) -> Found | None:
         for at in range(2, len(values)):
             first, tax, gross = (Decimal(value or 0) for value in values[at - 2 : at + 1])
             if first == net and 0 < tax <= net * _HIGHEST_TAX and gross == net + tax:
-                item, evidence = items[at], [line.evidence([items[at]])]
-                return Found(
-                    answer=item.text, value=values[at], evidence=evidence, scanned=item.scanned, label=""
-                )
+                return document.found(field, [(line, [items[at]])])
     return None

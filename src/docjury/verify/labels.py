@@ -40,6 +40,10 @@ class Labels:
     def layout_of(self, spot: Spot) -> Layout:
         return next(layout for layout in self.layouts if layout.text.page == spot.page)
 
+    def names_the_measure(self, spot: Spot) -> bool:
+        """Whether the spot's row, column or section names a measure that is asked for."""
+        return bool(self.asked.measures & {*spot.measures, *measures_in(spot.section)})
+
     def values(self, kind: Kind) -> Iterator[Spot]:
         return (spot for layout in self.layouts for spot in layout.values(kind))
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from docjury.documents.context import Cell
@@ -94,8 +93,19 @@ class Layout(Tables):
         left = row[: cell.column] if len(row) > 2 and not any(":" in other.text for other in row) else []
         others = [other for other in left if not self.is_figure(other) and other.text != label]
         row_words = " ".join(other.text for other in (*others, *self.wrapped_lines(cell.row)))
-        spot = Spot(self.text.page, text, box, cell, label, headings, section, after, row_words=row_words)
-        return replace(spot, period=self.period(cell) if headings else "", block=self._block(cell))
+        return Spot(
+            self.text.page,
+            text,
+            box,
+            cell,
+            label,
+            headings,
+            section,
+            after,
+            row_words=row_words,
+            period=self.period(cell) if headings else "",
+            block=self._block(cell),
+        )
 
     def _block(self, cell: Cell) -> str:
         """The party whose name and address run down to this cell's line."""

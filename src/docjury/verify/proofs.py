@@ -58,7 +58,7 @@ def _answers_alone(labels: Labels, spot: Spot) -> bool:
 def closing_sum(labels: Labels, spot: Spot) -> str | None:
     """A total is proved by a subtotal and its additions, or by the cash given less the change."""
     total = spot.amount
-    if labels.asked.terms != {"#total"} or not total:
+    if labels.asked.terms != {"#total"} or not total or number(spot.text) not in (None, total):
         return None
     parts: dict[str, Spot] = {}
     for other in labels.values("figure"):
@@ -68,10 +68,7 @@ def closing_sum(labels: Labels, spot: Spot) -> str | None:
         return None  # A payment may have left less to pay.
     for signs in _SUMS:
         terms = [(sign, parts[field]) for field, sign in signs.items() if field in parts]
-        closes = (
-            number(spot.text) in (None, total)
-            and sum(sign * (part.amount or Decimal()) for sign, part in terms) == total
-        )
+        closes = sum(sign * (part.amount or Decimal()) for sign, part in terms) == total
         if closes and len(terms) > 1 and next(iter(signs)) in parts:
             written = " ".join(f"{'+' if sign > 0 else '-'} {part.text}" for sign, part in terms)
             return phrase("witness_sum", value=spot.text, sum=written.removeprefix("+ "))

@@ -47,7 +47,12 @@ class Asked:
             before = inner[: name.start(2)].split()[-2:]
             if not (name[3] or any(vocabulary.is_one_of("preposition", word) for word in before)):
                 found |= terms_of(name[2])
-        return frozenset() if self.text.istitle() or self.text.isupper() else frozenset(found)
+        return frozenset() if self._is_all_capitalised else frozenset(found)
+
+    @property
+    def _is_all_capitalised(self) -> bool:
+        """Then a capital letter marks no name."""
+        return self.text.istitle() or self.text.isupper()
 
     @cached_property
     def measures(self) -> frozenset[str]:
@@ -56,8 +61,8 @@ class Asked:
     @cached_property
     def keys(self) -> frozenset[str]:
         """The terms of its names and long numbers, by which it may pick a table's row."""
-        shouts = self.text.istitle() or self.text.isupper()
-        named = re.findall(r"(?<= )(?:[A-Z]\w{2,}|\d{4,})\b(?![.,]\d)", "" if shouts else self.text)
+        text = "" if self._is_all_capitalised else self.text
+        named = re.findall(r"(?<= )(?:[A-Z]\w{2,}|\d{4,})\b(?![.,]\d)", text)
         return frozenset(term for term in terms_of(" ".join(named)) if term[0] != "#") - self.years
 
     @cached_property

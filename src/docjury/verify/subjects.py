@@ -34,7 +34,7 @@ def other_measure(labels: Labels, spot: Spot) -> Veto | None:
     wanted = asked.measures
     if not wanted or kind_of(spot.text) != "figure" or spot.is_percent or asked.says("arithmetic"):
         return None
-    if wanted & (spot.measures | set(measures_in(spot.section))):
+    if labels.names_the_measure(spot):
         return None
     words = {"value": spot.text, "label": spot.description, "field": field_name(min(wanted))}
     own = measures_in(" ".join(last_clause(spot).split()[-4:])) if spot.in_prose else spot.measures

@@ -11,7 +11,6 @@ from docjury.verify.types import Veto
 from docjury.verify.vocabulary import (
     family_of,
     field_terms,
-    measures_in,
     term_of,
     terms_of,
     words_of,
@@ -67,11 +66,11 @@ def _could_label(label: Box, value: Box) -> bool:
 
 def _field_elsewhere(labels: Labels, spot: Spot) -> Veto | None:
     """The page has the very field that the question names, and the spot is nowhere near it."""
-    asked = labels.asked
+    asked, matched = labels.asked, labels.matched(spot)
     is_named = asked.field or (
         asked.terms and not asked.terms & {"#total", "date", "#issue_date", "#company"}
     )
-    if not is_named or (labels.matched(spot) and (asked.field or labels.matched(spot) == asked.terms)):
+    if not is_named or (matched and (asked.field or matched == asked.terms)):
         return None
     if not asked.field and spot.is_field and set(map(term_of, words_of(spot.label))) <= asked.stems:
         return None  # Its own label is the rest of the question, as `Name` is under `Agency`.
@@ -79,14 +78,13 @@ def _field_elsewhere(labels: Labels, spot: Spot) -> Veto | None:
     for layout in labels.layouts:
         for cell in layout.cells:
             label = cell.text.partition(":")[0]
+            terms = field_terms(label)
+            has_another_label = spot.is_field and cell.text not in spot.label and terms == asked.terms
             is_near = layout.text.page == spot.page and _could_label(cell.box, spot.box)
-            is_near = is_near and not (
-                spot.is_field and cell.text not in spot.label and field_terms(label) == asked.terms
-            )
-            if is_near and field_terms(label) & labels.asked.terms:
+            if is_near and terms & asked.terms and not has_another_label:
                 return None
-            is_the_field = field_terms(label) == asked.terms and (asked.field or not label.isdecimal())
-            exact = label if is_the_field else exact
+            if terms == asked.terms and (asked.field or not label.isdecimal()):
+                exact = label
     return (
         Veto("field_elsewhere", phrase("veto_field_elsewhere", value=spot.text, label=exact))
         if exact
@@ -104,7 +102,6 @@ def _absent_field(labels: Labels, spot: Spot) -> Veto | None:
     has_labels = sum(map(bool, map(family_of, labels.printed))) >= 2
     # A label that we do not know may be another name for the field, but not over a column or a figure.
     may_be_it = labels.unasked(spot) and not (spot.headings or any(map(family_of, spot.terms)))
-    is_the_measure = labels.asked.measures & {*spot.measures, *measures_in(spot.section)}
-    if not (lacking and has_labels) or is_the_measure or (may_be_it and kind != "figure"):
+    if not (lacking and has_labels) or labels.names_the_measure(spot) or (may_be_it and kind != "figure"):
         return None
     return Veto("absent_field", phrase("veto_absent_field", value=spot.text, field=field_name(min(lacking))))

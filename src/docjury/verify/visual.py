@@ -25,7 +25,8 @@ _LABELS_OF_A_DIAGRAM = 4
 
 def can_be_seen(answer: str, case: Case) -> bool:
     """Whether the answer could be read off a picture, counted, or be the page's words put another way."""
-    layouts = _on_the_subject(case)
+    asked = Asked(case.question)
+    layouts = _on_the_subject(asked, case)
     if not any(layout.cells or layout.text.unsure for layout in layouts):
         return any(layout.pictures for layout in layouts)
     if not (figure := lone_figure(clean(answer))):
@@ -35,16 +36,16 @@ def can_be_seen(answer: str, case: Case) -> bool:
         return not unprinted and (
             any(_may_picture(answer, one) for one in layouts) or _is_free_text(answer, case)
         )
-    if answer.isdecimal() and Asked(case.question).says("counting") and _is_countable(int(answer), case):
+    if answer.isdecimal() and asked.says("counting") and _is_countable(int(answer), asked, case):
         return True
-    return _reaches_the_year(case) and any(
+    return _reaches_the_year(asked, case) and any(
         _is_in_a_chart(number(answer), layout, priced=bool(figure.currency)) for layout in layouts
     )
 
 
-def _on_the_subject(case: Case) -> list[Layout]:
+def _on_the_subject(asked: Asked, case: Case) -> list[Layout]:
     """Of several pages, those that speak of what is asked. A chart of something else shows nothing of it."""
-    asked, layouts = Asked(case.question), list(case.layouts.values())
+    layouts = list(case.layouts.values())
     named = [one for one in layouts if asked.measures & set(measures_in(one.text.text))] or layouts
     shared = [len(asked.terms & terms_of(one.text.text)) for one in named]
     return [one for one, count in zip(named, shared, strict=True) if 2 * count >= max(shared)]
@@ -60,13 +61,12 @@ def _may_picture(answer: str, layout: Layout) -> bool:
     )
 
 
-def _reaches_the_year(case: Case) -> bool:
+def _reaches_the_year(asked: Asked, case: Case) -> bool:
     """An axis may skip years, but shows none beyond its ends."""
-    asked = Asked(case.question).years
     axes = (years_in(row.text) for text in case.pages for row in text.rows)
     printed = sorted(year for text in case.pages for year in years_in(text.text))
     has_an_axis = any(len(years) >= _TICKS for years in axes)
-    return not (asked and has_an_axis) or any(printed[0] <= year <= printed[-1] for year in asked)
+    return not (asked.years and has_an_axis) or any(printed[0] <= year <= printed[-1] for year in asked.years)
 
 
 def _figures(text: str) -> set[str]:
@@ -81,10 +81,10 @@ def _is_free_text(answer: str, case: Case) -> bool:
     return is_sentence or (len(answer.split()) < 3 and says("appearance", answer))
 
 
-def _is_countable(count: int, case: Case) -> bool:
+def _is_countable(count: int, asked: Asked, case: Case) -> bool:
     """Nobody counts more things than a page shows."""
     layouts = list(case.layouts.values())
-    labels = Labels(asked := Asked(case.question), layouts)
+    labels = Labels(asked, layouts)
     if asked.names and not any(one.pictures for one in layouts):
         # Of a thing that is named, the pages must speak. Where they print such counts, they are read and not made.
         counted = asked.terms - asked.names
