@@ -235,3 +235,17 @@ def test_one_figure_taken_for_two_fields_proves_nothing(extract):
     settings = {"extract.geometry": False, "extract.second_reading": False}
     record = extract(lines, {"subtotal": "100.00", "total": "100.00"}, settings=settings)
     assert record.fields["total"].status == "needs_review"
+
+
+def test_numbers_of_countries_without_a_known_rule_are_not_called_wrong(extract):
+    iban, tax_id = "MA64 0115 1900 0001 2050 0053 4921", "CLA010203AB1"
+    record = extract(
+        [*LINES, f"IBAN: {iban}", f"Tax ID: {tax_id}"], TRUE | {"iban": iban, "vendor_tax_id": tax_id}
+    )
+    assert (record.status, record.values["iban"], record.values["vendor_tax_id"]) == (
+        "answered",
+        iban.replace(" ", ""),
+        tax_id,
+    )
+    wrong = iban.replace("4921", "4927")
+    assert "check digits of iban" in failed(extract([*LINES, f"IBAN: {wrong}"], TRUE | {"iban": wrong}))

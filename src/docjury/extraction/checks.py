@@ -2,30 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-from stdnum import iban, vatin
-from stdnum.exceptions import InvalidChecksum, ValidationError
-
 from docjury.schemas.model import Schema
 from docjury.schemas.outcomes import Outcome, Values
+from docjury.values.check_digits import check_iban, check_tax_id
 from docjury.verify.types import Check
 
 _MOST_FAILED_ROWS = 20
 DIGITS = "check digits of "
+_CHECKS = {"iban": check_iban, "tax_id": check_tax_id}
 
 
 def check_digits(schema: Schema, fields: Values) -> Iterator[Outcome]:
-    """A tax number is checked only if it names its country, whose rule is known."""
+    """A number whose rule is not known gets no check."""
     for name, value in fields.items():
-        kind = schema.fields[name].type
-        if not value or kind not in ("iban", "tax_id") or (kind == "tax_id" and not value[:2].isalpha()):
+        check = _CHECKS.get(schema.fields[name].type)
+        if not value or not check or (validity := check(value)) == "unknown":
             continue
-        try:
-            iban.validate(value, check_country=False) if kind == "iban" else vatin.validate(value)
-            holds = True
-        except ValidationError as error:
-            if kind == "tax_id" and not isinstance(error, InvalidChecksum):
-                continue
-            holds = False
+        holds = validity == "valid"
         detail = f"{value} has {'the right' if holds else 'wrong'} check digits"
         yield Outcome(f"{DIGITS}{name}", holds, detail, (name,), (name,), (), is_equation=False)
 
