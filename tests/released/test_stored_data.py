@@ -8,6 +8,7 @@ import pytest
 
 import docjury
 from docjury.evaluation.rows import read_rows
+from tests.released.views import holds
 from tests.scripts import QUESTION, SUBTOTAL, TOTAL, debating
 
 BATCH = {
@@ -22,15 +23,6 @@ DEBATE = ["antithesis", "antithesis", "thesis", "debate_judge", "sanity_checker"
 
 def roles(server):
     return [request.role for request in server.requests]
-
-
-def holds(now, then):
-    """Whether all that was shown then is still shown. Later releases may add keys."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 def test_every_run_is_listed_and_shown_as_it_was(released, tmp_path):

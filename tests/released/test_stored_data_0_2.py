@@ -1,0 +1,119 @@
+"""What a user stored with 0.2.0 opens whole, with the values that 0.2.0 showed."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import docjury
+from tests.extraction import bills
+from tests.released import views
+from tests.released.views import differences, plain
+from tests.scripts import QUESTION, SUBTOTAL, TOTAL, debating
+from tests.web.conftest import until
+
+BATCH = {"total": {"question": QUESTION, "type": "money"}, "again": "How much is due in total?"}
+BY_CODE = {"extract.model": False}
+
+
+def lines(file):
+    return list(map(json.loads, Path(file).read_text().splitlines()))
+
+
+def test_every_run_is_listed_and_shown_as_it_was(shown):
+    assert {run.run_id: run.status for run in docjury.runs()} == shown["listed"]
+    with pytest.raises(docjury.UsageError, match="password"):
+        docjury.show(shown["runs"]["sealed"]["run_id"])
+    for name, then in shown["runs"].items():
+        run = docjury.show(then["run_id"], html="report.html", password="sesame")
+        assert list(differences(plain(run.as_json()), then)) == [], name
+        assert ("data:image/jpeg" in Path("report.html").read_text()) == bool(then["result"]), name
+
+
+def test_the_runs_of_outputs_and_jobs_open_too(shown):
+    for run_id, status in shown["listed"].items():
+        run = docjury.show(run_id, html="report.html", password="sesame")
+        assert run.as_json()["status"] == status
+
+
+def test_runs_resume_fork_and_are_followed_up(shown, server):
+    ids = {name: run["run_id"] for name, run in shown["runs"].items()}
+    finished = docjury.resume(ids["extraction"]).model_dump(mode="json")
+    assert list(differences(finished, shown["runs"]["extraction"]["result"])) == []
+    server.script = debating("thesis") | {"extractor": bills.invoice("HS-1")[1]}
+    (record,) = docjury.resume(ids["stopped extraction"], base_url=server.url).records
+    assert (record.fields["total"].value, len(record.tables["line_items"])) == ("196.80", 3)
+    assert docjury.fork(ids["debate"], 4, {"run_settings.base_url": server.url}).answer == SUBTOTAL
+    followed = docjury.ask(None, QUESTION, after=ids["follow-up"], graph="direct", base_url=server.url)
+    assert followed.answer == TOTAL
+
+
+@pytest.mark.parametrize("out", ["answers.csv", "month.xlsx", "slips.jsonl", "locked.jsonl"])
+@pytest.mark.parametrize("runs", ["kept", "deleted"])
+def test_an_output_is_reviewed_as_it_was(shown, out, runs):
+    if runs == "deleted":
+        docjury.delete_runs(*shown["listed"])
+    docjury.add_document("locked.pdf", password="sesame")
+    assert list(differences(views.of_output(out), shown["outputs"][out])) == []
+
+
+def test_the_same_commands_read_nothing_again_and_write_the_same_tables(shown, server):
+    def tables():
+        return [views.sheets("month.xlsx"), lines("slips.jsonl"), lines("locked.jsonl")]
+
+    before, options = tables(), {"base_url": server.url}
+    answers = docjury.batch("invoice.pdf", BATCH, "answers.csv", graph="direct", **options)
+    assert [(row["answer"], row["status"]) for row in answers] == [
+        (TOTAL, "reviewed"),
+        (SUBTOTAL, "needs_review"),
+    ]
+    done = [
+        docjury.extract_batch("month", "invoice", "month.xlsx", **options),
+        docjury.extract_batch("two.pdf", "slip.yaml", "slips.jsonl", settings=BY_CODE, **options),
+        docjury.extract_batch("locked.pdf", "invoice", "locked.jsonl", password="sesame", **options),
+    ]
+    assert ([one.kept for one in (answers, *done)], server.requests) == ([2, 3, 1, 1], [])
+    assert list(differences(tables(), before)) == []
+
+
+def test_decisions_are_laid_over_a_new_reading(shown, server):
+    def read(file, **options):
+        return docjury.extract(file, "invoice", base_url=server.url, settings=BY_CODE, **options)
+
+    wrong, locked = read("month/wrong.pdf").fields, read("locked.pdf", password="sesame").fields
+    assert [(wrong[name].value, wrong[name].status) for name in ("total", "customer")] == [
+        ("196.80", "reviewed"),
+        (None, "reviewed"),
+    ]
+    assert (locked["total"].value, locked["customer"].value) == ("196.80", "Hushed Patient")
+    rows = read("month/right.pdf").tables["line_items"]
+    assert [(row["description"].value, row["quantity"].value, row["amount"].value) for row in rows] == [
+        ("Brass shackle", "11", "32.00"),
+        ("Deck paint", "2", "82.00"),
+        ("Rope", None, "50.00"),
+    ]
+    later = bills.pdf(Path("later.pdf"), bills.invoice("K-802", number_label="Docket")[0])
+    assert read(later).fields["invoice_number"].value == "K-802"  # By the lesson of a correction.
+
+
+def test_a_review_goes_on_to_its_sign_off(shown):
+    review = docjury.open_review("month.xlsx")
+    for drawn in review.sign_off()["sample"]["values"]:
+        review.decide(
+            drawn["item"], [{"action": "confirm", "record": drawn["record"], "place": drawn["place"]}]
+        )
+    sample = review.sign_off()["sample"]
+    assert (sample["checked"], sample["errors"], round(sample["upper_bound"], 3)) == (3, 0, 0.632)
+    docjury.correct("month.xlsx", "wrong.pdf", {"customer": "Tern Ferries Ltd"})
+    (row,) = (row for row in views.sheets("month.xlsx")["Documents"] if row["invoice_number"] == "HS-2")
+    assert (row["total"], row["customer"]) == (196.8, "Tern Ferries Ltd")
+
+
+def test_the_apps_job_opens_and_starts_again_without_reading(shown, server):
+    job = shown["job"]["about"]["id"]
+    with views.app_at(server) as api:
+        assert list(differences(views.of_job(api, job), shown["job"])) == []
+        api.post(f"/api/jobs/{job}/start").raise_for_status()
+        until(api, f"/api/jobs/{job}")
+        assert list(differences(views.of_job(api, job), shown["job"])) == []
+    assert server.requests == []
