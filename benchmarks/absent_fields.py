@@ -11,9 +11,9 @@ import random
 from pathlib import Path
 
 from docjury import add_document
-from docjury.documents import terms
 from docjury.documents.store import page_store
 from docjury.evaluation.questions import read_questions
+from docjury.languages import terms
 
 
 def main() -> None:

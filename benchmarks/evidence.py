@@ -12,10 +12,10 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from docjury.documents.evidence import locate
-from docjury.documents.excerpt import excerpt
 from docjury.documents.store import PageStore
 from docjury.documents.types import PageSize
+from docjury.search.excerpt import excerpt
+from docjury.verify.answers.evidence import locate
 
 
 def mistyped(answer, chance):

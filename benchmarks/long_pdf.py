@@ -17,9 +17,9 @@ from pathlib import Path
 import psutil
 import pypdfium2 as pdfium
 
-from docjury.documents.search import rank_pages
 from docjury.documents.store import PageStore
 from docjury.documents.types import PageSize
+from docjury.search.ranking import rank_pages
 
 
 def assemble(sources, count, path):

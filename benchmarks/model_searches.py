@@ -11,8 +11,8 @@ import statistics
 from pathlib import Path
 
 import docjury
-from docjury.documents.search import rank_pages
 from docjury.documents.store import page_store
+from docjury.search.ranking import rank_pages
 
 SETTINGS = {"budget.calls": 1, "limits.pages_per_prompt": 5, "search.model": True, "search.sweep": False}
 

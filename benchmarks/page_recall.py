@@ -9,8 +9,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from docjury.documents import index, search
 from docjury.documents.store import PageStore
+from docjury.search import index, ranking
 
 
 def main():
@@ -30,14 +30,14 @@ def main():
                 page: index.entry("") if store.has(info["sha256"], f"page-{page}") else entry
                 for page, entry in full[name].items()
             }
-    plain = {"whole words": search.SIGNALS["whole words"]}
-    variants = {"everything": (full, search.SIGNALS), "without OCR": (layer, search.SIGNALS)}
-    for name in search.SIGNALS:
-        variants[f"without {name}"] = full, {k: v for k, v in search.SIGNALS.items() if k != name}
+    plain = {"whole words": ranking.SIGNALS["whole words"]}
+    variants = {"everything": (full, ranking.SIGNALS), "without OCR": (layer, ranking.SIGNALS)}
+    for name in ranking.SIGNALS:
+        variants[f"without {name}"] = full, {k: v for k, v in ranking.SIGNALS.items() if k != name}
     variants["BM25 on the text layer"] = layer, plain
     print(f"{len(rows)} questions{'':24}top 1  top 5  top 10")
     for name, (entries, signals) in variants.items():
-        ranks = [search.rank(row["question"], entries[row["document"]], signals) for row in rows]
+        ranks = [ranking.rank(row["question"], entries[row["document"]], signals) for row in rows]
         golds = [set(row["evidence_pages"]) for row in rows]
         recalls = (
             statistics.mean(

@@ -18,8 +18,8 @@ from docjury.runtime.node import agent
 from docjury.runtime.state import Update, blank_findings, handover
 from docjury.values.text import same
 from docjury.verify.abstention import NOT_FOUND, abstains
-from docjury.verify.types import BY_SIGHT, Case, Verdict
-from docjury.verify.verdict import verify
+from docjury.verify.answers.types import BY_SIGHT, Case, Verdict
+from docjury.verify.answers.verdict import verify
 
 
 def _candidates(case: Case, ruling: str | None) -> list[str]:

@@ -18,10 +18,10 @@ from docjury.runtime.node import agent
 from docjury.runtime.parsing import Reasoned
 from docjury.runtime.state import Update
 from docjury.runtime.view import IMAGE_ALONE, PAGES, View
-from docjury.verify.labels import Labels
-from docjury.verify.layout import Layout
-from docjury.verify.proofs import could_prove_any
-from docjury.verify.question import Asked
+from docjury.verify.answers.labels import Labels
+from docjury.verify.answers.layout import Layout
+from docjury.verify.answers.proofs import could_prove_any
+from docjury.verify.answers.question import Asked
 
 LOOKS = {
     "page_text": PAGES,

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from docjury.documents.lookup import entries
 from docjury.nodes.auto.state import AutoState
 from docjury.nodes.common.proofread import needs_only_proofreading
 from docjury.runtime.answers.equations import confirmed_sums
 from docjury.runtime.context import AgentContext
 from docjury.values.text import number, same
 from docjury.values.written_sums import written_sums
-from docjury.verify.types import BY_SIGHT, Case, Verdict
-from docjury.verify.witnesses import CHARACTERS
+from docjury.verify.answers.lookup import entries
+from docjury.verify.answers.types import BY_SIGHT, Case, Verdict
+from docjury.verify.answers.witnesses import CHARACTERS
 
 _MOST_OPTIONS = 5
 _ENOUGH_VIEWS = 3

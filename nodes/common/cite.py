@@ -13,8 +13,8 @@ from docjury.runtime.case import case_of, page_notes, verdict_on
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update, add_usage
+from docjury.verify.answers.operands import operand_fields
 from docjury.verify.calibration import UNFITTED
-from docjury.verify.operands import operand_fields
 
 
 def _about_the_answer(state: State, context: AgentContext, graph: str) -> Update:

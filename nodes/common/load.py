@@ -11,7 +11,6 @@ from typing import Any, Literal, cast
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 
-from docjury.documents.gathering import Upload, gather, is_several
 from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
@@ -25,6 +24,7 @@ from docjury.runtime.questions import check_question
 from docjury.runtime.server_limits import fitted_to_server
 from docjury.runtime.state import Allowance, State, Turn, Update, blank_findings, blank_search, turns_after
 from docjury.runtime.workspace import workspace
+from docjury.search.gathering import Upload, gather, is_several
 from docjury.settings.files import privileged_keys
 from docjury.settings.model import Settings
 from docjury.settings.sources import nest, resolve

@@ -10,8 +10,8 @@ from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text, together
 from docjury.runtime.state import Update, Work
 from docjury.runtime.view import View
-from docjury.verify.types import Verdict
-from docjury.verify.witnesses import CHARACTERS, MEANING
+from docjury.verify.answers.types import Verdict
+from docjury.verify.answers.witnesses import CHARACTERS, MEANING
 
 _MOST_PLACES = 4
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from docjury.documents.excerpt import focus
-from docjury.documents.pictures import pictures
 from docjury.errors import UnusableReply
+from docjury.layout.pictures import pictures
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_answers
 from docjury.runtime.node import agent
 from docjury.runtime.parsing import Reasoned
 from docjury.runtime.state import State, Update
 from docjury.runtime.view import View
+from docjury.search.excerpt import focus
 from docjury.values.text import same
 
 _HALVES = ((0, 0, 1, 0.55), (0, 0.45, 1, 1))

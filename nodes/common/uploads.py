@@ -6,8 +6,8 @@ from typing import Any
 
 from langchain_core.messages import AnyMessage, HumanMessage
 
-from docjury.documents.gathering import Upload
 from docjury.errors import InputError
+from docjury.search.gathering import Upload
 
 UNNAMED = "upload"
 _TAKEN = "docjury_taken"

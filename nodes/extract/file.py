@@ -15,7 +15,7 @@ from docjury.extraction.duplicates import Duplicates
 from docjury.nodes.common.cite import about_the_run, as_text
 from docjury.nodes.common.load import within_root
 from docjury.nodes.extract.state import ExtractState, schema_of
-from docjury.result import Record
+from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
 from docjury.runtime.langgraph_internals import overwrite

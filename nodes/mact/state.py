@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.state import Ledger, State, Work
 from docjury.values.calculator import Calculation
-from docjury.verify.types import Reading
+from docjury.verify.answers.types import Reading
 
 
 class ToolCall(TypedDict):

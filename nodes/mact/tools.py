@@ -10,13 +10,13 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError, validate_call
 
 from docjury.documents.ranges import parse_pages
-from docjury.documents.search import find_text
 from docjury.documents.types import Box
 from docjury.errors import InputError
 from docjury.nodes.mact.state import ToolCall
 from docjury.prompts import phrase
 from docjury.runtime.state import Work
 from docjury.runtime.workspace import Workspace
+from docjury.search.ranking import find_text
 from docjury.values.calculator import calculate
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
-from docjury.documents import terms
-from docjury.documents.identity import names_in
 from docjury.errors import RequestRefused, UnusableReply
+from docjury.languages import terms
 from docjury.nodes.search.coverage import may
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text
@@ -13,8 +12,9 @@ from docjury.runtime.node import Node, agent
 from docjury.runtime.questions import MAX_QUESTION
 from docjury.runtime.state import State, Turn, Update
 from docjury.runtime.view import BLIND, turns_as_text
-from docjury.verify import vocabulary
-from docjury.verify.spots import years_in
+from docjury.search.identity import names_in
+from docjury.verify.answers import vocabulary
+from docjury.verify.answers.spots import years_in
 
 _STEPS = {"year_before": -1, "year_after": 1}
 

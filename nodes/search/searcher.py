@@ -4,8 +4,6 @@ import asyncio
 import re
 from typing import Literal
 
-from docjury.documents.identity import likeliest
-from docjury.documents.search import names_a_page
 from docjury.errors import RequestRefused, UnusableReply
 from docjury.nodes.search.coverage import asked_pages, can_sweep, may
 from docjury.runtime.context import AgentContext
@@ -14,8 +12,10 @@ from docjury.runtime.messages import section
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update
 from docjury.runtime.view import BLIND
+from docjury.search.identity import likeliest
+from docjury.search.ranking import names_a_page
 from docjury.verify.abstention import abstains
-from docjury.verify.question import Asked
+from docjury.verify.answers.question import Asked
 
 _MOST_SEARCHES = 4
 _OPENING = 600

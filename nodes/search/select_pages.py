@@ -6,9 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
-from docjury.documents import identity
-from docjury.documents.continued import header_page
-from docjury.documents.search import rank_pages
 from docjury.documents.types import Progress
 from docjury.nodes.search.coverage import asked_pages, covered
 from docjury.nodes.search.searcher import remarked
@@ -16,7 +13,10 @@ from docjury.runtime.context import AgentContext
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import Allowance, State, Update, blank_findings
-from docjury.verify.spots import years_in
+from docjury.search import identity
+from docjury.search.continued import header_page
+from docjury.search.ranking import rank_pages
+from docjury.verify.answers.spots import years_in
 
 _PAGES_A_SEARCH = 2
 _BEST_PAGES = 2

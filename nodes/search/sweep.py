@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
-from docjury.documents.search import rank_pages
 from docjury.errors import BudgetSpent, RequestRefused, UnusableReply
 from docjury.nodes.search.coverage import covered, unread
 from docjury.nodes.search.searcher import so_far
@@ -16,6 +15,7 @@ from docjury.runtime.generate import generate_text, together
 from docjury.runtime.node import agent
 from docjury.runtime.state import State, Update
 from docjury.runtime.view import SQUEEZES, View
+from docjury.search.ranking import rank_pages
 from docjury.verify.abstention import abstains
 
 _WIDEST_WAVE = 32

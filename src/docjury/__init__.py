@@ -8,7 +8,8 @@ from docjury.plumbing.version import VERSION
 
 if TYPE_CHECKING:
     from docjury.nodes.mact.tools import tool
-    from docjury.result import Record, Result
+    from docjury.records.record import Record
+    from docjury.result import Result
     from docjury.service.ask import aask, ask
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
     from docjury.service.documents import add_document
@@ -28,7 +29,8 @@ __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show",
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
 _MODULES = {
     "docjury.nodes.mact.tools": "tool",
-    "docjury.result": "Record Result",
+    "docjury.records.record": "Record",
+    "docjury.result": "Result",
     "docjury.service.ask": "aask ask",
     "docjury.service.batch": "abatch aextract_batch batch extract_batch",
     "docjury.service.extract": "aextract aextract_all extract extract_all",

@@ -1,19 +1,11 @@
-"""What a question and an extraction return."""
+"""What a run returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import BaseModel, Field
 
-
-class Evidence(BaseModel):
-    page: int
-    """Pages count from 1."""
-    box: tuple[float, float, float, float]
-    """Left, top, right and bottom, as fractions of the upright page."""
-    quote: str
-    document: str | None = Field(None, exclude_if=lambda name: name is None)
-    """With several documents, the name of the one that has the page."""
+from docjury.records.record import Check, Document, Evidence, Record, Usage
 
 
 class Operand(Evidence):
@@ -24,31 +16,6 @@ class Operand(Evidence):
     period: str | None
     scale: int | None
     """What the page says to multiply it by, as 1000000 under `in millions`."""
-
-
-class Check(BaseModel):
-    rule: str
-    outcome: Literal["passed", "failed", "skipped"]
-    detail: str
-    reviewed_by: str | None = Field(None, exclude_if=lambda by: by is None)
-    """Who has seen that it fails."""
-
-
-class Document(BaseModel):
-    name: str
-    sha256: str
-    pages: int
-    pages_read: list[int]
-
-
-class Usage(BaseModel):
-    calls: int
-    prompt_tokens: int
-    cached_tokens: int
-    completion_tokens: int
-    seconds: float
-    replayed: int = 0
-    """How many of the calls came from a store of replies instead of a model."""
 
 
 class Result(BaseModel):
@@ -98,90 +65,6 @@ class Result(BaseModel):
         from docjury.reports.card import card
 
         return card(self)
-
-
-class Rival(Evidence):
-    answer: str
-    value: str | None
-
-
-class Cell(BaseModel):
-    """A field of a record, or a cell of one of its tables."""
-
-    answer: str | None
-    """As it is printed."""
-    value: str | None
-    """A decimal, an ISO date, an ISO currency code or text."""
-    status: Literal["answered", "needs_review", "not_found", "reviewed"]
-    reason: str | None = None
-    evidence: list[Evidence]
-    rival: Rival | None = None
-    reviewed_by: str | None = None
-    held_by_a_check: bool = Field(False, exclude_if=lambda held: not held)
-    """Nothing but a failed check keeps it from being `answered`."""
-
-
-class Record(BaseModel):
-    """One document of a file, as a schema's fields and tables."""
-
-    model_config = ConfigDict(serialize_by_alias=True)
-
-    document: Document
-    pages: list[int]
-    schema_name: str = Field(alias="schema")
-    status: Literal["answered", "needs_review", "not_found", "reviewed"]
-    reason: str | None = None
-    fields: dict[str, Cell]
-    tables: dict[str, list[dict[str, Cell]]]
-    checks: list[Check]
-    duplicate_of: str | None = None
-    reviewed_by: str | None = None
-    usage: Usage
-    run_id: str
-    terms: dict[str, Any] = {}
-    """The values that only the schema's rules use."""
-    _model: type[BaseModel] | None = PrivateAttr(None)
-
-    def cells(self) -> Iterator[tuple[str, Cell]]:
-        """Each with its place, such as `total` or `line_items.1.amount`. Rows count from 1."""
-        yield from self.fields.items()
-        for table, rows in self.tables.items():
-            for number, row in enumerate(rows, 1):
-                yield from ((f"{table}.{number}.{name}", cell) for name, cell in row.items())
-
-    @property
-    def values(self) -> dict[str, Any]:
-        """The values alone, without those that the document lacks."""
-
-        def of(cells: Mapping[str, Cell]) -> dict[str, Any]:
-            return {name: cell.value for name, cell in cells.items() if cell.value is not None}
-
-        return of(self.fields) | {name: list(map(of, rows)) for name, rows in self.tables.items()}
-
-    @property
-    def parsed(self) -> Any:
-        """An instance of the Pydantic model that was the schema, or else `values`.
-
-        Raises Pydantic's `ValidationError` if the model needs a value that the document lacks.
-        """
-        if self._model is None:
-            return self.values
-
-        def with_gaps(cells: Mapping[str, Cell]) -> dict[str, Any]:
-            return {name: cell.value for name, cell in cells.items()}
-
-        needed = {name for name, field in self._model.model_fields.items() if field.is_required()}
-        whole = dict.fromkeys(self.fields.keys() & needed) | self.values
-        try:
-            return self._model.model_validate(whole, by_name=True)
-        except ValueError:  # A row's model may want None where it has no default.
-            rows = {name: list(map(with_gaps, rows)) for name, rows in self.tables.items()}
-            return self._model.model_validate(whole | rows, by_name=True)
-
-    def _repr_html_(self) -> str:
-        from docjury.reports.card import record_card
-
-        return record_card(self)
 
 
 class Extraction(Result):

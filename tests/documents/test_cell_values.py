@@ -8,11 +8,11 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docjury.documents.cell_values import answer_value, value_at
+from docjury.layout.cell_values import answer_value, value_at
 from docjury.values.grammar import Unparsed
 from docjury.values.locales import habits
-from docjury.verify.support import find_support
-from docjury.verify.types import Case
+from docjury.verify.answers.support import find_support
+from docjury.verify.answers.types import Case
 from tests.documents.pages import page_of
 from tests.values.test_locales import LOCALES, digits
 

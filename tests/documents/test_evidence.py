@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docjury.documents.evidence import locate
-from docjury.documents.excerpt import excerpt, focus
 from docjury.documents.types import inside
+from docjury.search.excerpt import excerpt, focus
+from docjury.verify.answers.evidence import locate
 from tests.documents.pages import page_of
 
 

@@ -1,6 +1,6 @@
 import docjury
-from docjury.documents.lookup import entries, missing_label
 from docjury.documents.store import page_store
+from docjury.verify.answers.lookup import entries, missing_label
 from tests.samples import raw_pdf, text_at, text_pdf
 from tests.scripts import INVOICE
 

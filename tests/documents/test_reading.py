@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from docjury.documents import ocr
-from docjury.documents.layout import Sheet
+from docjury.documents.rows import Sheet
 from docjury.documents.types import PageSize
 from docjury.errors import DocumentError
 from tests.samples import raw_pdf, text_at, text_image, text_pdf, text_picture

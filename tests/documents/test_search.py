@@ -1,7 +1,7 @@
 import pytest
 
 from docjury.documents import ocr, pdf
-from docjury.documents.search import find_text, rank_pages
+from docjury.search.ranking import find_text, rank_pages
 from tests.samples import text_pdf, text_picture
 
 PAGES = [

@@ -2,8 +2,8 @@
 
 import pytest
 
-from docjury.documents.evidence import locate
 from docjury.documents.types import PageSize
+from docjury.verify.answers.evidence import locate
 from tests.samples import raw_pdf, text_at, text_picture, to_unicode
 
 TABLE = [

@@ -10,9 +10,9 @@ import pytest
 
 import docjury
 from docjury.documents import limits, worker
-from docjury.documents.search import rank_pages
 from docjury.documents.worker import WORKER
 from docjury.errors import DocumentError
+from docjury.search.ranking import rank_pages
 from tests.samples import text_pdf
 from tests.scripts import QUESTION, TOTAL
 

@@ -1,9 +1,9 @@
 import pytest
 
 import docjury
-from docjury.documents import index, search
 from docjury.documents.store import page_store
 from docjury.graphs import GRAPHS
+from docjury.search import index, ranking
 from tests.extraction import bills
 from tests.long_readers import needing, pages_in
 from tests.samples import text_pdf
@@ -111,7 +111,7 @@ def test_a_tables_continuation_comes_with_its_header(ask, server, tmp_path):
 
 
 def best(question, *pages):
-    return search.rank(question, {number: index.entry(text) for number, text in enumerate(pages, 1)})
+    return ranking.rank(question, {number: index.entry(text) for number, text in enumerate(pages, 1)})
 
 
 def test_structure_leads_to_pages_that_share_no_word_with_the_question():
@@ -134,7 +134,7 @@ def test_a_bookmark_is_a_heading(tmp_path):
     body = "".join(f"{number} 0 obj {text} endobj\n" for number, text in enumerate(objects, 1))
     (tmp_path / "marked.pdf").write_text(f"%PDF-1.4\n{body}trailer << /Root 1 0 R >>\nstartxref\n0\n%%EOF\n")
     sha = page_store().add(tmp_path / "marked.pdf")["sha256"]
-    assert search.rank_pages(page_store(), sha, "What is the warranty?", range(1, 4))[0] == 2
+    assert ranking.rank_pages(page_store(), sha, "What is the warranty?", range(1, 4))[0] == 2
 
 
 INCOME = [

@@ -1,6 +1,6 @@
 import pytest
 
-from docjury.verify.answer_kind import wrong_kind
+from docjury.verify.answers.answer_kind import wrong_kind
 
 
 @pytest.mark.parametrize(

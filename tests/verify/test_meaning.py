@@ -2,9 +2,9 @@
 
 import pytest
 
+from docjury.verify.answers.types import Case
+from docjury.verify.answers.verdict import assess, verify
 from docjury.verify.calibration import UNFITTED
-from docjury.verify.types import Case
-from docjury.verify.verdict import assess, verify
 from tests.documents.pages import page_of
 
 INVOICE = (

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from docjury.verify.support import find_support
-from docjury.verify.types import Case
+from docjury.verify.answers.support import find_support
+from docjury.verify.answers.types import Case
 from tests.documents.pages import page_of
 
 TABLE = ("Net revenue\t4,820", "Sites\t14")

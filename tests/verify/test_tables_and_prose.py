@@ -2,8 +2,8 @@
 
 import pytest
 
-from docjury.verify.types import Case
-from docjury.verify.verdict import assess
+from docjury.verify.answers.types import Case
+from docjury.verify.answers.verdict import assess
 from tests.documents.pages import page_of
 
 STACKED = (

@@ -2,9 +2,9 @@
 
 import pytest
 
+from docjury.verify.answers.types import Case
+from docjury.verify.answers.verdict import verify
 from docjury.verify.calibration import UNFITTED, Calibration
-from docjury.verify.types import Case
-from docjury.verify.verdict import verify
 from tests.documents.pages import page_of
 from tests.scripts import INVOICE, OPEN_QUESTION, QUESTION, SUBTOTAL, TOTAL
 

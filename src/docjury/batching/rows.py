@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from docjury.batching.questions import Question
-from docjury.documents.cell_values import answer_value
 from docjury.documents.store import page_store
+from docjury.layout.cell_values import answer_value
 from docjury.result import Extraction, Result
 from docjury.values.grammar import Unparsed
 

@@ -7,7 +7,6 @@ from typing import Protocol
 
 from docjury.documents import limits
 from docjury.documents.ranges import parse_pages
-from docjury.documents.search import rank_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import RunError
 from docjury.plumbing.bridge import in_daemon_thread
@@ -17,6 +16,7 @@ from docjury.run_store.drive import continue_run, run_extraction, run_question
 from docjury.run_store.saver import Saver
 from docjury.runtime.workspace import workspace
 from docjury.schemas.model import Schema
+from docjury.search.ranking import rank_pages
 from docjury.settings.model import Settings
 
 

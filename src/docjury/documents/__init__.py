@@ -1,1 +1,1 @@
-"""Files to upright pages, their words and boxes, page search and the page store."""
+"""Files to upright pages and their visible words, and the page store."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from docjury.documents.layout import Line, Sheet
+from docjury.documents.rows import Line, Sheet
 from docjury.documents.types import Box, Word
 
 Quality = Literal["good", "illustrated", "partial", "garbled"]

@@ -22,9 +22,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from docjury.documents import limits, scanned_figures
-from docjury.documents.layout import Line, Sheet
 from docjury.documents.opencv import cv2
 from docjury.documents.raster import rotate
+from docjury.documents.rows import Line, Sheet
 from docjury.documents.types import Box, PageSize, Word, turned
 
 Pixels = NDArray[Any]

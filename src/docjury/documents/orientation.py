@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from docjury.documents import layout
-from docjury.documents.layout import Sheet
+from docjury.documents.rows import Sheet, rows_of, turned_sheet
 
 
 def turn_needed(sheet: Sheet) -> int:
@@ -21,5 +20,5 @@ def turn_needed(sheet: Sheet) -> int:
 def _is_table(sheet: Sheet, turn: int) -> bool:
     """Whether the lines that this turn makes upright are rows of cells, which a chart's labels are not."""
     lines = [line for line in sheet.lines if line.turn == turn]
-    cells = [len(row.cells) for row in layout.rows(layout.turned_sheet(Sheet(lines, sheet.aspect), turn))]
+    cells = [len(row.cells) for row in rows_of(turned_sheet(Sheet(lines, sheet.aspect), turn))]
     return sum(count >= 3 for count in cells) >= max(3, len(cells) / 2)

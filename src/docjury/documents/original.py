@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from docjury.documents import layout, orientation, pdf, raster, witnesses
+from docjury.documents import orientation, pdf, raster, witnesses
 from docjury.documents.layer import Layer
-from docjury.documents.layout import Sheet
+from docjury.documents.rows import Sheet, rows_of, turned_sheet
 from docjury.documents.types import Box, PageSize, PageText, Word, clipped
 
 Scan = Callable[[Image.Image], Sheet]
@@ -50,16 +50,16 @@ class Original:
 
         def early(sheet: Sheet) -> None:
             if glance:
-                glance(PageText(page, "ocr", tuple(layout.rows(sheet)), sheet.turn))
+                glance(PageText(page, "ocr", tuple(rows_of(sheet)), sheet.turn))
 
         scan = partial(_scan, glance=early if glance else None)
         sheet, notes = (
             self._read_pdf(page, scan) if self.kind == "PDF" else (self._read_image(page, scan), [])
         )
-        sheet = layout.turned_sheet(sheet, orientation.turn_needed(sheet))
+        sheet = turned_sheet(sheet, orientation.turn_needed(sheet))
         origins = {word.origin for line in sheet.lines for word in line.words}
         by_ocr = "ocr" in origins or (self.kind != "PDF" and not origins)
-        rows, unsure = tuple(layout.rows(sheet)), [*sheet.unread, *sheet.unsure]
+        rows, unsure = tuple(rows_of(sheet)), [*sheet.unread, *sheet.unsure]
         return PageText(page, "ocr" if by_ocr else "text", rows, sheet.turn, notes, unsure)
 
     def reread(self, page: int, word: Word, angle: float, turn: int = 0) -> tuple[str, float]:
@@ -76,7 +76,7 @@ class Original:
 
         with ocr.slot():
             sheet = ocr.read(self.draw(page, PageSize(pixels=250_000, side=2400), turn, box, zoom=True))
-        return layout.turned_sheet(sheet, -sheet.turn)
+        return turned_sheet(sheet, -sheet.turn)
 
     def _read_image(self, page: int, scan: Scan) -> Sheet:
         from docjury.documents import ocr
@@ -92,13 +92,13 @@ class Original:
             if layer.pictured or layer.quality != "good"
             else Sheet([], 1)
         )
-        as_drawn = layout.turned_sheet(read, -read.turn)
+        as_drawn = turned_sheet(read, -read.turn)
         lines, belied = witnesses.merge(layer, as_drawn)
         notes = list(layer.notes)
         if layer.has_unseen or mismapped or belied:
             notes.append(f"Page {page} has text that cannot be seen on it, which was left out.")
         sheet = replace(layer.seen, lines=lines, unread=as_drawn.unread, unsure=as_drawn.unsure)
-        return sheet if layer.seen.lines else layout.turned_sheet(sheet, read.turn), notes
+        return sheet if layer.seen.lines else turned_sheet(sheet, read.turn), notes
 
     def _read_pixels(self, page: int, layer: Layer, scan: Scan) -> Sheet:
         """OCR of what the layer does not account for: the whole page, or only the pictures on it."""

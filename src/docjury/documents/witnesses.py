@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from docjury.documents import layout, spelling
+from docjury.documents import spelling
 from docjury.documents.layer import UNMAPPED, Field, Layer
-from docjury.documents.layout import Line, Sheet
+from docjury.documents.rows import Line, Sheet, rows_of
 from docjury.documents.types import Box, Word, inside, union
 
 Reread = Callable[[Word, float], tuple[str, float]]
@@ -71,7 +71,7 @@ def _as_drawn(field: Field, read: Sheet) -> list[Line] | None:
     words = [word for line in field.lines for word in line.words]
     value = " ".join(word.text for word in words)
     there = [Line([w for w in line.words if inside(w.box, field.box)], line.angle) for line in read.lines]
-    rows = layout.rows(Sheet(there, read.aspect))
+    rows = rows_of(Sheet(there, read.aspect))
     drawn = [word for row in rows for word in row.words]
     if not spelling.plain(value) or spelling.unread_script(value):
         return field.lines

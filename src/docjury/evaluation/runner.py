@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from docjury.documents.search import rank_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ServerError
 from docjury.evaluation.metrics import score
@@ -20,6 +19,7 @@ from docjury.run_store.drive import run_question
 from docjury.run_store.saver import Saver
 from docjury.run_store.steps import read_steps
 from docjury.runtime.workspace import workspace
+from docjury.search.ranking import rank_pages
 
 _REQUESTS_FOR_A_QUESTION = 4
 

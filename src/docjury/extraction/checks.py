@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from docjury.schemas.model import Schema
 from docjury.schemas.outcomes import Outcome, Values
 from docjury.values.check_digits import check_iban, check_tax_id
-from docjury.verify.types import Check
+from docjury.verify.answers.types import Check
 
 _MOST_FAILED_ROWS = 20
 DIGITS = "check digits of "

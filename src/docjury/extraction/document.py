@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from docjury.documents.cell_values import value_at
-from docjury.documents.context import Grid
-from docjury.documents.headings import notes_on
 from docjury.documents.types import PageText
 from docjury.extraction.customs import Customs
 from docjury.extraction.labelled import Label, labels_in
 from docjury.extraction.lexicon import Lexicon
 from docjury.extraction.lines import Item, Line, lines_of
 from docjury.extraction.types import Found
+from docjury.layout.cell_values import value_at
+from docjury.layout.grid import Grid
+from docjury.layout.headings import notes_on
 from docjury.schemas.model import Field, Schema
 from docjury.values.grammar import Unparsed
 

@@ -14,7 +14,7 @@ from docjury.extraction.net_total import gross_for
 from docjury.extraction.types import Draft, Found, Reading
 from docjury.schemas.model import FIGURES, Field, visible
 from docjury.schemas.outcomes import Outcome
-from docjury.verify.types import Check
+from docjury.verify.answers.types import Check
 
 Cell = dict[str, Any]
 Pixels = Callable[[Evidence], str | None]

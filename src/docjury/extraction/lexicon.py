@@ -13,7 +13,7 @@ from docjury.extraction.lines import Item
 from docjury.schemas import labels
 from docjury.schemas.model import Field
 from docjury.values.figures import currency_at
-from docjury.verify.vocabulary import words_of
+from docjury.verify.answers.vocabulary import words_of
 
 OWN, SURE, MAYBE = 3, 2, 1
 """How surely a label names a thing: the schema lists it, it is a known one, or it only may."""

@@ -1,8 +1,9 @@
 """A result in a notebook."""
 
+from docjury.records.record import Record
 from docjury.reports.page import TEMPLATES
 from docjury.reports.pictures import READABLE, boxed_pages, boxed_record
-from docjury.result import Record, Result
+from docjury.result import Result
 
 
 def card(result: Result) -> str:

@@ -12,7 +12,8 @@ from docjury.documents.store import page_store
 from docjury.documents.types import PageSize
 from docjury.errors import DocumentError
 from docjury.extraction.status import cells_of
-from docjury.result import Document, Result
+from docjury.records.record import Document
+from docjury.result import Result
 
 READABLE = PageSize(pixels=2_000_000)
 _INK = (217, 45, 32)

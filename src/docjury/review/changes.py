@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from docjury.batching.rows import as_json
 from docjury.decisions.applying import place_of
 from docjury.decisions.log import Decision, in_force
-from docjury.documents.cell_values import value_at
 from docjury.documents.types import clipped
 from docjury.errors import ReviewError
 from docjury.extraction.document import Document
@@ -22,6 +21,7 @@ from docjury.extraction.lines import Line, items_in
 from docjury.extraction.locating import places_of
 from docjury.extraction.status import cells_of
 from docjury.extraction.types import Found
+from docjury.layout.cell_values import value_at
 from docjury.review.items import Item
 from docjury.schemas import model
 from docjury.values.grammar import Unparsed, clean

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from docjury.documents import folder_index
 from docjury.documents.store import page_store
 from docjury.errors import RunError
 from docjury.plumbing import bridge
@@ -19,6 +18,7 @@ from docjury.run_store.database import checkpoints
 from docjury.run_store.run_ids import no_such_run
 from docjury.run_store.saver import Saver
 from docjury.runtime.call_log import CallLog
+from docjury.search import folder_index
 from docjury.serving.reply_store import ReplyStore, usual_path
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}

@@ -6,7 +6,7 @@ from docjury.nodes.mact.judge import flagged, wrong_segment
 from docjury.nodes.mact.state import PathState
 from docjury.prompts import phrase
 from docjury.values.text import same
-from docjury.verify.types import Reading
+from docjury.verify.answers.types import Reading
 
 State = dict[str, Any]
 Place = tuple[str | int, ...]

@@ -13,13 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from docjury.documents import folder_index
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
 from docjury.plumbing import disk
 from docjury.plumbing.home import home
 from docjury.plumbing.locks import lock_file
 from docjury.runtime.call_log import CallLog
+from docjury.search import folder_index
 
 _LONGEST_START = 24 * 3600
 

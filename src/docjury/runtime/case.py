@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from docjury.documents import identity
 from docjury.documents.confirm import conflicts
-from docjury.documents.pictures import pictures
 from docjury.documents.store import PageStore, page_store
+from docjury.layout.pictures import pictures
 from docjury.runtime.state import Work
+from docjury.search import identity
 from docjury.values.calculator import Calculation
+from docjury.verify.answers.types import Case, Finding, Origin, Support, Verdict, Veto
+from docjury.verify.answers.verdict import assess, says_absent, verify
 from docjury.verify.calibration import UNFITTED, Calibration
-from docjury.verify.types import Case, Finding, Origin, Support, Verdict, Veto
-from docjury.verify.verdict import assess, says_absent, verify
 
 
 def _origins(state: Work, store: PageStore, pages: Sequence[int]) -> dict[int, Origin]:

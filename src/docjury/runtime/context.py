@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from docjury.documents.search import rank_pages
 from docjury.errors import BudgetSpent, ContextOverflow, ModelError, RequestRefused
 from docjury.runtime.call_log import CallLog, key_of, reply_of, substituted_replies
 from docjury.runtime.small_model import SmallModelAids
 from docjury.runtime.state import Allowance, Update, Work, add_usage
 from docjury.runtime.view import PAGES, SQUEEZES, Composed, View, compose, shorten, with_pixels
 from docjury.runtime.workspace import Workspace
+from docjury.search.ranking import rank_pages
 from docjury.serving.prompt_size import is_large
 from docjury.serving.protocol import Message, Reply, Request
-from docjury.verify.types import Given
+from docjury.verify.answers.types import Given
 
 _SHORTENINGS = (0.5, 0.25, 0.125)
 """The shares of a role's words that are kept, once the pages can be made no smaller."""

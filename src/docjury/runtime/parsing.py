@@ -15,8 +15,8 @@ from docjury.serving.protocol import Candidate, Token
 from docjury.values.calculator import Calculation
 from docjury.verify import reply_words as words
 from docjury.verify.abstention import abstains, opens_with_abstention
+from docjury.verify.answers.types import Given, Reading
 from docjury.verify.reply_words import any_of
-from docjury.verify.types import Given, Reading
 
 _STEP = re.compile(r"^\s*(?:[*#]*\s*step \d+\s*[.:)]\**|\**\d{1,2}[.)]\**(?=\s)|[-*•](?=\s))\s*", re.I)
 _NAME = rf"(?:{any_of(words.BEFORE_MARKER)} ?){{0,2}}{any_of(words.MARKERS)}"

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from docjury.documents.lookup import missing_label
 from docjury.documents.types import PageText
 from docjury.prompts import Prompts
 from docjury.runtime.messages import assistant
@@ -17,6 +16,7 @@ from docjury.serving.protocol import Candidate
 from docjury.settings.model import Settings
 from docjury.values.grammar import FIGURE_OR_FRACTION, MINUS, SIGN
 from docjury.values.written_sums import written_sums
+from docjury.verify.answers.lookup import missing_label
 
 _FIELD = re.compile(r"\b(field|label(l?ed)?|box|entry)\b", re.I)
 """Without such a word, quotes may only describe what is wanted, as in `the 'title' of the plot`."""

@@ -14,7 +14,7 @@ from docjury.documents.types import DocumentInfo, Evidence
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.settings.model import Settings
 from docjury.values.calculator import Calculation
-from docjury.verify.types import Reading, Status
+from docjury.verify.answers.types import Reading, Status
 
 Update = dict[str, Any]
 

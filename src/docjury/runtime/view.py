@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from docjury.documents.excerpt import excerpt
-from docjury.documents.lookup import entries
 from docjury.documents.types import PageSize, PageText
 from docjury.plumbing.printing import one_line
 from docjury.prompts import phrase
 from docjury.runtime.messages import image_part, opening, section
 from docjury.runtime.state import Turn, Work
 from docjury.runtime.workspace import Workspace
+from docjury.search.excerpt import excerpt
 from docjury.serving.protocol import Message, Request
-from docjury.verify.types import Given
+from docjury.verify.answers.lookup import entries
+from docjury.verify.answers.types import Given
 
 Rows = Literal["best", "other", "key", "entries"]
 """Which text: as much as fits, the next best rows, only the very best, or the labelled values that suit."""

@@ -1,10 +1,11 @@
-"""A schema as data."""
+"""A schema as data: flat fields and tables, each of which knows its place in the nested record."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, StringConstraints, model_validator
 
 Type = Literal["text", "name", "code", "number", "money", "date", "currency", "yesno", "iban", "tax_id"]
+JsonType = Literal["string", "number", "integer", "boolean", "any"]
 FIGURES = ("number", "money")
 CODES = ("code", "iban", "tax_id")
 Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w{0,63}$")]
@@ -15,6 +16,18 @@ def _listed(value: Any) -> Any:
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Key(NamedTuple):
+    """A field, or the cell of a table. Rows count from 0."""
+
+    name: str
+    table: str | None = None
+    row: int = 0
+
+    def __str__(self) -> str:
+        """As people write it: `total` or `line_items.1.amount`, with rows from 1."""
+        return self.name if self.table is None else f"{self.table}.{self.row + 1}.{self.name}"
 
 
 class _Part(BaseModel):
@@ -39,6 +52,18 @@ class Field(_Part):
     """Money out is negative, however the page shows that."""
     hidden: bool = False
     """Only the rules need it: code reads it, and it is no part of the record."""
+    path: tuple[str, ...] | None = None
+    """The keys that lead to it from the record or from its row. By default its name. Empty for a plain item."""
+    json_type: JsonType | None = None
+    """Its type in `data`, where that is not the usual one for `type`. `any` is kept as it is given."""
+    choices: tuple[JsonValue, ...] = ()
+    default: JsonValue = None
+
+    @property
+    def stored_as(self) -> JsonType:
+        return self.json_type or (
+            "number" if self.type in FIGURES else "boolean" if self.type == "yesno" else "string"
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -55,6 +80,10 @@ class Table(_Part):
     columns: dict[Name, Field]
     labelled: str | None = None
     """Its rows may also be the lines that have this field's label, as in `VAT 19% 37.62`."""
+    parent: str | None = None
+    """The table in each of whose rows this one stands. It comes before this one in the schema."""
+    path: tuple[str, ...] | None = None
+    """The keys that lead to its list from the record or from its parent's row. By default its name."""
 
     @property
     def key(self) -> str:
@@ -63,6 +92,10 @@ class Table(_Part):
         required = [name for name, column in columns.items() if column.required]
         figures = [name for name, column in columns.items() if column.type in FIGURES]
         return (required[-1:] or figures[-1:] or list(columns))[0]
+
+
+def path_of(name: str, part: Field | Table) -> tuple[str, ...]:
+    return (name,) if part.path is None else part.path
 
 
 class Schema(_Part):
@@ -75,6 +108,9 @@ class Schema(_Part):
     issuer: str | None = None
     number: str | None = None
     """Two documents with one issuer and one number are duplicates, and a new number starts a new document."""
+
+    def field_of(self, key: Key) -> Field:
+        return self.fields[key.name] if key.table is None else self.tables[key.table].columns[key.name]
 
     def field_at(self, place: str) -> Field:
         """The field of `total`, or the column of `line_items.3.amount`."""

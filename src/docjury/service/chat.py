@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from docjury.documents.terms import quoted
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError, ModelError
 from docjury.graphs import GRAPHS
+from docjury.languages.terms import quoted
 from docjury.nodes.common.uploads import UNNAMED, decoded
 from docjury.prompts import phrase
-from docjury.result import Result, Usage
+from docjury.records.record import Usage
+from docjury.result import Result
 from docjury.run_store.database import checkpoints
 from docjury.run_store.run import read_run
 from docjury.runtime.context import AgentContext, context_for
@@ -25,7 +26,7 @@ from docjury.service.documents import add_pages, add_uploads
 from docjury.values.options import letter_for, options_in
 from docjury.values.text import spans
 from docjury.verify.abstention import NOT_FOUND, abstains
-from docjury.verify.vocabulary import says
+from docjury.verify.answers.vocabulary import says
 
 __all__ = ["GRAPHS", "Conversation", "areply", "conversation_in"]
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docjury.documents.gathering import Upload, gather, is_several
 from docjury.documents.limits import MAX_BYTES
 from docjury.documents.mail import is_mail, read_mail
 from docjury.documents.ranges import parse_pages
@@ -17,6 +16,7 @@ from docjury.run_store import documents, page_claims
 from docjury.run_store.attachments import add_attachment
 from docjury.run_store.documents import Source
 from docjury.runtime.questions import check_question
+from docjury.search.gathering import Upload, gather, is_several
 
 __all__ = [
     "MAX_BYTES",

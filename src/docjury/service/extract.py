@@ -15,7 +15,8 @@ from docjury.errors import InputError
 from docjury.extraction.splitting import split, split_at
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
-from docjury.result import Extraction, Record
+from docjury.records.record import Record
+from docjury.result import Extraction
 from docjury.run_store import page_claims
 from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import Listener, run_extraction

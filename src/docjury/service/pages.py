@@ -1,11 +1,11 @@
 """A stored document's pages for the ways in: as pictures, and by search."""
 
 from docjury.documents.ranges import check_page
-from docjury.documents.search import find_text
 from docjury.documents.store import page_store
 from docjury.documents.types import Evidence, PageSize
 from docjury.run_store import page_claims
 from docjury.runtime.questions import check_question
+from docjury.search.ranking import find_text
 from docjury.service.documents import Source, add_document
 
 _TO_READ = PageSize(pixels=4_000_000, side=6000)

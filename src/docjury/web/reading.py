@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, File, Form, Query, Response, UploadFile
 
-from docjury.result import Record, Result
+from docjury.records.record import Record
+from docjury.result import Result
 from docjury.service import pages as page_service
 from docjury.service import runs
 from docjury.service.ask import aask

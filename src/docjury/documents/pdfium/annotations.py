@@ -8,8 +8,8 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from docjury.documents.layout import Line
 from docjury.documents.pdfium.letters import printable
+from docjury.documents.rows import Line
 from docjury.documents.types import Box, Word
 
 _WORDLESS = {

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from docjury.documents.layout import is_right_to_left
+from docjury.documents.rows import is_right_to_left
 from docjury.documents.types import Box
 
 

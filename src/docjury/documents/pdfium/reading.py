@@ -6,12 +6,12 @@ from contextlib import closing
 import pypdfium2 as pdfium
 
 from docjury.documents.layer import Field, Layer
-from docjury.documents.layout import Line, Sheet, follows
 from docjury.documents.pdfium import annotations, figures, glyphs, mapping, runs, survey
 from docjury.documents.pdfium.contents import Contents
 from docjury.documents.pdfium.drawing import placer
 from docjury.documents.pdfium.runs import Run
 from docjury.documents.pdfium.visibility import Canvas, mark_seen
+from docjury.documents.rows import Line, Sheet, follows
 from docjury.documents.types import Box, Word, inside
 
 _BORDER = 2.5  # Points at a field's edge that belong to its frame.

@@ -1,0 +1,173 @@
+"""The scale and the currency that a page gives a figure from outside its cell: by its row, column or table."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import dropwhile, islice, pairwise, takewhile
+
+from docjury.languages import terms
+from docjury.layout.grid import Cell, Grid, has_amounts, overlap
+from docjury.layout.headings import Heading, heading_over
+from docjury.values import amounts, words
+from docjury.values.conventions import Conventions, currencies_in
+from docjury.values.currencies import Codes
+from docjury.values.figures import Figure, figures, lone_figure
+from docjury.values.grammar import Unparsed
+from docjury.values.notes import names_a_plain_currency, note_in
+
+_PER_SHARE = re.compile(words.pattern(words.PER_SHARE))
+_RATE = re.compile(words.pattern(words.RATES))
+_RATIO = re.compile(words.pattern(words.RATIOS))
+_COUNTED = re.compile(words.pattern(words.COUNTED))
+_MONEY = re.compile(words.pattern(words.MONEY))
+_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){words.pattern(words.PERCENT)}")
+_EXCEPT = re.compile(words.pattern(words.EXCEPT))
+_USUAL_EXCEPTIONS = re.compile(words.pattern(words.PER_SHARE, words.NOTE_FILLERS))
+_IN_MINOR_UNITS = re.compile(
+    rf"(?:\(|{words.pattern(words.IN)} )(?![CcP]\)){words.pattern(words.MINOR_UNITS)}(?:\)|$| per| \|)"
+)
+_REFERENCE = re.compile(r"\([^\W\d]+ \d[^()]*\)")
+
+
+def _places(figure: Figure) -> int:
+    """How many decimals a figure is printed with, where that is plain."""
+    decimals = re.search(r"[.,](\d\d?|\d{4,})$", figure.digits)
+    return len(decimals[1]) if decimals else 0
+
+
+def _whole_digits(figure: Figure) -> int:
+    return len(re.sub(r"\D", "", figure.digits)) - _places(figure)
+
+
+class Surroundings:
+    """What is printed round a cell that bears on the unit of a figure in it."""
+
+    def __init__(self, grid: Grid, cell: Cell, others: Sequence[Grid] = ()) -> None:
+        self._grid, self._cell, self._others = grid, cell, others
+
+    @cached_property
+    def _label(self) -> str:
+        """The words of the cell's row, without those of other labelled figures."""
+        cell = self._cell
+        left = self._grid.rows[cell.row][: cell.column]
+        labels = [b.column for a, b in pairwise(left) if a.amount and len(b.plain) > 5 and not b.amount]
+        named = [one.plain for one in left[max(labels, default=0) :] if not lone_figure(one.plain)]
+        own = "" if cell.is_prose or lone_figure(cell.plain) else cell.plain
+        return _REFERENCE.sub("", " ".join([*named, own])).strip()
+
+    @cached_property
+    def _headers(self) -> list[str]:
+        over = self._grid.headers(self._cell)
+        return [cell.plain for cell in over if not cell.is_prose and not _EXCEPT.search(cell.plain)]
+
+    @cached_property
+    def heading(self) -> Heading | None:
+        """The nearest note on scale that may hold for the cell."""
+        if note := note_in(self._label):
+            return Heading(note, self._cell.row, own=True)
+        return heading_over(self._grid, self._cell, self._others)
+
+    @cached_property
+    def codes(self) -> Codes:
+        """The currency that the nearest of the cell's labels and headings names."""
+        for text in (self._label, *self._headers):
+            if named := set(currencies_in(text)):
+                return frozenset.union(*named)
+        return self.heading.note.codes if self.heading and self.heading.reaches else frozenset()
+
+    def power(self, figure: Figure, page: Conventions, *, money: bool) -> int:
+        """The power of ten for a figure that has no scale of its own. Raises where it is in doubt."""
+        if figure.scale or figure.percent:
+            return 0
+        if _IN_MINOR_UNITS.search(" | ".join([self._label, *self._headers])):
+            raise Unparsed("its row or column is in hundredths of a currency")
+        if not (heading := self.heading):
+            return 0
+        note, in_own_row = heading.note, heading.own and heading.row == self._cell.row
+        names = " | ".join([self._label, *([] if heading.own else self._headers)])
+        table = _Table(self._grid, heading, self._cell, names)
+        if not in_own_row and table.exempts(figure):
+            return 0
+        if not (note.sure and heading.reaches) or (not in_own_row and table.may_exempt(figure, money)):
+            raise Unparsed(f'it is unclear whether "{note.text[:80]}" holds for it')
+        if len(note.powers) == 1 and len(note.scale) > 2:
+            return min(note.powers)
+        return note.power or amounts.power_of(note.scale, note.codes or figure.codes, page)
+
+
+class _Table:
+    """The rows under a note on scale, and the figures among them that it is not meant for."""
+
+    def __init__(self, grid: Grid, heading: Heading, cell: Cell, names: str) -> None:
+        self._grid, self._heading, self._cell, self._names = grid, heading, cell, names
+        self._rows = grid.rows[heading.row + 1 : cell.row + 1]
+        self._first = next((one.amount for row in self._rows for one in row if one.amount), None)
+
+    @cached_property
+    def _section(self) -> str:
+        """The nearest lines without figures above the cell, such as `Earnings per share:`."""
+        lines = list(
+            islice(takewhile(lambda row: not has_amounts(row), dropwhile(has_amounts, self._rows[-2::-1])), 2)
+        )
+        titles = (row[0].plain for row in reversed(lines))
+        return " ".join(
+            title
+            for title in titles
+            if not (note_in(title) or _EXCEPT.search(title) or title.count(")") > title.count("("))
+        )
+
+    def exempts(self, figure: Figure) -> bool:
+        """Percentages and amounts per share are never scaled."""
+        if not figure.currency and _PERCENT.search(self._names):
+            return _whole_digits(figure) < 4
+        # Where all amounts have two decimals, those do not show where a section on shares ends.
+        by_section = self._first and (_places(self._first) < 2 or _whole_digits(figure) < 3)
+        per_share = _PER_SHARE.search(self._names) or (by_section and _PER_SHARE.search(self._section))
+        priced = any(other.currency for other in figures(self._names) if other.digits != figure.digits)
+        return bool(per_share) and _places(figure) > 1 and not priced
+
+    def may_exempt(self, figure: Figure, money: bool) -> bool:
+        return self._is_named_apart(figure, money or bool(figure.currency)) or self._looks_apart(figure)
+
+    def _is_named_apart(self, figure: Figure, money: bool) -> bool:
+        note, names, both = self._heading.note, self._names, f"{self._names} | {self._section}"
+        if note.counts:
+            return money or not (self._heading.own or _COUNTED.search(names))
+        top = next((row[0].plain for row in self._rows if has_amounts(row)), "")
+        of_money = note.codes or (self._first and self._first.currency) or _MONEY.search(top)
+        among_money = of_money and not self._heading.own
+        excepted = _USUAL_EXCEPTIONS.sub("", note.exceptions)
+        named = terms.terms(excepted) if re.search(r"\w{4}", excepted) else []
+        return bool(
+            _PER_SHARE.search(both)
+            or _RATE.search(names)
+            or (_PERCENT.search(both) and not figure.currency)
+            or (_RATIO.search(both) and not figure.currency and _whole_digits(figure) < 3)
+            or (not money and (_COUNTED.search(both) or (among_money and not _MONEY.search(both))))
+            or any(term in terms.fold(both) for term in named if len(term) > 4)
+            or names_a_plain_currency(names)
+        )
+
+    def _looks_apart(self, figure: Figure) -> bool:
+        """A year, a figure with more decimals than the table's, or one in what may be a column of percentages."""
+        cell, first = self._cell, self._first
+        too_large = _whole_digits(figure) + min(self._heading.note.powers) > 13
+        if figure.is_year or too_large:
+            return True
+        if first and first.digits == figure.digits:
+            return _places(figure) > 1 and _whole_digits(figure) < 3 and not self._heading.own
+        if first and not self._heading.own and _places(figure) > _places(first):
+            return True
+        column = [
+            one.amount for row in self._rows for one in row if one.amount and overlap(one.box, cell.box)
+        ]
+        if self._heading.own or figure.currency or not column or column[0].currency:
+            return False
+        top = self._grid.rows[max(0, self._heading.row - 2) : self._heading.row + 4]
+        percent = [one for row in top if len(row) > 1 for one in row[1:] if _PERCENT.search(one.plain)]
+        under = any(one.box[0] - 0.1 < cell.box[2] and cell.box[0] < one.box[2] + 0.1 for one in percent)
+        return column[0].percent or (under and _whole_digits(figure) < 4 and not self._is_in_first_column())
+
+    def _is_in_first_column(self) -> bool:
+        first = next(one for row in self._rows for one in row if one.amount)
+        return overlap(first.box, self._cell.box)

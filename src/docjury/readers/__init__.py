@@ -1,0 +1,1 @@
+"""Readings that need no model: the page's geometry, and e-invoices."""

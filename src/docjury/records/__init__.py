@@ -1,0 +1,1 @@
+"""What a reader claims of a document, and the record that comes of it."""

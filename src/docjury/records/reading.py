@@ -1,0 +1,40 @@
+"""One reader's claims about a document."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from docjury.documents.types import Box
+
+Source = Literal["model", "system", "geometry", "xml"]
+"""One of our models, someone else's system, code that reads the page's layout, or an e-invoice's XML."""
+
+
+class Citation(BaseModel):
+    """What a reader says of where a value stands. Code confirms it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    printed: str | None = None
+    label: str | None = None
+    page: int | None = None
+    box: Box | None = None
+    """Only code and people give one. A model's boxes are of no use."""
+
+
+class Reading(BaseModel):
+    """A null is the claim that the document has no such value. A key that is left out is no claim."""
+
+    model_config = ConfigDict(frozen=True)
+
+    reader: str
+    """Who read, such as a model's name. Two readings of one reader are no jury."""
+    source: Source
+    data: dict[str, JsonValue]
+    """In the schema's shape. Values are typed, or text as it is printed."""
+    citations: dict[str, Citation] = {}
+    """By the value's JSON pointer."""
+    saw: Literal["image", "text"] | None = None
+    """What it was shown, where that was only one of the two."""
+    pages: tuple[int, ...] | None = None
+    """The pages that it read, where those are not all."""

@@ -1,0 +1,142 @@
+"""A record as users get it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
+
+Basis = Literal["proof", "label", "jury", "text"]
+CheckKind = Literal["rule", "check_digits", "missing_row", "attachment", "shape", "split", "unread"]
+
+
+class Evidence(BaseModel):
+    page: int
+    """Pages count from 1."""
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, as fractions of the upright page."""
+    quote: str
+    document: str | None = Field(None, exclude_if=lambda name: name is None)
+    """With several documents, the name of the one that has the page."""
+
+
+class Check(BaseModel):
+    rule: str
+    outcome: Literal["passed", "failed", "skipped"]
+    detail: str
+    kind: CheckKind | None = Field(None, exclude_if=lambda kind: kind is None)
+    places: list[str] = Field([], exclude_if=lambda listed: not listed)
+    """The paths of the values that a failed check is about."""
+    reviewed_by: str | None = Field(None, exclude_if=lambda by: by is None)
+    """Who has seen that it fails."""
+
+
+class Document(BaseModel):
+    name: str
+    sha256: str
+    pages: int
+    pages_read: list[int]
+
+
+class Usage(BaseModel):
+    calls: int
+    prompt_tokens: int
+    cached_tokens: int
+    completion_tokens: int
+    seconds: float
+    replayed: int = 0
+    """How many of the calls came from a store of replies instead of a model."""
+
+
+class Rival(BaseModel):
+    """What another reader gave, and where that is printed if it is."""
+
+    page: int | None = None
+    box: tuple[float, float, float, float] | None = None
+    quote: str | None = None
+    answer: str | None
+    value: str | None
+
+
+class Cell(BaseModel):
+    """A field of a record, or a cell of one of its tables."""
+
+    answer: str | None
+    """As it is printed."""
+    value: str | None
+    """A decimal, an ISO date, an ISO currency code or text."""
+    status: Literal["answered", "needs_review", "not_found", "reviewed"]
+    reason: str | None = None
+    path: str = ""
+    """Its JSON pointer into the record's `data`."""
+    basis: Basis | None = None
+    """What shows that an `answered` value is the one that was asked for."""
+    evidence: list[Evidence]
+    rival: Rival | None = None
+    reviewed_by: str | None = None
+    held_by_a_check: bool = Field(False, exclude_if=lambda held: not held)
+    """Nothing but a failed check keeps it from being `answered`."""
+
+
+class Record(BaseModel):
+    """One document of a file, as a schema's fields and tables."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    document: Document
+    pages: list[int]
+    schema_name: str = Field(alias="schema")
+    status: Literal["answered", "needs_review", "not_found", "reviewed"]
+    reason: str | None = None
+    fields: dict[str, Cell]
+    tables: dict[str, list[dict[str, Cell]]]
+    checks: list[Check]
+    data: dict[str, JsonValue] = {}
+    """The whole record in the schema's own shape and types, doubtful values included."""
+    duplicate_of: str | None = None
+    reviewed_by: str | None = None
+    usage: Usage
+    run_id: str
+    terms: dict[str, Any] = {}
+    """The values that only the schema's rules use."""
+    _model: type[BaseModel] | None = PrivateAttr(None)
+
+    def cells(self) -> Iterator[tuple[str, Cell]]:
+        """Each with its place, such as `total` or `line_items.1.amount`. Rows count from 1."""
+        yield from self.fields.items()
+        for table, rows in self.tables.items():
+            for number, row in enumerate(rows, 1):
+                yield from ((f"{table}.{number}.{name}", cell) for name, cell in row.items())
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The values alone, without those that the document lacks."""
+
+        def of(cells: Mapping[str, Cell]) -> dict[str, Any]:
+            return {name: cell.value for name, cell in cells.items() if cell.value is not None}
+
+        return of(self.fields) | {name: list(map(of, rows)) for name, rows in self.tables.items()}
+
+    @property
+    def parsed(self) -> Any:
+        """An instance of the Pydantic model that was the schema, or else `values`.
+
+        Raises Pydantic's `ValidationError` if the model needs a value that the document lacks.
+        """
+        if self._model is None:
+            return self.values
+
+        def with_gaps(cells: Mapping[str, Cell]) -> dict[str, Any]:
+            return {name: cell.value for name, cell in cells.items()}
+
+        needed = {name for name, field in self._model.model_fields.items() if field.is_required()}
+        whole = dict.fromkeys(self.fields.keys() & needed) | self.values
+        try:
+            return self._model.model_validate(whole, by_name=True)
+        except ValueError:  # A row's model may want None where it has no default.
+            rows = {name: list(map(with_gaps, rows)) for name, rows in self.tables.items()}
+            return self._model.model_validate(whole | rows, by_name=True)
+
+    def _repr_html_(self) -> str:
+        from docjury.reports.card import record_card
+
+        return record_card(self)

@@ -1,0 +1,1 @@
+"""Finding the pages and the documents that a question is about."""

@@ -1,0 +1,1 @@
+"""The verdict on an answer to a question."""
