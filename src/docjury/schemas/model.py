@@ -1,14 +1,26 @@
 """A schema as data: flat fields and tables, each of which knows its place in the nested record."""
 
+import json
+import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    JsonValue,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 Type = Literal["text", "name", "code", "number", "money", "date", "currency", "yesno", "iban", "tax_id"]
 JsonType = Literal["string", "number", "integer", "boolean", "any"]
 FIGURES = ("number", "money")
 CODES = ("code", "iban", "tax_id")
-Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w{0,63}$")]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
 
 
 def _listed(value: Any) -> Any:
@@ -16,6 +28,10 @@ def _listed(value: Any) -> Any:
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+def usual_json_type(kind: str) -> JsonType:
+    return "number" if kind in FIGURES else "boolean" if kind == "yesno" else "string"
 
 
 class Key(NamedTuple):
@@ -61,9 +77,21 @@ class Field(_Part):
 
     @property
     def stored_as(self) -> JsonType:
-        return self.json_type or (
-            "number" if self.type in FIGURES else "boolean" if self.type == "yesno" else "string"
-        )
+        return self.json_type or usual_json_type(self.type)
+
+    @field_validator("choices", "default")
+    @classmethod
+    def _typed(cls, given: Any, info: ValidationInfo) -> Any:
+        """YAML is read as text, and Pydantic writes a `Decimal` as text."""
+        stored_as = info.data.get("json_type") or usual_json_type(info.data.get("type", "text"))
+
+        def typed(value: Any) -> Any:
+            if isinstance(value, str) and stored_as in ("number", "integer", "boolean"):
+                with suppress(ValueError, RecursionError):
+                    return json.loads(value.lower())
+            return value
+
+        return tuple(map(typed, given)) if isinstance(given, tuple) else typed(given)
 
     @model_validator(mode="before")
     @classmethod
@@ -78,6 +106,7 @@ def visible(fields: dict[str, Field]) -> dict[str, Field]:
 class Table(_Part):
     description: str = ""
     columns: dict[Name, Field]
+    """Empty where its rows hold nothing but lists."""
     labelled: str | None = None
     """Its rows may also be the lines that have this field's label, as in `VAT 19% 37.62`."""
     parent: str | None = None
@@ -91,7 +120,7 @@ class Table(_Part):
         columns = visible(self.columns)
         required = [name for name, column in columns.items() if column.required]
         figures = [name for name, column in columns.items() if column.type in FIGURES]
-        return (required[-1:] or figures[-1:] or list(columns))[0]
+        return (required[-1:] or figures[-1:] or list(columns) or [""])[0]
 
 
 def path_of(name: str, part: Field | Table) -> tuple[str, ...]:
@@ -104,6 +133,8 @@ class Schema(_Part):
     description: str = ""
     fields: dict[Name, Field] = {}
     tables: dict[Name, Table] = {}
+    groups: dict[str, str] = {}
+    """The descriptions of nested objects, by the keys that lead to each from the record, joined with dots."""
     rules: Texts = ()
     issuer: str | None = None
     number: str | None = None
@@ -112,7 +143,30 @@ class Schema(_Part):
     def field_of(self, key: Key) -> Field:
         return self.fields[key.name] if key.table is None else self.tables[key.table].columns[key.name]
 
+    def key_of(self, place: str) -> Key:
+        """The key that is written as `total` or `line_items.1.amount`. Raises `KeyError`."""
+        if place in self.fields:
+            return Key(place)
+        for row in re.finditer(r"\.([1-9][0-9]{0,8})(?=\.)", place):
+            table, name = place[: row.start()], place[row.end() + 1 :]
+            if table in self.tables and name in self.tables[table].columns:
+                return Key(name, table, int(row[1]) - 1)
+        raise KeyError(place)
+
     def field_at(self, place: str) -> Field:
-        """The field of `total`, or the column of `line_items.3.amount`."""
-        table, _, rest = place.partition(".")
-        return self.tables[table].columns[rest.rpartition(".")[2]] if rest else self.fields[place]
+        """The field of `total`, or the column of `line_items.3.amount` or `line_items.amount`."""
+        if place in self.fields:
+            return self.fields[place]
+        for name, table in self.tables.items():
+            if place.startswith(f"{name}."):
+                rest = place[len(name) + 1 :]
+                row, _, column = rest.partition(".")
+                if row.isdecimal() and column in table.columns:
+                    return table.columns[column]
+                if rest in table.columns:
+                    return table.columns[rest]
+        raise KeyError(place)
+
+    def lineage(self, table: str | None) -> tuple[str, ...]:
+        """A table and those that it stands in, the outermost first."""
+        return () if table is None else (*self.lineage(self.tables[table].parent), table)

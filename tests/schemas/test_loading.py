@@ -63,7 +63,6 @@ def test_json_schema(tmp_path):
         ("net: money", "net: text", "is no figure or date"),
         ("net: money", "total: money", "line 3: 'total' stands twice"),
         ("  net", "\tnet", "line 2.*Indent with spaces"),
-        ("net:", "net sum:", "a name has only letters"),
         (OWN, "", "must be a mapping"),
     ],
 )
