@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal, cast
 
 from docjury.documents.types import Evidence, clipped, union
@@ -10,17 +9,18 @@ from docjury.errors import UnusableReply
 from docjury.extraction.document import Document
 from docjury.extraction.types import Reading
 from docjury.nodes.extract import request
+from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.state import DocumentState, document_of
 from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
-from docjury.runtime.generate import generate_text, together
+from docjury.runtime.generate import together
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update, settings_of
 from docjury.runtime.view import View
+from docjury.runtime.whole_json import generate_json
 from docjury.serving.profiles import CROPS_PER_PROMPT
 
 _ROWS_IN_ONE_CALL = 60
-_TOKENS_A_ROW, _TOKENS_A_FIELD = 70, 24
 _CALLS_AT_ONCE = 8
 
 
@@ -57,27 +57,13 @@ async def _read(
         ),
         mistake=phrase("sent_back", mistake=mistake) * bool(mistake),
     )
-    room = (
-        100
-        + _TOKENS_A_FIELD * len(schema.fields)
-        + _TOKENS_A_ROW * _rows(document, pages) * bool(schema.tables)
-    )
-    (reply,) = await generate_text(
-        context,
-        "extractor",
-        words,
-        view=view,
-        schema=request.constraint(schema),
-        max_tokens=min(room, context.limits.context // 3),
-        usable=lambda candidate: request.parsed(candidate.text) is not None,
-    )
-    fields, tables = request.fields_and_tables(schema, request.parsed(reply.text) or {})
-    shown = context.shown[view]
-    reading = Reading(given=given, pages=shown, fields=fields, tables=tables)
-    # What an overflow left out is read by itself.
-    rest = [replace(view, pages=(page,)) for page in pages if page not in shown]
-    more = [one for other in rest for one in await _read(context, document, other, given, mistake)]
-    return [reading | {"told": mistake} if mistake else reading, *more]
+    printed = "\n".join(line.text for page in pages for line in document.pages[page])
+    readings = []
+    for read in await generate_json(context, "extractor", words, request.constraint(schema), view, printed):
+        fields, tables = request.fields_and_tables(schema, read.value)
+        reading = Reading(given=given, pages=read.pages, fields=fields, tables=tables)
+        readings.append(reading | {"told": mistake} if mistake else reading)
+    return readings
 
 
 async def _read_each(
@@ -117,6 +103,7 @@ def _worth_showing(state: DocumentState) -> list[int]:
 
 
 @agent(when=lambda state: settings_of(state).extract.model)
+@contained
 async def extractor(state: DocumentState, context: AgentContext) -> Update:
     """It sees the images alone, so that the pages' text can confirm what it reads."""
     document = await asyncio.to_thread(document_of, state, context.space.store)
@@ -124,6 +111,7 @@ async def extractor(state: DocumentState, context: AgentContext) -> Update:
 
 
 @agent()
+@contained
 async def second_reading(state: DocumentState, context: AgentContext) -> Update:
     document = await asyncio.to_thread(document_of, state, context.space.store)
     update = await _read_each(context, document, state["unconfirmed"], "text")
@@ -145,6 +133,7 @@ def _zooms(places: Sequence[Evidence], context: AgentContext) -> tuple[str, ...]
 
 
 @agent()
+@contained
 async def correction(state: DocumentState, context: AgentContext) -> Update:
     mistake = state["mistake"]
     assert mistake

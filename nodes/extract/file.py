@@ -12,12 +12,15 @@ from docjury.documents.types import PageText
 from docjury.errors import InputError
 from docjury.extraction import splitting
 from docjury.extraction.duplicates import Duplicates
+from docjury.extraction.types import Part
 from docjury.nodes.common.cite import about_the_run, as_text
 from docjury.nodes.common.load import within_root
+from docjury.nodes.extract.crashes import split_around_crashes
 from docjury.nodes.extract.state import ExtractState, schema_of
 from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
+from docjury.runtime.doubts import record_lines
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import agent
 from docjury.runtime.state import Allowance, Update, settings_of
@@ -45,14 +48,15 @@ async def split(state: ExtractState, context: AgentContext) -> Update:
     if starts is not None or len(pages) == 1 or not context.settings.extract.split:
         return {"parts": splitting.split_at(pages, starts or ())}
 
-    def texts() -> Iterator[PageText]:
-        for done, page in enumerate(pages, 1):
-            yield context.space.store.text(state["source"]["sha256"], page)
-            context.emit({"progress": "Reading pages", "done": done, "total": len(pages)})
+    def text(page: int) -> PageText:
+        read = context.space.store.text(state["source"]["sha256"], page)
+        context.emit({"progress": "Reading pages", "done": pages.index(page) + 1, "total": len(pages)})
+        return read
 
-    return {
-        "parts": await asyncio.to_thread(splitting.split, schema_of(state), texts(), context.settings.locale)
-    }
+    def parts_of(some: Iterator[int]) -> list[Part]:
+        return splitting.split(schema_of(state), map(text, some), context.settings.locale)
+
+    return {"parts": await asyncio.to_thread(split_around_crashes, pages, parts_of)}
 
 
 def after_split(state: ExtractState) -> list[Send]:
@@ -78,13 +82,6 @@ def after_split(state: ExtractState) -> list[Send]:
         )
         for index, part in enumerate(state["parts"])
     ]
-
-
-def _chat_lines(record: Record) -> Iterator[str]:
-    yield f"Page(s) {', '.join(map(str, record.pages))}: {record.status}. {record.reason or ''}"
-    for place, cell in record.cells():
-        if cell.answer or cell.reason:
-            yield f"  {place}: {cell.answer or ''}{f' (review: {cell.reason})' if cell.reason else ''}"
 
 
 @agent(even_if_halted=True)
@@ -113,5 +110,5 @@ async def collect(state: ExtractState, context: AgentContext) -> Update:
         "result": result,
         "records": overwrite([]),
     }
-    lines = (line for record in records for line in _chat_lines(Record.model_validate(record)))
+    lines = (line for record in records for line in record_lines(Record.model_validate(record)))
     return update | ({"messages": [as_text(list(lines))]} if state["chat"] else {})

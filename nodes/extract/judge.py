@@ -10,11 +10,13 @@ from docjury.extraction.judging import Judgement
 from docjury.extraction.status import status_of
 from docjury.extraction.types import Draft
 from docjury.nodes.common.cite import counted
-from docjury.nodes.extract.state import DocumentState, SentBack, document_of
+from docjury.nodes.extract.crashes import contained
+from docjury.nodes.extract.state import DocumentState, SentBack, document_of, schema_of
 from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
+from docjury.schemas.model import visible
 
 _MOST_MISTAKES = 6
 
@@ -71,7 +73,9 @@ def _record(state: DocumentState, context: AgentContext, judgement: Judgement) -
     part, checks = state["part"], list(judgement.checks)
     if part["doubt"]:
         checks.append({"rule": "split", "outcome": "failed", "detail": part["doubt"]})
-    if (doubt := state.get("doubt")) and not set(part["pages"]) <= _seen(state):
+    if crash := state.get("crash"):
+        checks.append({"rule": "reading", "outcome": "failed", "detail": crash})
+    elif (doubt := state.get("doubt")) and not set(part["pages"]) <= _seen(state):
         checks.append({"rule": "model", "outcome": "failed", "detail": doubt})
     record = {
         "document": {**state["source"], "pages_read": part["pages"]},
@@ -88,8 +92,13 @@ def _record(state: DocumentState, context: AgentContext, judgement: Judgement) -
     return record | status_of(record)
 
 
-@agent(even_if_halted=True)
-async def judge(state: DocumentState, context: AgentContext) -> Update:
+def _done(state: DocumentState, context: AgentContext, judgement: Judgement) -> Update:
+    read = [] if state.get("crash") else state["part"]["pages"]
+    return {"records": [_record(state, context, judgement)], "pages_read": read}
+
+
+@contained
+async def _judge(state: DocumentState, context: AgentContext) -> Update:
     judgement = await asyncio.to_thread(_judgement, state, context)
     settings = context.settings
     may_ask = settings.extract.model and not state.get("halted")
@@ -104,7 +113,19 @@ async def judge(state: DocumentState, context: AgentContext) -> Update:
     update = {"checks": judgement.checks, "mistake": mistake, "unconfirmed": unconfirmed}
     if mistake or unconfirmed:
         return update
-    return update | {"records": [_record(state, context, judgement)], "pages_read": state["part"]["pages"]}
+    return update | _done(state, context, judgement)
+
+
+@agent(even_if_halted=True)
+async def judge(state: DocumentState, context: AgentContext) -> Update:
+    """A document that cannot be judged still gets its record, with every field left to a person."""
+    update = await _judge(state, context)
+    if not (crash := update.get("crash")):
+        return update
+    schema = schema_of(state)
+    fields = {name: judging.blank_cell(crash) for name in visible(schema.fields)}
+    blank = Judgement(fields, {name: [] for name in schema.tables}, {}, [])
+    return update | {"mistake": None, "unconfirmed": []} | _done(state | {"crash": crash}, context, blank)
 
 
 def after_judge(state: DocumentState) -> Literal["mistake", "unconfirmed", "done"]:

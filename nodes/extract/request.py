@@ -1,7 +1,5 @@
 """What the extractor is asked for, and its reply as a reading."""
 
-import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,17 +43,6 @@ def constraint(schema: Schema) -> dict[str, Any]:
         name: {"type": "array", "items": _object(table.columns, {})} for name, table in schema.tables.items()
     }
     return _object(schema.fields, tables)
-
-
-def parsed(text: str) -> dict[str, Any] | None:
-    """Numbers stay text, with their zeros."""
-    try:
-        reply = json.loads(
-            re.sub(r"^```\w*|```$", "", text.strip()), parse_float=str, parse_int=str, parse_constant=str
-        )
-    except (ValueError, RecursionError):
-        return None
-    return reply if isinstance(reply, dict) else None
 
 
 def _values(fields: dict[str, Field], given: Mapping[str, Any]) -> dict[str, str]:

@@ -66,6 +66,8 @@ class DocumentState(Work, DocumentOutput, total=False):
     checks: list[dict[str, str]]
     mistake: SentBack | None
     corrections: int
+    crash: str
+    """Which step failed on this document, and how."""
     unconfirmed: list[int]
     """The pages that are to get a second reading."""
 

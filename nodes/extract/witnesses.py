@@ -11,6 +11,7 @@ from docjury.extraction.document import Document
 from docjury.extraction.einvoice import read_einvoice
 from docjury.extraction.geometry import read_geometry
 from docjury.extraction.lessons import Lesson, fitting
+from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.state import DocumentState, document_of, schema_of
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
@@ -30,6 +31,7 @@ def _lessons(state: DocumentState, document: Document) -> list[Lesson]:
 
 
 @agent(when=lambda state: settings_of(state).extract.geometry)
+@contained
 async def geometry(state: DocumentState, context: AgentContext) -> Update:
     document = await asyncio.to_thread(document_of, state, context.space.store)
 
@@ -51,6 +53,7 @@ def _attached(state: DocumentState) -> list[str]:
     when=lambda state: settings_of(state).extract.attachment and state["is_whole_file"],
     needed=lambda state: bool(_attached(state)),
 )
+@contained
 async def attachment(state: DocumentState, context: AgentContext) -> Update:
     for xml in await asyncio.to_thread(_attached, state):
         try:

@@ -105,7 +105,7 @@ def statement(pages, rows_a_page=30):
 
 
 def pages_in(request):
-    listed = re.search(r"pages? ([\d, ]+) of", request.text)
+    listed = re.search(r"page\(s\) ([\d, ]+) of", request.text)
     return [int(number) for number in listed[1].split(",")] if listed else [1]
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from docjury.documents.types import PageText
+from docjury.documents.types import Evidence, PageText
 from docjury.extraction.customs import Customs
 from docjury.extraction.labelled import Label, labels_in
 from docjury.extraction.lexicon import Lexicon
-from docjury.extraction.lines import Item, Line, lines_of
+from docjury.extraction.lines import Item, Line, box_of, lines_of
 from docjury.extraction.types import Found
 from docjury.layout.cell_values import value_at
 from docjury.layout.grid import Grid
@@ -63,8 +63,8 @@ class Document:
             broken = answer[-1:] == "-" and answer[-2:-1].isalpha()
             answer += ("" if broken or not answer else " ") + own.printed(some)
         answer = answer.strip(" ,;:") if field.type != "text" else answer
-        evidence = line.evidence([item for own, some in parts if own.page == line.page for item in some])
-        evidence["quote"] = f"{label} {answer}".strip()
+        box = box_of([item for own, some in parts if own.page == line.page for item in some])
+        evidence = Evidence(page=line.page, box=list(box), quote=f"{label} {answer}".strip())
         value, doubt = self.customs.value(field, answer, items[0].figure if len(items) == 1 else None)
         if field.type == "money" and line.page in self._scaled_pages:
             try:

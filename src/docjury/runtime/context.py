@@ -74,9 +74,19 @@ class AgentContext:
         return update | {key: value for key, value in extras.items() if value}
 
     async def call(
-        self, role: str, words: str, *, view: View = PAGES, turns: Sequence[Message] = (), **options: Any
+        self,
+        role: str,
+        words: str,
+        *,
+        view: View = PAGES,
+        turns: Sequence[Message] = (),
+        may_shrink: bool = True,
+        **options: Any,
     ) -> Reply:
-        """One request: `words` after the pages, then `turns`. `options` are fields of `Request`."""
+        """One request: `words` after the pages, then `turns`. `options` are fields of `Request`.
+
+        A prompt that does not fit is made smaller. Without `may_shrink`, the server's refusal is raised instead.
+        """
         tried: list[Message] = []
         refusals: list[RequestRefused] = []
         for smaller, level, keep in self._sizes(
@@ -90,10 +100,12 @@ class AgentContext:
             try:
                 reply = await self._send(request)
             except ContextOverflow as error:
+                if not may_shrink:
+                    raise
                 overflow = error
             except RequestRefused as error:
                 # Each server words an overflow in its own way, so any 400 on a large prompt may be one.
-                if error.status != 400:
+                if error.status != 400 or not may_shrink:
                     raise
                 refusals.append(error)
                 if not await asyncio.to_thread(self._is_large, request):

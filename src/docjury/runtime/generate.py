@@ -16,7 +16,7 @@ from docjury.serving.protocol import Candidate
 
 T = TypeVar("T")
 
-_FAULTS = {"cut_off": "cut off", "empty": "empty", "looping": "looping", None: "not in the form asked for"}
+FAULTS = {"cut_off": "cut off", "empty": "empty", "looping": "looping", None: "not in the form asked for"}
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -27,6 +27,14 @@ async def together(work: Iterable[Awaitable[T]]) -> list[T]:
             raise result
         results.append(result)
     return results
+
+
+def another_sample(options: dict[str, Any]) -> dict[str, Any]:
+    """A request's options, changed so that the model does not give the same reply again."""
+    return options | {
+        "temperature": options.get("temperature") or 0.5,
+        "sample": options.get("sample", 0) + 1000,
+    }
 
 
 async def generate_text(
@@ -53,11 +61,8 @@ async def generate_text(
         if fault == "cut_off":
             limit *= 2
         else:
-            options |= {
-                "temperature": options.get("temperature") or 0.5,
-                "sample": options.get("sample", 0) + 1000,
-            }
-    raise UnusableReply(f"The {role}'s reply was {_FAULTS[fault]}, also when asked again.")
+            options = another_sample(options)
+    raise UnusableReply(f"The {role}'s reply was {FAULTS[fault]}, also when asked again.")
 
 
 async def _shortened(

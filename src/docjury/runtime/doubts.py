@@ -1,0 +1,34 @@
+"""A result's doubt in plain words, for the ways in whose clients read nothing but a reply's text."""
+
+from collections.abc import Iterator
+
+from docjury.result import Record, Result
+
+_NEEDS_REVIEW = "In doubt, and needs review"
+_NOT_FOUND = "Not found"
+
+
+def with_its_doubt(result: Result, answer: str | None) -> str:
+    """`answer`, which is the result's in any form. A doubt comes first, so that no reader stops short of it."""
+    if result.status == "answered":
+        return answer or ""
+    if result.status == "not_found":
+        return f"{_NOT_FOUND}: {result.reason or 'No answer was found on the pages.'}"
+    doubt = f"{_NEEDS_REVIEW}: {result.reason or 'Nothing confirms it.'}"
+    return f"{doubt}\n\nUnconfirmed answer: {answer}" if answer else f"{doubt}\n\nThere is no answer yet."
+
+
+def record_lines(record: Record, *, only_doubts: bool = False) -> Iterator[str]:
+    """A record's standing, and then its cells, each with its own doubt."""
+    standing = {
+        "needs_review": f"{_NEEDS_REVIEW}: {record.reason}",
+        "not_found": f"{_NOT_FOUND}: None of the schema's values was found.",
+    }
+    if only_doubts and record.status not in standing:
+        return
+    yield f"Page(s) {', '.join(map(str, record.pages))}: {standing.get(record.status, record.status)}"
+    for place, cell in record.cells():
+        if cell.status == "needs_review":
+            yield f"  {place}: {cell.answer or 'no value'} (in doubt: {cell.reason})"
+        elif cell.answer and not only_doubts:
+            yield f"  {place}: {cell.answer}"
