@@ -1,9 +1,14 @@
 import base64
+import json
 import os
 import sys
+import threading
 
+import pytest
 from mcp import Client, StdioServerParameters
 
+from docjury.documents.store import PageStore
+from docjury.mcp.server import build
 from tests.extraction import bills
 from tests.samples import text_pdf
 from tests.scripts import INVOICE, QUESTION, TOTAL
@@ -36,3 +41,61 @@ async def test_the_tools_keep_to_their_folder(server, tmp_path, invoice):
             for path in ("../invoice.pdf", str(invoice), "link.pdf"):
                 refusal = await client.call_tool(tool, {"path": path} | more.get(tool, {}))
                 assert refusal.is_error and "Only files under" in refusal.content[0].text
+
+
+async def test_the_text_states_each_doubt_before_the_data(server, tmp_path, invoice):
+    lines, record = bills.invoice(total="198.60")
+    bills.pdf(tmp_path / "bill.pdf", lines)
+    question = {"path": invoice.name, "question": QUESTION, "graph": "direct"}
+    async with Client(build(tmp_path, {"base_url": server.url})) as client:
+        (only,) = (await client.call_tool("ask", question)).content
+        assert json.loads(only.text)["status"] == "answered"
+
+        server.script |= {"reader": "$9,999.00", "extractor": record}
+        reply = await client.call_tool("ask", question)
+        assert reply.content[0].text.startswith(
+            f"In doubt, and needs review: {reply.structured_content['reason']}"
+        )
+        assert json.loads(reply.content[-1].text) == reply.structured_content
+
+        doubts, _ = (await client.call_tool("extract", {"path": "bill.pdf", "schema": "invoice"})).content
+        assert doubts.text.startswith("Page(s) 1: In doubt, and needs review: subtotal + tax = total failed")
+        assert "total: 198.60 EUR (in doubt: The check" in doubts.text and "vendor" not in doubts.text
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "slow", "step"),
+    [
+        ("ask", {"question": QUESTION, "graph": "direct"}, "reader", "Running reader"),
+        ("extract", {"schema": "invoice"}, "extractor", "Running extractor"),
+        ("search", {"query": "total"}, "text", "Opening the document"),
+        ("page_image", {}, "image", "Opening the document"),
+    ],
+)
+async def test_progress_goes_on_during_one_long_step(
+    server, tmp_path, invoice, monkeypatch, tool, arguments, slow, step
+):
+    """The step does not end until the client has heard of it three times."""
+    monkeypatch.setattr("docjury.mcp.progress.SECONDS_APART", 0.02)
+    begun, enough, heard = threading.Event(), threading.Event(), []
+
+    def held(work):
+        def run(*given):
+            begun.set()
+            assert enough.wait(30)
+            return work(*given)
+
+        return run
+
+    async def hear(progress, total, message):
+        heard.extend([(progress, message)] * (begun.is_set() and message == step))
+        if len(heard) >= 3:
+            enough.set()
+
+    if hasattr(PageStore, slow):
+        monkeypatch.setattr(PageStore, slow, held(getattr(PageStore, slow)))
+    else:
+        server.script[slow] = held(lambda request: {"total": TOTAL} if tool == "extract" else TOTAL)
+    async with Client(build(tmp_path, {"base_url": server.url})) as client:
+        reply = await client.call_tool(tool, {"path": invoice.name, **arguments}, progress_callback=hear)
+    assert not reply.is_error and len(heard) >= 3 and heard == sorted(set(heard))

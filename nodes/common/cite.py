@@ -9,8 +9,10 @@ from langchain_core.messages import AIMessage
 
 from docjury.nodes.common.by_document import by_document
 from docjury.nodes.search.coverage import about_the_rest, next_move
+from docjury.result import Result
 from docjury.runtime.case import case_of, page_notes, verdict_on
 from docjury.runtime.context import AgentContext
+from docjury.runtime.doubts import with_its_doubt
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update, add_usage
 from docjury.verify.answers.operands import operand_fields
@@ -90,14 +92,13 @@ def as_text(lines: Sequence[str]) -> AIMessage:
     return AIMessage("\n".join(f"    {line}" for line in "\n".join(lines).splitlines()))
 
 
-def _chat_reply(result: Update) -> AIMessage:
-    lines = [result["answer"] or "No answer.", f"{result['status']}, confidence {result['confidence']:.2f}"]
-    lines += filter(None, [result["reason"]])
+def _chat_reply(result: Result) -> AIMessage:
+    places = (f"{item.document or ''} page {item.page}: {item.quote}".strip() for item in result.evidence)
     return as_text(
-        lines
-        + [
-            f"{item.get('document', '')} page {item['page']}: {item['quote']}".strip()
-            for item in result["evidence"]
+        [
+            with_its_doubt(result, result.answer),
+            f"{result.status}, confidence {result.confidence:.2f}",
+            *places,
         ]
     )
 
@@ -122,6 +123,10 @@ def cite_node(graph: str, baseline: bool) -> Node:
             result |= {"question": state["typed"], "understood_as": state["question"]}
         result = by_document(result, collection) if collection else result
         update = {key: result[key] for key in ("answer", "status", "evidence")} | {"result": result}
-        return update | ({"messages": [_chat_reply(result)]} if state["chat"] else {})
+        return update | (
+            {"messages": [_chat_reply(Result.model_validate(result | {"run_id": context.run_id or ""}))]}
+            if state["chat"]
+            else {}
+        )
 
     return cite

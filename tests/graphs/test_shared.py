@@ -242,3 +242,14 @@ def test_steps_hold_each_state_and_its_calls(ask, server):
     assert (steps[1].changed["thinker_answer"], steps[1].state["expert_answer"]) == (TOTAL, None)
     assert steps[1].calls[0]["reply"]["candidates"][0]["text"] == says(TOTAL)
     assert len(asked(server, "thinker")) == len(steps[1].calls) == 1
+
+
+def test_a_chat_reply_opens_with_its_doubt(server, invoice):
+    server.script["reader"] = "$9,999.00"
+    state = direct.build(settings={"base_url": server.url}).invoke({"document": invoice, **chat(QUESTION)})
+    lines = [line.strip() for line in state["messages"][-1].content.splitlines()]
+    assert lines[:3] == [
+        f"In doubt, and needs review: {state['result']['reason']}",
+        "",
+        "Unconfirmed answer: $9,999.00",
+    ]

@@ -1,4 +1,5 @@
 import base64
+import json
 
 import openai
 import pytest
@@ -83,11 +84,11 @@ def test_the_openai_client(launch, server, invoice, tmp_path):
         ("Who signed? If nobody did, answer 'Not answerable'.", ["not found"], "Not answerable"),
     ],
 )
-def test_an_instruction_is_obeyed_whatever_the_status(api, server, invoice, text, replies, content):
+def test_a_bare_reply_obeys_an_instruction_whatever_the_status(api, server, invoice, text, replies, content):
     server.script["reader"] = replies
     parts = [{"type": "file", "file": {"file_data": base64.b64encode(invoice.read_bytes()).decode()}}]
     messages = [{"role": "user", "content": [*parts, {"type": "text", "text": text}]}]
-    reply = api.post("/v1/chat/completions", json={"model": "direct", "messages": messages}).json()
+    reply = api.post("/v1/chat/completions", json={"model": "direct-bare", "messages": messages}).json()
     assert (reply["choices"][0]["message"]["content"], reply["docjury"]["usage"]["calls"]) == (
         content,
         len(replies),
@@ -105,3 +106,42 @@ def test_an_instruction_is_obeyed_whatever_the_status(api, server, invoice, text
 )
 def test_options(question, options):
     assert options_in(question) == options
+
+
+def content_of(api, invoice, text, **options):
+    """All that a client sees which reads only `content`, and the result behind it."""
+    file = {"type": "file", "file": {"file_data": base64.b64encode(invoice.read_bytes()).decode()}}
+    messages = [{"role": "user", "content": [file, {"type": "text", "text": text}]}]
+    reply = api.post("/v1/chat/completions", json={"model": "direct", "messages": messages, **options})
+    if not options.get("stream"):
+        return reply.json()["choices"][0]["message"]["content"], reply.json()["docjury"]
+    chunks = [json.loads(line[6:]) for line in reply.text.splitlines() if line.startswith("data: {")]
+    return "".join(chunk["choices"][0]["delta"].get("content", "") for chunk in chunks), chunks[-1]["docjury"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("text", "replies", "options", "answer"),
+    [
+        (QUESTION, ["$9,999.00"], {}, "$9,999.00"),
+        (f"{QUESTION}\nA. $9,999.00\nB. {TOTAL}", ["$9,999.00"], {}, "A"),
+        (f"{QUESTION}\nA. $9,999.00\nB. $8,888.00", [TOTAL, "B"], {}, "B"),
+        (f"{QUESTION} Answer in JSON.", ["$9,999.00", '{"total": 9999}'], {}, '{"total": 9999}'),
+        (QUESTION, ["$9,999.00", "{}"], {"response_format": {"type": "json_object"}}, "{}"),
+    ],
+)
+def test_a_doubtful_reply_says_so_and_why(api, server, invoice, text, replies, options, answer, stream):
+    server.script["reader"] = replies
+    content, result = content_of(api, invoice, text, stream=stream, **options)
+    assert result["status"] == "needs_review" and result["reason"]
+    assert content == f"In doubt, and needs review: {result['reason']}\n\nUnconfirmed answer: {answer}"
+
+
+def test_no_option_is_guessed_where_nothing_was_found(api, server, invoice):
+    server.script["reader"] = ["not found", "A"]
+    content, result = content_of(api, invoice, "Who signed?\nA. Ada\nB. Ben")
+    assert (content, result["usage"]["calls"]) == ("Not found: No answer was found on the pages.", 1)
+
+
+def test_an_answered_option_is_its_letter_alone(api, server, invoice):
+    assert content_of(api, invoice, CHOICES, model="orca")[0] == "B"

@@ -1,21 +1,24 @@
 """The MCP server."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from mcp.server.mcpserver import Image, MCPServer
+from mcp.server.mcpserver import Context, Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from docjury.errors import DocjuryError
+from docjury.mcp.progress import reporting
 from docjury.plumbing.confinement import within
 from docjury.plumbing.version import VERSION
 from docjury.result import Result
 from docjury.service import pages as page_service
-from docjury.service.ask import aask
+from docjury.service.ask import Listener, aask
+from docjury.service.chat import record_lines, with_its_doubt
 from docjury.service.documents import add_several
 from docjury.service.extract import aextract_all
 from docjury.service.schemas import schema_from_a_request
@@ -26,12 +29,22 @@ _INSTRUCTIONS = (
 )
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
+@asynccontextmanager
+async def _working(context: Context[Any, Any]) -> AsyncIterator[Listener]:
+    """A tool's work, which sends its progress and explains its failure."""
     try:
-        yield
+        async with reporting(context) as listen:
+            yield listen
     except (DocjuryError, OSError) as error:
         raise ToolError(str(error)) from None
+
+
+def _reply(data: dict[str, Any], doubts: Sequence[str]) -> CallToolResult:
+    """The text states any doubt in words before it gives the data."""
+    texts = filter(None, ["\n".join(doubts), json.dumps(data, ensure_ascii=False)])
+    return CallToolResult(
+        content=[TextContent(type="text", text=text) for text in texts], structured_content=data
+    )
 
 
 def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
@@ -41,28 +54,39 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     @tool
-    async def ask(path: str, question: str, pages: str | None = None, graph: str = "auto") -> Result:
+    async def ask(
+        context: Context[Any, Any], path: str, question: str, pages: str | None = None, graph: str = "auto"
+    ) -> Annotated[CallToolResult, Result]:
         """Answer a question about a document or a folder, with its status and its place on the page."""
-        with _explained():
+        async with _working(context) as listen:
             given = within(root, path)
             source = await asyncio.to_thread(add_several, [given], root=root) if given.is_dir() else given
-            return await aask(source, question, pages=pages, graph=graph, **chosen)
+            result = await aask(source, question, pages=pages, graph=graph, listen=listen, **chosen)
+        doubts = [] if result.status == "answered" else [with_its_doubt(result, result.answer)]
+        return _reply(result.model_dump(mode="json"), doubts)
 
     @tool
     async def extract(
-        path: str, schema: str, pages: str | None = None, locale: str | None = None
-    ) -> dict[str, Any]:
+        context: Context[Any, Any],
+        path: str,
+        schema: str,
+        pages: str | None = None,
+        locale: str | None = None,
+    ) -> Annotated[CallToolResult, dict[str, Any]]:
         """A record for each document in a file. `schema` is invoice, receipt, statement, a schema file, or YAML."""
-        with _explained():
+        async with _working(context) as listen:
             is_file = schema.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in schema
             given = within(root, schema) if is_file else schema_from_a_request(schema)
-            records = await aextract_all(within(root, path), given, pages=pages, locale=locale, **chosen)
-            return {"records": [record.model_dump(mode="json") for record in records]}
+            records = await aextract_all(
+                within(root, path), given, pages=pages, locale=locale, listen=listen, **chosen
+            )
+        doubts = [line for record in records for line in record_lines(record, only_doubts=True)]
+        return _reply({"records": [record.model_dump(mode="json") for record in records]}, doubts)
 
     @tool
-    async def search(path: str, query: str, limit: int = 8) -> dict[str, Any]:
+    async def search(context: Context[Any, Any], path: str, query: str, limit: int = 8) -> dict[str, Any]:
         """The lines of a document that best match the query, with their pages and boxes. No model is called."""
-        with _explained():
+        async with _working(context):
             return {
                 "matches": await asyncio.to_thread(
                     page_service.search, within(root, path), query, min(limit, 50)
@@ -70,9 +94,9 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
             }
 
     @tool
-    async def page_image(path: str, page: int = 1) -> Image:
+    async def page_image(context: Context[Any, Any], path: str, page: int = 1) -> Image:
         """A page of a document, upright. Pages count from 1."""
-        with _explained():
+        async with _working(context):
             return Image(
                 data=await asyncio.to_thread(page_service.image_of, within(root, path), page), format="jpeg"
             )

@@ -17,6 +17,7 @@ from docjury.result import Result
 from docjury.run_store.database import checkpoints
 from docjury.run_store.run import read_run
 from docjury.runtime.context import AgentContext, context_for
+from docjury.runtime.doubts import record_lines, with_its_doubt
 from docjury.runtime.generate import generate_text
 from docjury.runtime.questions import check_question
 from docjury.runtime.state import Turn
@@ -28,7 +29,7 @@ from docjury.values.text import spans
 from docjury.verify.abstention import NOT_FOUND, abstains
 from docjury.verify.answers.vocabulary import says
 
-__all__ = ["GRAPHS", "Conversation", "areply", "conversation_in"]
+__all__ = ["GRAPHS", "Conversation", "areply", "conversation_in", "record_lines", "with_its_doubt"]
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,8 @@ async def _in_form(request: str, answer: str, result: Result, context: AgentCont
     return reply.text if result.status != "answered" or spans(answer, reply.text) else answer
 
 
-async def areply(chat: Conversation, graph: str, **options: Any) -> tuple[str, Result]:
-    """The reply's text, whatever the status, and the result behind it. `options` are those of `ask`."""
-    result = await aask(chat.source, chat.question, graph=graph, earlier=chat.earlier, **options)
+async def _as_asked(chat: Conversation, result: Result) -> tuple[str, Result]:
+    """The answer in the form that the chat asks for, and the result with what that has cost."""
     request = f"{chat.instructions}\n\n{chat.question}".strip()
     answer = result.answer or next(filter(abstains, quoted(request)), NOT_FOUND)
     lettered = options_in(chat.question)
@@ -125,6 +125,23 @@ async def areply(chat: Conversation, graph: str, **options: Any) -> tuple[str, R
             answer = await _in_form(request, answer, result, context)
     except ModelError as error:
         result.notes.append(f"{error} The answer was left in its own form.")
+    if lettered and answer in lettered and result.status == "answered":
+        reason = (
+            f"The answer found, {result.answer}, names no option. The model chose one, which is unchecked."
+        )
+        result = result.model_copy(update={"status": "needs_review", "reason": reason})
     more = context.ledger_entry()["usage"]
     total = {key: used + more.get(key, 0) for key, used in result.usage.model_dump().items()}
     return answer, result.model_copy(update={"usage": Usage(**total)})
+
+
+async def areply(chat: Conversation, graph: str, *, bare: bool = False, **options: Any) -> tuple[str, Result]:
+    """The reply's text, which opens with any doubt, and the result behind it. `options` are those of `ask`.
+
+    A `bare` reply is the best answer alone, whatever its status, and guesses an option where none was found.
+    """
+    result = await aask(chat.source, chat.question, graph=graph, earlier=chat.earlier, **options)
+    if result.answer is None and not bare:
+        return with_its_doubt(result, None), result
+    answer, result = await _as_asked(chat, result)
+    return answer if bare else with_its_doubt(result, answer), result

@@ -19,6 +19,8 @@ from docjury.web.state import App
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
 Json = dict[str, Any]
 _HEARTBEAT_SECONDS = 5
+_BARE = "-bare"
+"""Such models are not listed, so that no front end offers a reply that hides its doubt."""
 
 
 class Message(BaseModel):
@@ -29,7 +31,9 @@ class Message(BaseModel):
 class Completion(BaseModel):
     """Sampling values and token limits are ignored, since each agent has its own."""
 
-    model: str = Field(description="A graph's name.")
+    model: str = Field(
+        description=f"A graph's name. With `{_BARE}` after it, a reply does not state its doubt."
+    )
     messages: list[Message]
     n: Literal[1] | None = 1
     response_format: Json | None = None
@@ -83,14 +87,15 @@ def models() -> Json:
 
 @router.post("/chat/completions", response_model=None)
 async def complete(app: App, request: Completion) -> Json | StreamingResponse:
-    """The best answer, whatever its status. The extra field `docjury` is the whole result, with its evidence."""
-    if request.model not in GRAPHS:
+    """The answer, after any doubt about it. The extra field `docjury` is the whole result, with its evidence."""
+    graph = request.model.removesuffix(_BARE)
+    if graph not in GRAPHS:
         raise NoSuchThing(
             f"There is no model named {request.model[:80]!r}. Choose from: {', '.join(GRAPHS)}."
         )
     chat = await asyncio.to_thread(conversation_in, request.model_dump()["messages"], request.response_format)
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": request.model}
-    work = areply(chat, request.model, **app.chosen)
+    work = areply(chat, graph, bare=graph != request.model, **app.chosen)
     if request.stream:
         with_usage = bool((request.stream_options or {}).get("include_usage"))
         return StreamingResponse(_events(head, work, with_usage), media_type="text/event-stream")
