@@ -123,6 +123,11 @@ async def test_a_model_that_starts_over_doubles_no_row(read, server):
     assert whole.value == VALUE
 
 
+async def test_json_that_stops_short_is_continued_whatever_the_server_calls_its_end(read, server):
+    (whole,) = await read(server, [CUT.text, ' {"name": "Card", "rows": []}], "notes": []}'])
+    assert [one["name"] for one in whole.value["accounts"]] == ["Loan", "Card"]
+
+
 async def test_a_list_that_a_continuation_left_out_is_asked_for(read, server):
     (whole,) = await read(server, [CUT, ' {"name": "Card", "rows": []}]}', {"notes": ["Fee"]}])
     assert ([one["name"] for one in whole.value["accounts"]], whole.value["notes"]) == (

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from docjury.result import Record, Result
+from docjury.records.record import Record
+from docjury.result import Result
 
 _NEEDS_REVIEW = "In doubt, and needs review"
 _NOT_FOUND = "Not found"

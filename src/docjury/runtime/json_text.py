@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pydantic_core import from_json
+
 _MARK = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|[\[\]{},]', re.DOTALL)
 """A bracket or a comma, or else a string, inside which they mean nothing."""
 
@@ -24,12 +26,17 @@ def _containers(text: str) -> Iterator[tuple[str, list[int]]]:
 def whole_part(text: str, beyond: int = 0) -> str:
     """The text up to the comma after its last whole item or, failing that, after its last whole property.
 
-    It is empty if there is no such comma past the first `beyond` characters.
+    It is empty if there is no such comma past the first `beyond` characters, or if what stands before it is not JSON.
     """
     commas = [
         (bracket == "[", at) for bracket, starts in _containers(text) for at in starts[1:] if at > beyond
     ]
-    return text[: max(commas)[1]] if commas else ""
+    whole = text[: max(commas)[1]] if commas else ""
+    try:
+        from_json(whole, allow_partial=True)
+    except ValueError:
+        return ""
+    return whole
 
 
 def with_last_items(text: str, count: int) -> str:

@@ -100,10 +100,10 @@ class _Asking:
                 raise _Unfinished("cut_off")  # It may have copied the shortened lists.
             else:
                 longer = more
-            if reply.fault != "looping" and (value := self._parsed(longer)) is not None:
-                return value
-            if reply.fault != "cut_off":
+            if reply.fault == "looping":
                 raise _Unfinished(reply.fault)
+            if (value := self._parsed(longer)) is not None:
+                return value
             # Near the context's end a server gives less room than was asked for, and does not say so.
             if longer := whole_part(longer, beyond=len(text)):
                 text = longer
@@ -137,15 +137,16 @@ class _Asking:
     async def _attempt(self, sampling: dict[str, Any]) -> PagesRead:
         reply, written = await self._call(self.words, self.room, schema=self.schema, **sampling)
         pages = self.context.shown[self.view]
-        if reply.fault != "looping" and (value := self._parsed(reply.text)) is not None:
-            return PagesRead(pages, value)
-        if reply.fault != "cut_off":
+        if reply.fault == "looping":
             raise _Unfinished(reply.fault)
+        if (value := self._parsed(reply.text)) is not None:
+            return PagesRead(pages, value)
+        # JSON that stops short is cut off, whatever reason the server gives for its end.
         if text := whole_part(_FENCE.sub("", reply.text)):
             return await self._with_the_rest(
                 PagesRead(pages, await self._continued(text, written, pages, sampling))
             )
-        raise _TooManyPages if len(pages) > 1 else _Unfinished("cut_off")
+        raise _TooManyPages if len(pages) > 1 and reply.fault == "cut_off" else _Unfinished(reply.fault)
 
     async def read(self) -> PagesRead:
         try:
