@@ -124,8 +124,16 @@ async def test_a_model_that_starts_over_doubles_no_row(read, server):
 
 
 async def test_json_that_stops_short_is_continued_whatever_the_server_calls_its_end(read, server):
-    (whole,) = await read(server, [CUT.text, ' {"name": "Card", "rows": []}], "notes": []}'])
+    rest = ' {"name": "Card", "rows": []}], "notes": []}'
+    (whole,) = await read(
+        server, lambda request: rest if request.continues else CUT.text + 'me": "Card", "rows": []}'
+    )
     assert [one["name"] for one in whole.value["accounts"]] == ["Loan", "Card"]
+
+
+async def test_rows_after_a_closing_brace_are_not_dropped(read, server):
+    (whole,) = await read(server, [CUT, ' {"name": "Card", "rows": []}]}, {"name": "More"}]}', VALUE])
+    assert whole.value == VALUE
 
 
 async def test_a_list_that_a_continuation_left_out_is_asked_for(read, server):

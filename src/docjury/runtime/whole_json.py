@@ -65,10 +65,13 @@ class _Asking:
 
     def _parsed(self, text: str) -> Any:
         """The value that the text opens with, or None. Without a constraint, remarks may follow it."""
+        text = _FENCE.sub("", text).lstrip()
         try:
-            value, _ = _NUMBERS_AS_TEXT.raw_decode(_FENCE.sub("", text).lstrip())
+            value, end = _NUMBERS_AS_TEXT.raw_decode(text)
         except (ValueError, RecursionError):
             return None
+        if text[end:].lstrip().startswith(tuple(',"[]{}')):
+            return None  # It was closed too early, and rows may follow.
         kinds = {"object": dict, "array": list}
         return value if isinstance(value, kinds.get(str(self.schema.get("type")), (dict, list))) else None
 
