@@ -10,7 +10,7 @@ from babel.numbers import format_compact_currency, format_compact_decimal, forma
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docjury.values.conventions import Conventions
+from docjury.values.formats import ValueFormat
 from docjury.values.grammar import Unparsed, clean
 from docjury.values.locales import habits
 from docjury.values.typed import parse
@@ -24,7 +24,7 @@ digits = st.integers(1, 11).flatmap(lambda size: st.integers(-(10**size), 10**si
 
 def read(kind, text, *page, locale=None):
     try:
-        return parse(kind, text, Conventions([clean(line) for line in page], locale))
+        return parse(kind, text, ValueFormat([clean(line) for line in page], locale))
     except Unparsed:
         return None
 

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from docjury.values.conventions import Conventions
+from docjury.values.formats import ValueFormat
 from docjury.values.grammar import Unparsed
 from docjury.values.typed import parse
 
@@ -87,13 +87,13 @@ def test_nothing_is_guessed(kind, answer):
 
 def test_the_pages_other_figures_say_what_a_lone_mark_is():
     german, english = "Summe 1.119,00 am 14.03.2026", "Sum 1,119.00 on 14.03.2026"
-    assert [parse("number", figure, Conventions([german])).value for figure in ("1.234", "1,234")] == [
+    assert [parse("number", figure, ValueFormat([german])).value for figure in ("1.234", "1,234")] == [
         1234,
         Decimal("1.234"),
     ]
-    assert [parse("number", figure, Conventions([english])).value for figure in ("1.234", "1,234")] == [
+    assert [parse("number", figure, ValueFormat([english])).value for figure in ("1.234", "1,234")] == [
         Decimal("1.234"),
         1234,
     ]
     with pytest.raises(Unparsed, match="ambiguous"):
-        parse("number", "1,234", Conventions([f"{german} {english}"]))
+        parse("number", "1,234", ValueFormat([f"{german} {english}"]))

@@ -11,8 +11,8 @@ from functools import cached_property
 from docjury.extraction.lines import Line
 from docjury.schemas.model import FIGURES, Field
 from docjury.values import amounts, currencies, dates, locales, typed
-from docjury.values.conventions import Conventions
 from docjury.values.figures import Figure, currency_at, figures
+from docjury.values.formats import ValueFormat as Conventions
 from docjury.values.grammar import SETTLED_BY_LOCALE, TWO_WAYS, Unparsed, clean
 
 _STATES = """AL AK AZ AR CA CO CT DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH

@@ -12,9 +12,9 @@ from docjury.layout.grid import Cell, Grid, overlap
 from docjury.layout.headings import notes_on
 from docjury.layout.units import Surroundings
 from docjury.values import amounts, dates, typed
-from docjury.values.conventions import Conventions
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, closed_up, figures, scale_at, within
+from docjury.values.formats import ValueFormat
 from docjury.values.grammar import TWO_WAYS, Unparsed, clean, without_raised
 from docjury.values.typed import Value
 
@@ -25,7 +25,7 @@ class _Place:
     def __init__(self, evidence: Evidence, pages: Sequence[PageText], locale: str | None) -> None:
         grids = sorted(map(Grid, pages), key=lambda grid: abs(grid.text.page - evidence["page"]))
         self.grid, *self.others = grids
-        self.page = Conventions([grid.plain for grid in grids], locale)
+        self.page = ValueFormat([grid.plain for grid in grids], locale)
         self._box = evidence["box"]
 
     @cached_property
@@ -184,7 +184,7 @@ def answer_value(
         _check_agrees(answer, value)
         return value
     grids = list(map(Grid, pages))
-    said = typed.parse(kind, answer, Conventions([grid.plain for grid in grids], locale))
+    said = typed.parse(kind, answer, ValueFormat([grid.plain for grid in grids], locale))
     if kind in ("date", "yesno"):
         return said
     if support == "computed":

@@ -9,9 +9,10 @@ from docjury.languages import terms
 from docjury.layout.grid import Cell, Grid, has_amounts, overlap
 from docjury.layout.headings import Heading, heading_over
 from docjury.values import amounts, words
-from docjury.values.conventions import Conventions, currencies_in
+from docjury.values.conventions import currencies_in
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, figures, lone_figure
+from docjury.values.formats import ValueFormat
 from docjury.values.grammar import Unparsed
 from docjury.values.notes import names_a_plain_currency, note_in
 
@@ -75,7 +76,7 @@ class Surroundings:
                 return frozenset.union(*named)
         return self.heading.note.codes if self.heading and self.heading.reaches else frozenset()
 
-    def power(self, figure: Figure, page: Conventions, *, money: bool) -> int:
+    def power(self, figure: Figure, page: ValueFormat, *, money: bool) -> int:
         """The power of ten for a figure that has no scale of its own. Raises where it is in doubt."""
         if figure.scale or figure.percent:
             return 0
@@ -92,7 +93,9 @@ class Surroundings:
             raise Unparsed(f'it is unclear whether "{note.text[:80]}" holds for it')
         if len(note.powers) == 1 and len(note.scale) > 2:
             return min(note.powers)
-        return note.power or amounts.power_of(note.scale, note.codes or figure.codes, page)
+        return note.power or amounts.one_power(
+            amounts.powers_of(note.scale, note.codes or figure.codes, page), note.scale
+        )
 
 
 class _Table:

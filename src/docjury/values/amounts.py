@@ -7,16 +7,15 @@ from decimal import Context, Decimal
 from docjury.values import currencies, locales, words
 from docjury.values.conventions import Conventions
 from docjury.values.currencies import Codes
-from docjury.values.figures import Figure, figures, scale_at
-from docjury.values.grammar import SETTLED_BY_LOCALE, SIGN, TWO_WAYS, Unparsed
+from docjury.values.figures import DIRECTIONS, Figure, figures, scale_at
+from docjury.values.grammar import SETTLED_BY_LOCALE, SIGN, TWO_WAYS, Unparsed, grouped
 from docjury.values.locales import Habits
 
 _MOST_DIGITS = 60
 EXACT = Context(prec=2 * _MOST_DIGITS)
 _BOUND_BEFORE = re.compile(rf"(?:[<>≤≥±~≈]=?|(?P<word>{words.pattern(words.BOUNDS_BEFORE)})) ?$")
-_BOUND_AFTER = re.compile(
-    rf" ?\(?(?P<word>{words.pattern(words.BOUNDS_AFTER, words.LEDGER_SIDES)})|\+(?! ?\w)| ?[±‰]"
-)
+_QUALIFIES = words.pattern(words.BOUNDS_AFTER, words.DEBITS, words.CREDITS, words.DIRECTIONS)
+_BOUND_AFTER = re.compile(rf" ?\(?(?P<word>{_QUALIFIES})|\+(?! ?\w)| ?[±‰]")
 _JOINS = re.compile(rf" ?(?:[-~〜/:x×*^]|{words.pattern(words.RANGES)}|e[-+]?) ?|[.,]?")
 _JOINED_WORD = re.compile(r"(?:-| ?[(\[](?=[^\W\d]{2}|[kmKM]))(?P<word>[^\W\d_]+)")
 _ODD_MARK_BEFORE = re.compile(r"""(?:[^\w\s.,:;=#*@()"'…|•·/-]|(?<!\w\w)/|/(?= )) ?$""")
@@ -26,7 +25,7 @@ _AFTER_AMOUNT = re.compile(rf" ?{words.pattern(words.AFTER_AMOUNTS)}")
 
 
 def _at_home(codes: Codes) -> Iterator[Habits]:
-    return (habits for habits in map(locales.habits, locales.known()) if habits.currency in codes)
+    return (habits for habits in locales.known_habits() if habits.currency in codes)
 
 
 def _groups_by_currency(mark: str, figure: Figure, codes: Codes) -> bool:
@@ -45,7 +44,7 @@ def _groups_by_currency(mark: str, figure: Figure, codes: Codes) -> bool:
 def _groups_by_custom(mark: str, figure: Figure, codes: Codes, page: Conventions) -> bool:
     """Whether `mark` sets off thousands, where no other figure on the page shows it."""
     english = mark == "," and "en" in page.languages
-    spoken = {h.decimal for h in map(locales.habits, locales.known()) if h.language in page.languages}
+    spoken = {habits.decimal for habits in page.speakers}
     if figure.codes:
         return _groups_by_currency(mark, figure, codes)
     if codes := codes or page.currency(codes):
@@ -53,33 +52,54 @@ def _groups_by_custom(mark: str, figure: Figure, codes: Codes, page: Conventions
     return english or (mark == "," and mark not in spoken)
 
 
-def _marks_decimals(mark: str, figure: Figure, codes: Codes, page: Conventions) -> bool:
-    """What the one mark in `1.234` or `1,234` is."""
+def _lone_mark(mark: str, figure: Figure, codes: Codes, page: Conventions, money: bool) -> list[bool]:
+    """Whether the one mark in `1.234` or `1,234` is a decimal mark: the answers that are open, likeliest first."""
+    named = page.currency(codes)
+    thousandths = money and currencies.has_three_decimals(named) and len(named) == 1
+    if (
+        money
+        and not (thousandths or figure.scale or figure.per_measure or "ar" in page.spoken)
+        and page.has_no_cents
+    ):
+        return [False]
     shown = page.decimal_marks
     settled = shown if len(shown) == 1 or not page.locale else {page.locale.decimal}
-    if (len(settled) == 1 and mark not in settled) or (
-        not settled and _groups_by_custom(mark, figure, codes, page)
-    ):
-        return False
-    # Neither other figures nor a locale turn `$1,234` into a price with three decimals.
-    english = mark == "," and "en" in page.languages and not shown
-    if settled == {mark} and not english and not _groups_by_currency(mark, figure, codes):
-        return True
-    raise Unparsed(f'it is ambiguous whether "{mark}" marks thousands or decimals{SETTLED_BY_LOCALE}')
+    if len(settled) == 1 and mark not in settled:
+        return [False]
+    groups = _groups_by_currency(mark, figure, codes)
+    if settled == {mark}:
+        # Neither other figures nor a locale turn `$1,234` into a price with three decimals.
+        english = mark == "," and "en" in page.languages and not shown
+        return [False, True] if (english or groups) and not figure.per_measure else [True]
+    if not settled and not figure.per_measure and _groups_by_custom(mark, figure, codes, page):
+        return [False]
+    at_home = {habits.decimal for habits in ([page.home] if page.home else page.speakers)} == {mark}
+    priced = thousandths or figure.per_measure or at_home or (figure.codes and not groups)
+    return [True, False] if priced else [False, True]
 
 
-def magnitude(figure: Figure, page: Conventions, codes: Codes = frozenset()) -> Decimal:
-    """The digits' value, without sign or scale. `codes` is the currency that a heading gives them."""
-    if len(figure.digits) > _MOST_DIGITS or not re.fullmatch(r"\d+(?:\.\d+)?", figure.number):
-        raise Unparsed("its digits are not grouped as a number's are")
+def sizes(figure: Figure, page: Conventions, *, money: bool, codes: Codes = frozenset()) -> list[Decimal]:
+    """What the digits can be worth, without sign or scale. `codes` is the currency that a heading gives them."""
+    digits = re.sub("[ ']", "", figure.digits)
+    if len(digits) > _MOST_DIGITS:
+        return []
     if lone := re.fullmatch(TWO_WAYS, figure.digits):
-        decimals = _marks_decimals(lone[1], figure, figure.codes or codes, page)
-        return Decimal(figure.digits.replace(lone[1], "." if decimals else ""))
-    return Decimal(figure.number)
+        decimals = _lone_mark(lone[1], figure, figure.codes or codes, page, money)
+        return [Decimal(digits.replace(lone[1], "." if decimal else "")) for decimal in decimals]
+    if money and re.fullmatch(grouped("[.,]"), figure.digits) and digits[0] != "0" and page.has_no_cents:
+        return [Decimal(re.sub("[.,]", "", digits))]  # OCR mixes the marks up.
+    if not re.fullmatch(r"\d+(?:\.\d+)?", figure.number):
+        return []
+    marks = re.findall("[.,]", digits)
+    whole, fraction = digits.rsplit(marks[-1], 1) if marks and marks.count(marks[-1]) == 1 else (digits, "")
+    return [Decimal(f"{re.sub('[.,]', '', whole) or 0}.{fraction}")]
 
 
-def power_of(word: str, codes: Codes, page: Conventions) -> int:
-    """A scale word's power of ten. The page's language and the currency say which, as `mil` has several."""
+def powers_of(word: str, codes: Codes, page: Conventions) -> list[int]:
+    """A scale word's powers of ten. The page's language and the currency say which, as `mil` has several.
+
+    A 0 among them means that the word may be no scale here.
+    """
     meanings = locales.scales()[word]
 
     def in_languages(languages: set[str]) -> set[int]:
@@ -88,27 +108,71 @@ def power_of(word: str, codes: Codes, page: Conventions) -> int:
     every, english = {power for _, power in meanings}, in_languages({"en"})
     unsafe = word in words.entries(words.UNSAFE_SCALES)
     if len(every) == 1 and not unsafe and (english or len(word) > 2 or not word.isascii()):
-        return every.pop()
+        return [*every]
     homes = {home.language for home in _at_home(codes)}
     by_currency = set() if unsafe and "en" in homes else in_languages(homes)
     by_language = in_languages(page.languages) or in_languages(
         {page.locale.language} if page.locale else set()
     )
-    powers = by_language | (by_currency if len(by_currency) == 1 else set()) or english
+    found = by_language | (by_currency if len(by_currency) == 1 else set()) or english
     # Reports in every language quote English figures, so the language alone does not make `billion` 10¹².
-    if len(powers) != 1 or (english and powers not in (english, by_currency)):
-        raise Unparsed(f'it is ambiguous what multiple "{word}" stands for')
-    return powers.pop()
+    if english and found not in (english, by_currency):
+        return [*sorted(found - english), *sorted(english)]
+    return sorted(found) or [0, *sorted(every)]
+
+
+def powers(figure: Figure, page: Conventions, *, money: bool) -> list[int]:
+    """The powers of ten that are printed with a figure. A letter is sure for money only: `5m` may be metres."""
+    if not figure.scale:
+        return [0]
+    found = [figure.power] if figure.power else powers_of(figure.scale, figure.codes, page)
+    letter = len(figure.scale) == 1 and figure.scale.isascii() and (not money or figure.scale == "b")
+    a_name = figure.scale in words.entries(words.SCALES_LIKE_NAMES)
+    return list(dict.fromkeys([0, *found])) if (letter or a_name) and not figure.currency else found
+
+
+def signs(figure: Figure) -> list[int]:
+    """`△` is a minus in Japanese accounts, and a rise elsewhere."""
+    if figure.side in DIRECTIONS and figure.sign != "-":
+        return [-1, 1]
+    return [-1] if figure.sign == "-" else [1, -1] if figure.sign == "unclear" else [1]
+
+
+def scaled(size: Decimal, power: int) -> Decimal:
+    return Decimal(f"{size.scaleb(power, EXACT):f}")
+
+
+def signed(size: Decimal, sign: int) -> Decimal:
+    return size.copy_negate() if sign < 0 and size else size
+
+
+def magnitude(
+    figure: Figure, page: Conventions, codes: Codes = frozenset(), *, money: bool = False
+) -> Decimal:
+    """The digits' one value. Raises where they have none or several."""
+    found = sizes(figure, page, money=money, codes=codes)
+    if len(found) > 1:
+        mark = figure.digits[-4]
+        raise Unparsed(f'it is ambiguous whether "{mark}" marks thousands or decimals{SETTLED_BY_LOCALE}')
+    if not found:
+        raise Unparsed("its digits are not grouped as a number's are")
+    return found[0]
+
+
+def one_power(found: list[int], word: str) -> int:
+    """Raises unless a scale word has one power of ten."""
+    if len(found) > 1:
+        doubt = (
+            f"whether {word} is a unit or a multiple"
+            if len(word) == 1
+            else f'what multiple "{word}" stands for'
+        )
+        raise Unparsed(f"it is ambiguous {doubt}")
+    return found[0]
 
 
 def own_power(figure: Figure, page: Conventions, *, money: bool) -> int:
-    """The power of ten that is printed with a figure. A letter counts for money only: `5m` may be metres."""
-    if not figure.scale:
-        return 0
-    letter = len(figure.scale) == 1 and figure.scale.isascii() and not figure.currency
-    if letter and (not money or figure.scale == "b"):
-        raise Unparsed(f"it is ambiguous whether {figure.scale} is a unit or a multiple")
-    return figure.power or power_of(figure.scale, figure.codes, page)
+    return one_power(powers(figure, page, money=money), figure.scale)
 
 
 def _check_neighbours(figure: Figure, text: str) -> None:

@@ -18,6 +18,27 @@ _STATED = re.compile(
     rf"{words.pattern(words.IN)} (?P<after_in>{_CODE})"
     rf"|(?<![\w$])(?P<mark>[A-Za-z]{{0,3}}[{CURRENCY_SIGNS}]|{_CODE}(?=[\t\n)\].,:/']|$))"
 )
+_STATES = """AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC
+ND OH OK OR PA RI SC SD TN TX UT VT VA WA WV WI WY AA AE AP"""
+_ADDRESSES = {
+    "en_US": re.compile(
+        rf"[A-Za-z],? (?:{'|'.join(_STATES.split())}),? \d{{5}}(?:-\d{{4}})?(?![\d-]| [A-Z][a-z]+\b(?<!United))"
+    ),
+    "en_CA": re.compile(r"\b[A-Z]{2},?\s+[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b"),
+    "en_AU": re.compile(r"\b(?:NSW|VIC|QLD|TAS|ACT),? [2-7]\d{3}\b|\bABN:? \d\d ?\d{3}"),
+}
+_SCRIPTS = {
+    "ja": re.compile("[\u3040-\u30ff]{2}"),
+    "zh": re.compile("[\u4e00-\u9fff]{3}"),
+    "ko": re.compile("[\uac00-\ud7af]{2}"),
+    "th": re.compile("[\u0e01-\u0e3a]{3}"),
+    "he": re.compile("[\u05d0-\u05ea]{3}"),
+    "ar": re.compile("[\u0621-\u064a]{3}"),
+}
+_MOST_USED = ["USD", "EUR", "GBP", "JPY", "CNY", "INR", "CAD", "AUD", "CHF", "SEK"]
+_MOST_TEXT = 30_000
+"""How many characters are looked at, of the first page and again of the others together."""
+_MOST_PAGES = 20
 _OUTVOTES = 5
 """OCR turns the odd comma into a point, so one mark wins where it is this many times as common."""
 
@@ -70,6 +91,30 @@ def currencies_in(text: str) -> frozenset[Codes]:
     return frozenset(named)
 
 
+@lru_cache(64)
+def _dates_that_show_an_order(text: str) -> list[dates.Date]:
+    return [date for date in dates.every(text) if date.order and max(date.day, date.month) > 12]
+
+
+@lru_cache(256)
+def _orders(text: str, mark: str, year: str) -> frozenset[Order]:
+    def counts(other: dates.Date) -> bool:
+        """`25/03/26` may have its year first, so it counts only beside a year like its own. `1/20` may be a page."""
+        if not other.year:
+            return not year and other.end - other.start > 4
+        return not (year and other.may_start_with_year) or (
+            len(year) == 4 and abs(int(other.year) + 2000 - int(year)) < 2
+        )
+
+    shown = (other for other in _dates_that_show_an_order(text) if other.mark == mark and counts(other))
+    found: set[Order] = {"dmy" if other.day > 12 else "mdy" for other in shown}
+    legends = re.sub("[-.]", "/", text.lower())
+    for order in ("dmy", "mdy"):
+        if any(legend in legends for legend in words.entries(words.DATE_LEGENDS[order])):
+            found.add("dmy" if order == "dmy" else "mdy")
+    return frozenset(found)
+
+
 class Conventions:
     """`pages` are texts as `figures` takes them. The first is the value's own, and counts most."""
 
@@ -78,55 +123,96 @@ class Conventions:
         self.locale: Habits | None = locales.habits(locale) if locale else None
 
     @cached_property
+    def _first(self) -> str:
+        return self._pages[0][:_MOST_TEXT] if self._pages else ""
+
+    @cached_property
+    def _others(self) -> str:
+        return "\n".join(page[:_MOST_TEXT] for page in self._pages[1:_MOST_PAGES])[:_MOST_TEXT]
+
+    @cached_property
+    def text(self) -> str:
+        """As much of the document as is looked at."""
+        return f"{self._first}\n{self._others}"
+
+    @cached_property
+    def printed_dates(self) -> list[dates.Date]:
+        return dates.every(self.text)
+
+    @cached_property
+    def home(self) -> Habits | None:
+        """The habits of the country that its addresses are in, where they all show the same."""
+        named = [name for name, pattern in _ADDRESSES.items() if pattern.search(self.text)]
+        return locales.habits(named[0]) if len(named) == 1 else None
+
+    @cached_property
+    def spoken(self) -> set[str]:
+        """Its languages by their words or their script, and the locale's."""
+        return {habits.language for habits in [*self.speakers, self.locale] if habits}
+
+    @cached_property
+    def speakers(self) -> list[Habits]:
+        """The habits of the countries that speak its languages."""
+        languages = self.languages | {name for name, script in _SCRIPTS.items() if script.search(self._first)}
+        return [habits for habits in locales.known_habits() if habits.language in languages]
+
+    @cached_property
+    def countries(self) -> list[Habits]:
+        """The habits of the countries that it may be from, by its addresses or else its currency."""
+        codes = self.currency(frozenset())
+        return [self.home] if self.home else [one for one in locales.known_habits() if one.currency in codes]
+
+    @cached_property
+    def has_no_cents(self) -> bool:
+        """Whether its lines mostly end in round amounts such as `60.000`, as where prices are in thousands."""
+        lasts = [found[-1].digits for line in self.text.split("\n") if (found := figures(line))]
+        round_amounts = sum(bool(re.fullmatch(r"[1-9]\d{0,2}(?:[.,]\d{3})*[.,]\d00", one)) for one in lasts)
+        thousandths = any(re.fullmatch(r"0[.,]\d{3}", one) for one in lasts)
+        with_cents = sum(bool(re.fullmatch(r"[\d.,' ]+[.,]\d\d", one)) for one in lasts)
+        return round_amounts > max(1, 2 * with_cents) and not thousandths
+
+    @cached_property
     def decimal_marks(self) -> set[str]:
-        return decimal_marks("".join(self._pages[:1])) or decimal_marks("\n".join(self._pages[1:]))
+        return decimal_marks(self._first) or decimal_marks(self._others)
 
     @cached_property
     def languages(self) -> set[str]:
         """The languages of the value's page, where its words show them."""
-        printed = set(re.findall(r"[^\W\d_]+", "".join(self._pages[:1]).lower()))
+        printed = set(re.findall(r"[^\W\d_]+", self._first.lower()))
         counts = {
             name: len(printed.intersection(common.split(", "))) for name, common in words.COMMON.items()
         }
         return {name for name, count in counts.items() if count >= max(2, max(counts.values()) / 2)}
 
     @cached_property
-    def currencies(self) -> set[Codes]:
-        own = set(currencies_in("".join(self._pages[:1])))
-        return own or set(currencies_in("\n".join(self._pages[1:])))
+    def named_currencies(self) -> set[Codes]:
+        own = set(currencies_in(self._first))
+        return own or set(currencies_in(self._others))
 
     @cached_property
     def currency_mark(self) -> str:
         """The mark of the page's amounts, if they all have the same. A table prints it on its first row only."""
-        text = "".join(self._pages[:1])
+        text = self._first
         marks = {figure.currency for figure in figures(text) if _is_money(figure, text)}
         return marks.pop() if len(marks) == 1 else ""
 
-    def orders(self, date: dates.Date) -> set[Order]:
+    def orders(self, date: dates.Date) -> frozenset[Order]:
         """The orders that other dates of this form, or a legend such as `DD/MM/YYYY`, show."""
-        for text in ("".join(self._pages[:1]), "\n".join(self._pages[1:])):
-            found: set[Order] = {
-                "dmy" if other.day > 12 else "mdy"
-                for other in dates.find(text)
-                if other.mark == date.mark
-                and max(other.day, other.month) > 12
-                # `25/03/26` may have its year first or be a code, so it counts only beside a year like its own.
-                and (len(other.year) == 4 or abs(int(other.year) + 2000 - int(date.year)) < 2)
-            }
-            legends = re.sub("[-.]", "/", text.lower())
-            for order in ("dmy", "mdy"):
-                if any(legend in legends for legend in words.entries(words.DATE_LEGENDS[order])):
-                    found.add("dmy" if order == "dmy" else "mdy")
-            if found:
-                return found
-        return set()
+        return _orders(self._first, date.mark, date.year) or _orders(self._others, date.mark, date.year)
 
     def currency(self, codes: Codes) -> Codes:
         """`codes` narrowed, as `$` is by a `CAD` on the page. Without any, the page's only currency."""
-        if not codes and self.currencies:
-            codes = frozenset.intersection(*self.currencies)
-        named = {other & codes for other in self.currencies if not currencies.clash(other, codes)} - {codes}
+        if not codes and self.named_currencies:
+            codes = frozenset.intersection(*self.named_currencies)
+        named = {other & codes for other in self.named_currencies if not currencies.clash(other, codes)} - {
+            codes
+        }
         if named:
             return frozenset.intersection(*named) or codes
-        own = self.locale and self.locale.currency
-        return frozenset([own]) if own and own in codes else codes
+        own = (habits.currency for habits in (self.locale, self.home) if habits)
+        return next((frozenset([code]) for code in own if code and code in codes), codes)
+
+    def rarity(self, code: str) -> tuple[bool, int, str]:
+        """Sorts currencies from the likeliest here."""
+        spoken = any(habits.currency == code for habits in self.speakers)
+        return not spoken, [*_MOST_USED, code].index(code), code

@@ -14,7 +14,7 @@ Codes = frozenset[str]
 
 
 @cache
-def _in_use() -> set[str]:
+def in_use() -> set[str]:
     territories = locales.known()["en_US"].territories
     return {code for territory in territories for code in get_territory_currencies(str(territory))}
 
@@ -24,7 +24,7 @@ def marks() -> Mapping[str, Codes]:
     """Signs, codes and abbreviations, in their own case and without a closing full stop."""
     english = locales.known()["en_US"]
     found: defaultdict[str, set[str]] = defaultdict(set)
-    for code in _in_use():
+    for code in in_use():
         if code.lower() not in words.entries(words.CODES_LIKE_WORDS):
             found[code].add(code)
         if (symbol := english.currency_symbols.get(code, code)) != code:
@@ -68,7 +68,7 @@ def names() -> Mapping[str, Codes]:
 def _english_names() -> Mapping[str, set[str]]:
     english = locales.known()["en_US"]
     found = defaultdict(set)
-    for code in _in_use():
+    for code in in_use():
         for count in (1, 2):
             found[get_currency_name(code, count, english).casefold()].add(code)
     return found

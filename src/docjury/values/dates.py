@@ -1,10 +1,12 @@
 """Dates in text, whatever their format and language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from docjury.values import locales, words
+from docjury.values.grammar import LETTER
 
 
 def _any(entries: set[str]) -> str:
@@ -19,8 +21,9 @@ _JOINER = rf" (?:{_any(words.entries(words.DATE_JOINERS))}) "
 _YEAR = r"'?(?P<year>\d{4}|\d\d)"
 _UNITS = [f"[{''.join(unit)}]" for unit in zip(*words.DATE_UNITS.values(), strict=True)]
 _END = r"(?:(?![.,/:]?\d)|(?=\d\d:\d\d))"  # OCR can drop the space before a time.
+_START = r"(?<![\d/])(?<!\d[.,-])"
 _FORMATS = [
-    re.compile(rf"(?<![\d/])(?<!\d[.,-]){pattern}{_END}", re.IGNORECASE)
+    re.compile(f"{_START}{pattern}{_END}", re.IGNORECASE)
     for pattern in (
         r"(?P<year>\d{4})(?P<mark>[-/.]|\. )(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
         r"(?P<first>\d\d?) ?(?P<mark>[-/.]) ?(?P<second>\d\d?) ?(?P=mark) ?(?P<year>\d{4}|\d\d)",
@@ -30,6 +33,22 @@ _FORMATS = [
         rf"(?P<year>\d{{4}}) ?{_UNITS[0]} ?(?P<month>\d\d?) ?{_UNITS[1]} ?(?P<day>\d\d?) ?{_UNITS[2]}",
     )
 ]
+_NUMBERS = r"(?P<first>\d\d?)(?P<mark>{})(?P<second>\d\d?)"
+_YEARLESS = [
+    re.compile(rf"(?<![^\s(:\u2e80-\U0003ffff])(?<!\d:){pattern}(?![-.,/:']?\d|{LETTER}| ?%)", re.IGNORECASE)
+    for pattern in (
+        _NUMBERS.format("/"),
+        rf"(?=\d\d-\d\d){_NUMBERS.format('-')}",
+        rf"(?=\d\d?\.\d\d?\.(?:\s|$)){_NUMBERS.format('[.]')}\.",
+        rf"{_DAY}(?:{_JOINER}|[-/. ]{{0,2}}){_NAME}",
+        rf"{_NAME}[- ]?{_DAY}",
+        rf"(?P<month>\d\d?) ?{_UNITS[1]} ?(?P<day>\d\d?) ?{_UNITS[2]}",
+    )
+]
+_LIKE_A_FIGURE = re.compile(rf"{_NUMBERS.format('[-.]')}\.?")
+_COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?=T\d|$)")
+_MONTH_AND_YEAR = re.compile(rf"\b{_NAME},? (?P<year>(?:19|20)\d\d)\b")
+_LIKE_WORDS = words.entries(words.MONTHS_LIKE_WORDS)
 
 
 class Date(NamedTuple):
@@ -38,12 +57,15 @@ class Date(NamedTuple):
     start: int
     end: int
     year: str
+    """As printed, and empty where none is."""
     month: int
     day: int
     order: bool
     mark: str = ""
     name: str = ""
     """The month's name, which is not the same month in every language."""
+    may_start_with_year: bool = False
+    """It is three pairs of digits, such as `26/03/14`."""
 
     def same(self, other: "Date", day_first: bool | None) -> bool:
         """Whether `other`, from a page that puts the day first or not or does not show, is this date."""
@@ -60,13 +82,16 @@ class Date(NamedTuple):
 
 
 def _date(found: re.Match[str]) -> Date | None:
-    parts = found.groupdict()
+    parts = {"year": "", **found.groupdict()}
     if "first" in parts:
         day, month = int(parts["first"]), int(parts["second"])
         valid = 0 < min(day, month) <= 12 and max(day, month) <= 31
-        return Date(*found.span(), parts["year"], month, day, True, parts["mark"]) if valid else None
+        short = len(parts["first"]) == len(parts["year"]) == 2
+        return (
+            Date(*found.span(), parts["year"], month, day, True, parts["mark"], "", short) if valid else None
+        )
     name, day = locales.plain(parts.get("name", "")), int(parts["day"])
-    month = max(n for _, n in locales.months().get(name, [("", 0)])) if name else int(parts["month"])
+    month = max(n for _, n in locales.month_meanings(name) or [("", 0)]) if name else int(parts["month"])
     # In `1 Jan - 31 Mar`, 31 is the next date's day.
     following = re.match(rf"\.? ?{_NAME}", found.string[found.end() : found.end() + 20])
     is_a_day = len(parts["year"]) == 2 and following and locales.plain(following["name"]) in locales.months()
@@ -74,14 +99,53 @@ def _date(found: re.Match[str]) -> Date | None:
     return Date(*found.span(), parts["year"], month, day, False, name=name) if valid else None
 
 
-def find(text: str) -> Iterator[Date]:
-    for pattern in _FORMATS:
+def _matches(patterns: Sequence[re.Pattern[str]], text: str) -> Iterator[Date]:
+    for pattern in patterns:
         at = 0
         while found := pattern.search(text, at):
             date = _date(found)
             at = found.end() if date else found.start() + 1
             if date:
                 yield date
+
+
+def find(text: str) -> Iterator[Date]:
+    """The dates that have a year. Two may overlap."""
+    return _matches(_FORMATS, text)
+
+
+def _may_be_a_figure(date: Date, text: str) -> bool:
+    """`1 set` is no day in September, and `Total 12.05.` ends a sentence."""
+    if date.mark == ".":
+        starts_cell = text[date.start - 1 : date.start] in ("", "\t", "\n")
+        return not starts_cell and text[date.start] != "0"
+    return date.name in _LIKE_WORDS and not re.search(r"\b0\d|\d[-/.]", text[date.start : date.end])
+
+
+def every(text: str) -> list[Date]:
+    """The dates with and without a year, in order, none of them overlapping."""
+    yearless = (date for date in _matches(_YEARLESS, text) if not _may_be_a_figure(date, text))
+    taken, found = bytearray(len(text)), []
+    for date in chain(find(text), yearless):
+        if not any(taken[date.start : date.end]):
+            taken[date.start : date.end] = b"\1" * (date.end - date.start)
+            found.append(date)
+    return sorted(found)
+
+
+def only(text: str) -> Date | None:
+    """The one date in a text that is said to be a date, so that `14.05` and `20260514` are dates too."""
+    if found := _LIKE_A_FIGURE.fullmatch(text) or _COMPACT.match(text):
+        return _date(found)
+    printed = every(text) or list(_matches(_YEARLESS, text))
+    return printed[0] if len(printed) == 1 else None
+
+
+def months_with_years(text: str) -> Iterator[tuple[int, int]]:
+    """The year and the month of each `May 2026`."""
+    for found in _MONTH_AND_YEAR.finditer(text):
+        for _, month in locales.months().get(locales.plain(found["name"]), ()):
+            yield int(found["year"]), month
 
 
 def whole(text: str) -> Date | None:

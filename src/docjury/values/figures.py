@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from docjury.values import currencies, locales, words
 from docjury.values.currencies import Codes
-from docjury.values.grammar import DIGITS, SPACED, canonical
+from docjury.values.grammar import DIGITS, LETTER, SPACED, canonical
 
 Sign = Literal["+", "-", "aside", "unclear"]
 """An `aside` is in brackets that seem no minus: `thirty (30) days`. `Total - 5.00` is `unclear`."""
@@ -19,18 +19,22 @@ Sign = Literal["+", "-", "aside", "unclear"]
 _REACH = 32
 _DIGITS = re.compile(rf"(?<!\d[/:-])(?P<spaced>{SPACED})|{DIGITS}")
 _PLAIN_DIGITS = re.compile(DIGITS)
-_LETTER = re.compile(r"[^\W\d_\u2e80-\U0003ffff]")
+_LETTER = re.compile(LETTER)
 _NO_CENTS = re.compile(r"[.,]-{1,2}(?![\d-])| ?/[-=](?!\d)|:-")
 _CELL_END = re.compile(r"[.,;*]?(?:[\t\n]|$)")
 _FIELD_START = re.compile(r"(?:^|[\t\n:=]|\.\.) ?$")
+_MINUS_BEFORE, _MINUS_AFTER = re.compile(r"\(-\) ?$"), re.compile(r" ?\(-\)(?! ?\S{0,3} ?\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_PERCENT, _MINUS, _SIDES, _MINOR = map(
-    words.entries, (words.PERCENT, words.MINUS, words.LEDGER_SIDES, words.MINOR_UNITS)
+_PERCENT, _MINUS, _MINOR, DIRECTIONS = map(
+    words.entries, (words.PERCENT, words.MINUS, words.MINOR_UNITS, words.DIRECTIONS)
 )
+_SIDES = words.entries(words.DEBITS, words.CREDITS, words.DIRECTIONS)
+_DEBITS = {mark.lower() for mark in words.entries(words.DEBITS, words.SHORT_DEBITS)}
+_CREDITS = {mark.lower() for mark in words.entries(words.CREDITS, words.SHORT_CREDITS)}
+_PER_MEASURE = re.compile(rf" ?(?:/|per ) ?{words.pattern(words.MEASURES)}")
 _LIKE_WORDS = words.entries(words.MARKS_LIKE_WORDS)
-_DIRECTIONS = {side for side in _SIDES if not side.isalpha()}
 _SIDE_BEFORE = re.compile(
-    rf"(?:{'|'.join(map(re.escape, sorted(_DIRECTIONS)))}|(?:^|(?<=[\t\n])|(?<=: ))(?:CR|DR|Cr|Dr))$"
+    rf"(?:{'|'.join(map(re.escape, sorted(DIRECTIONS)))}|(?:^|(?<=[\t\n])|(?<=: ))(?:CR|DR|Cr|Dr))$"
 )
 
 
@@ -54,6 +58,8 @@ class Figure:
     side: str = ""
     """A ledger's mark, such as `cr`."""
     currency_follows: bool = False
+    per_measure: bool = False
+    """It is the price of a litre or the like, which often has three decimals."""
 
     @property
     def number(self) -> str:
@@ -70,6 +76,11 @@ class Figure:
     @property
     def is_year(self) -> bool:
         return bool(_YEAR.fullmatch(self.digits)) and not (self.currency or self.scale or self.percent)
+
+
+def side_of(figure: Figure) -> Literal["debit", "credit"] | None:
+    """The side of a ledger that a figure's mark names. On a till's receipt, a lone letter is a tax class instead."""
+    return "debit" if figure.side in _DEBITS else "credit" if figure.side in _CREDITS else None
 
 
 class Unit(NamedTuple):
@@ -98,10 +109,10 @@ def _word(text: str, at: int, known: Container[str], *, fold: bool = True) -> st
 def _scaled_marks() -> dict[str, tuple[Codes, int]]:
     marks = currencies.marks()
     return {
-        prefix + mark: (codes, power)
+        prefix + mark: (marks[mark], power)
         for prefix, power in words.CURRENCY_PREFIXES.items()
-        for mark, codes in marks.items()
-        if (mark in codes or mark in ("€", "$", "£", "kr", "Kč")) and prefix + mark not in marks
+        for mark in words.SCALED_CURRENCIES.split()
+        if prefix + mark not in marks
     }
 
 
@@ -116,6 +127,20 @@ def currency_at(text: str, at: int) -> Unit | None:
         codes, power = _scaled_marks()[mark]
         found.append(Unit(at, at + len(mark), codes, mark.lower(), power))
     return max(found, key=lambda unit: unit.end, default=None)
+
+
+def currency_named(text: str) -> Codes:
+    """The currencies that a text of marks, codes or names and nothing else can mean: `$`, `Euro (EUR)`, `usd`."""
+    text, named, at = text.strip(" .:"), [], 0
+    if text.upper() in currencies.in_use():
+        return frozenset([text.upper()])
+    while at < len(text):
+        if unit := currency_at(text, at):
+            named.append(unit.codes)
+        elif text[at] not in " ()[].,/-":
+            return frozenset()
+        at = unit.end if unit else at + 1
+    return frozenset.intersection(*named) if named else frozenset()
 
 
 def scale_at(text: str, at: int) -> Unit | None:
@@ -204,7 +229,7 @@ def _next_unit(text: str, at: int, figure: Figure) -> Figure | None:
         return None
     if word := _word(text, at, _SIDES):
         in_a_name = re.match(r"\.? ?[^\W\d]", text[at + len(word) : at + len(word) + 3])
-        if figure.side or in_a_name or word in _DIRECTIONS or (text[at - 1] == "\t" and len(word) > 2):
+        if figure.side or in_a_name or word in DIRECTIONS or (text[at - 1] == "\t" and len(word) > 2):
             return None
         return replace(figure, side=word.lower(), end=at + len(word))
     joiner = re.match(rf"{words.pattern(words.OF)} ?", text[at : at + 4]) if figure.scale else None
@@ -334,6 +359,14 @@ def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
     )
     if loose:
         figure = replace(figure, start=figure.start + 1 + (text[figure.start + 1] == " "))
+    if before := _MINUS_BEFORE.search(text, max(floor, figure.start - 4), figure.start):
+        figure = replace(figure, start=before.start())
+        signs.append("-")
+    elif after := _MINUS_AFTER.match(text, figure.end):
+        figure = replace(figure, end=after.end())
+        signs.append("-")
+    if _PER_MEASURE.match(text, figure.end):
+        figure = replace(figure, per_measure=True)
     marked = [sign for sign in signs if sign != "+"]
     return replace(figure, sign="unclear" if len(marked) > 1 else marked[0] if marked else "+")
 

@@ -7,6 +7,8 @@ CURRENCY_SIGNS = "$€£¥₹₩₽₺₫₪₴₱₦฿¢"
 UNIT_SIGNS = f"{CURRENCY_SIGNS}%"
 SIGN = f"[{CURRENCY_SIGNS}]"
 MINUS = "[-−]"
+LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
+"""A letter of a script that puts spaces between its words and its figures."""
 PROSE_WORDS = 12
 """A cell of so many words is running text."""
 
@@ -36,7 +38,7 @@ FIGURE_OR_FRACTION = r"\d(?:[\d,./]*\d)?"
 TWO_WAYS = r"[1-9]\d{0,2}([.,])\d{3}"
 """A figure whose one mark may set off thousands or decimals."""
 
-_DIRECTION_MARKS = "\u200e\u200f\u061c"
+_DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _PUNCTUATION = str.maketrans("⁄−–—‐‑‒‘’“”٫٬٪", "/------''\"\".'%", _DIRECTION_MARKS)
 _POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?")
@@ -45,11 +47,12 @@ FRACTION = "[¼-¾⅐-⅞]"
 
 
 def clean(text: str) -> str:
-    """Fold compatibility characters, typographic dashes and quotes. The patterns here expect such text."""
+    """Fold compatibility characters, digits, typographic dashes and quotes. The patterns here expect such text."""
     text = re.sub(
         rf"(?<=\d)(?={RAISED}|{FRACTION})", " ", text
     )  # Or `1½` would hold an 11, and `10²` be 102.
-    return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), re.sub(r"(?<=\d)،(?=\d)", ",", text))
 
 
 def without_raised(text: str) -> str:

@@ -63,6 +63,11 @@ def habits(name: str) -> Habits:
     )
 
 
+@cache
+def known_habits() -> list[Habits]:
+    return [habits(name) for name in known()]
+
+
 def plain(word: str) -> str:
     """A word without case, accents or a closing full stop."""
     letters = unicodedata.normalize("NFD", clean(word).casefold().replace("ı", "i"))
@@ -81,6 +86,11 @@ def months() -> Meanings:
         for name, number in names.items():
             found[name].add((language, number))
     return dict(found)
+
+
+def month_meanings(name: str) -> set[tuple[str, int]]:
+    """The languages that have a month of this `plain` name, with its number there."""
+    return months().get(name, set())
 
 
 def _compact_words(locale: Locale) -> Iterator[tuple[str, int]]:

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from docjury.values import amounts, dates, locales, words
-from docjury.values.conventions import Conventions
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, figures
+from docjury.values.formats import ValueFormat
 from docjury.values.grammar import SETTLED_BY_LOCALE, Unparsed, without_raised
-from docjury.values.locales import Order
 
 TYPES = ("number", "money", "date", "yesno")
 
-_YEARS = range(1600, 2200)
 _TIME = re.compile(r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _RANGE = rf"(?:[-~〜]|{words.pattern(words.RANGES, words.ALTERNATIVES)})"
 _COUNTED_FROM = re.compile(rf"{words.pattern(words.COUNTED_FROM)} $")
@@ -30,9 +28,9 @@ class Value:
     """What the printed figure was multiplied by."""
 
 
-def parse(kind: str, text: str, page: Conventions | None = None) -> Value:
+def parse(kind: str, text: str, page: ValueFormat | None = None) -> Value:
     """The value of a text that holds one value and little else."""
-    text, page = " ".join(without_raised(text).replace("**", "").split()), page or Conventions()
+    text, page = " ".join(without_raised(text).replace("**", "").split()), page or ValueFormat()
     if kind == "yesno":
         return Value(_yes_or_no(text))
     if kind == "date":
@@ -47,17 +45,15 @@ def parse(kind: str, text: str, page: Conventions | None = None) -> Value:
 
 
 def amount(
-    figure: Figure, page: Conventions, *, money: bool, power: int = 0, codes: Codes = frozenset()
+    figure: Figure, page: ValueFormat, *, money: bool, power: int = 0, codes: Codes = frozenset()
 ) -> Value:
     """A figure's value. `power` and `codes` are the scale and the currency that its headings give it."""
     power = amounts.own_power(figure, page, money=money) or power
-    size = amounts.magnitude(figure, page, codes).scaleb(power, amounts.EXACT)
+    size = amounts.scaled(amounts.magnitude(figure, page, codes, money=money), power)
     named = page.currency(figure.codes & codes or figure.codes or codes) if money else frozenset()
     mark = figure.currency or (page.currency_mark if named else "")
     currency = min(named) if len(named) == 1 else mark if money else None
-    return Value(
-        size.copy_negate() if figure.sign == "-" and size else size, currency or None, Decimal(10) ** power
-    )
+    return Value(amounts.signed(size, amounts.signs(figure)[0]), currency or None, Decimal(10) ** power)
 
 
 def _yes_or_no(text: str) -> bool:
@@ -94,36 +90,22 @@ def stands_alone(before: str, after: str) -> bool:
     return not (ends_range or starts_range or counted or _RELATIVE.search(before) or _is_counted_from(before))
 
 
-def _order(date: dates.Date, page: Conventions) -> Order:
-    short = len(date.year) == 2
-    if not short and (date.day == date.month or max(date.day, date.month) > 12):
-        return "dmy" if date.day > 12 else "mdy"
-    orders = page.orders(date)
-    if len(orders) != 1 and page.locale:
-        orders = {page.locale.order}
-    if not orders and date.mark == ".":
-        orders = {h.order for h in map(locales.habits, locales.known()) if h.language in page.languages}
-    if len(orders) == 1 and (short or orders != {"ymd"}):
-        return orders.pop()
-    cause = (
-        "its year has two digits" if max(date.day, date.month) > 12 else "the day or the month may come first"
-    )
+def _one_day(date: dates.Date, page: ValueFormat) -> datetime.date:
+    days = page.calendar.days(date)
+    if not days:
+        raise Unparsed("there is no such day in the Gregorian calendar")
+    if len(days) == 1:
+        return days[0]
+    if days[0].year != days[1].year:
+        cause = "its year has two digits"
+    elif date.name:
+        cause = f'"{date.name}" is another month in another language'
+    else:
+        cause = "the day or the month may come first"
     raise Unparsed(f"it is ambiguous, as {cause}{SETTLED_BY_LOCALE * (not page.locale)}")
 
 
-def _month(date: dates.Date, page: Conventions) -> int:
-    meanings = locales.months()[date.name]
-    for languages in (
-        {language for language, _ in meanings},
-        page.languages,
-        {page.locale and page.locale.language},
-    ):
-        if len(months := {month for language, month in meanings if language in languages}) == 1:
-            return months.pop()
-    raise Unparsed(f'it is ambiguous which month "{date.name}" is')
-
-
-def date_in(text: str, start: int, end: int, page: Conventions) -> datetime.date:
+def date_in(text: str, start: int, end: int, page: ValueFormat) -> datetime.date:
     """The date in this span of a cell's text."""
     found = [date for date in dates.find(text) if date.start < end and start < date.end]
     if len(found) != 1:
@@ -133,16 +115,4 @@ def date_in(text: str, start: int, end: int, page: Conventions) -> datetime.date
     before, after = text[: date.start].rpartition("\t")[2], text[date.end :].partition("\t")[0]
     if re.search(r"\d", rest) or not stands_alone(before[-200:], after[:200]):
         raise Unparsed("it is not one whole date")
-    year, month, day = int(date.year), _month(date, page) if date.name else date.month, date.day
-    if date.order and (order := _order(date, page)) != "dmy":
-        year, month, day = (year, day, month) if order == "mdy" else (day, month, year)
-    if len(date.year) == 2:
-        if year >= 40:
-            raise Unparsed("it is ambiguous, as its year has two digits")
-        year += 2000
-    if year not in _YEARS:
-        raise Unparsed("its year is not of the Gregorian calendar")
-    try:
-        return datetime.date(year, month, day)
-    except ValueError:
-        raise Unparsed("there is no such day") from None
+    return _one_day(date, page)

@@ -35,8 +35,12 @@ SCALES: Mapping[str, Mapping[int, str]] = {
 """By power of ten. These add to the words in CLDR's compact number formats."""
 CURRENCY_PREFIXES = {"T": 3, "k": 3, "K": 3, "t": 3, "M": 6, "m": 6, "Md": 9, "Mrd": 9, "Mio": 6}
 """Written in one word with a currency, as in `TEUR`, `k€` and `MSEK`. Here case counts."""
+SCALED_CURRENCIES = (
+    "€ $ £ kr Kč EUR USD GBP CHF SEK NOK DKK ISK PLN CZK HUF JPY CNY CAD AUD NZD HKD SGD BRL INR RUB ZAR"
+)
 UNSAFE_SCALES: Table = {"en": "mil, miles, mille, mila, bin"}
 """What is a scale in some languages, and means something else in this one."""
+SCALES_LIKE_NAMES: Table = {"en": "bio, mia"}
 UNITS_LIKE_SCALES: Table = {"en": "m, mm, t, l, mi, n, j, miles"}
 
 MINOR_UNITS: Table = {
@@ -76,8 +80,25 @@ PERCENT: Table = {
     "nl": "procent",
 }
 MINUS: Table = {"en": "minus, negative", "fr": "moins", "es": "menos"}
-LEDGER_SIDES: Table = {"en": "cr, dr, db, od, credit, debit", "de": "soll, haben, ./.", "ja": "△, ▲, ▽, ▼"}
-"""They give a figure a sign that depends on whose books it is in."""
+DEBITS: Table = {"en": "dr, db, od, debit", "de": "soll", "fr": "débit"}
+CREDITS: Table = {"en": "cr, credit", "de": "haben", "fr": "crédit"}
+SHORT_DEBITS: Table = {"en": "D", "de": "S", "nl": "Af, AF, af"}
+SHORT_CREDITS: Table = {"en": "C", "de": "H", "nl": "Bij, BIJ, bij"}
+DIRECTIONS: Table = {"de": "./.", "ja": "△, ▲, ▽, ▼"}
+MEASURES: Table = {
+    "en": "kg, kgs, g, gr, gm, mg, t, lb, lbs, oz, l, lt, ltr, ml, cl, dl, gal, m, km, cm, mm, ft, sqm, sqft, "
+    "kwh, mwh, kw, h, hr, hrs, min, mins, day, days, "
+    "pc, pcs, ea, pk, pkt, unit, units, litre, litres, liter, liters, gallon, gallons",
+    "de": "stk, std",
+    "fr": "pce, pces",
+    "es": "ud, uds",
+    "it": "pz",
+    "ru": "шт, кг, л",
+}
+MONTHS_LIKE_WORDS: Table = {
+    "en": "set, out, led, pro, gen, mag, lip, lis, sie, des, ago, ara, kas, dub, sty, cze, gru, "
+    "pri, stu, kol, tra, ene, dis, mac, mars, mart, tem, sec, noi, eki, sub, nis, vel"
+}
 
 BOUNDS_BEFORE: Table = {
     "en": "less than, more than, fewer than, greater than, at least, at most, under, over, above, below, up to, "

@@ -229,7 +229,9 @@ def _units_agree(said: Figure, place: _Place, question: str, grids: Sequence[Gri
     if said.codes and said.codes != printed.codes:
         page = Conventions([grid.plain for grid in sorted(grids, key=lambda grid: grid is not place.grid)])
         stated = {page.currency(printed.codes)} if printed.codes else {around.codes} - {frozenset()}
-        if (stated := stated or page.currencies) and all(currencies.clash(said.codes, one) for one in stated):
+        if (stated := stated or page.named_currencies) and all(
+            currencies.clash(said.codes, one) for one in stated
+        ):
             return False
     if printed.scale:
         return bool(printed.powers & (said.powers if said.scale else _powers_asked(question)))
