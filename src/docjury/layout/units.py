@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import dropwhile, islice, pairwise, takewhile
 
-from docjury.languages import terms
+from docjury.languages import terms, words
 from docjury.layout.grid import Cell, Grid, has_amounts, overlap
 from docjury.layout.headings import Heading, heading_over
-from docjury.values import amounts, words
+from docjury.values import amounts
 from docjury.values.conventions import currencies_in
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, figures, lone_figure
@@ -16,16 +16,16 @@ from docjury.values.formats import ValueFormat
 from docjury.values.grammar import Unparsed
 from docjury.values.notes import names_a_plain_currency, note_in
 
-_PER_SHARE = re.compile(words.pattern(words.PER_SHARE))
-_RATE = re.compile(words.pattern(words.RATES))
-_RATIO = re.compile(words.pattern(words.RATIOS))
-_COUNTED = re.compile(words.pattern(words.COUNTED))
-_MONEY = re.compile(words.pattern(words.MONEY))
-_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){words.pattern(words.PERCENT)}")
-_EXCEPT = re.compile(words.pattern(words.EXCEPT))
-_USUAL_EXCEPTIONS = re.compile(words.pattern(words.PER_SHARE, words.NOTE_FILLERS))
+_PER_SHARE = re.compile(words.pattern("per_share"))
+_RATE = re.compile(words.pattern("rates"))
+_RATIO = re.compile(words.pattern("ratios"))
+_COUNTED = re.compile(words.pattern("counted"))
+_MONEY = re.compile(words.pattern("money"))
+_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){words.pattern('percent')}")
+_EXCEPT = re.compile(words.pattern("except"))
+_USUAL_EXCEPTIONS = re.compile(words.pattern("per_share", "note_fillers"))
 _IN_MINOR_UNITS = re.compile(
-    rf"(?:\(|{words.pattern(words.IN)} )(?![CcP]\)){words.pattern(words.MINOR_UNITS)}(?:\)|$| per| \|)"
+    rf"(?:\(|{words.pattern('in')} )(?![CcP]\)){words.pattern('minor_units')}(?:\)|$| per| \|)"
 )
 _REFERENCE = re.compile(r"\([^\W\d]+ \d[^()]*\)")
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Context, Decimal
 
-from docjury.values import currencies, locales, words
+from docjury.languages import words
+from docjury.values import currencies, locales
 from docjury.values.conventions import Conventions
 from docjury.values.currencies import Codes
 from docjury.values.figures import DIRECTIONS, Figure, figures, scale_at
@@ -13,15 +14,15 @@ from docjury.values.locales import Habits
 
 _MOST_DIGITS = 60
 EXACT = Context(prec=2 * _MOST_DIGITS)
-_BOUND_BEFORE = re.compile(rf"(?:[<>≤≥±~≈]=?|(?P<word>{words.pattern(words.BOUNDS_BEFORE)})) ?$")
-_QUALIFIES = words.pattern(words.BOUNDS_AFTER, words.DEBITS, words.CREDITS, words.DIRECTIONS)
+_BOUND_BEFORE = re.compile(rf"(?:[<>≤≥±~≈]=?|(?P<word>{words.pattern('bounds_before')})) ?$")
+_QUALIFIES = words.pattern("bounds_after", "debits", "credits", "directions")
 _BOUND_AFTER = re.compile(rf" ?\(?(?P<word>{_QUALIFIES})|\+(?! ?\w)| ?[±‰]")
-_JOINS = re.compile(rf" ?(?:[-~〜/:x×*^]|{words.pattern(words.RANGES)}|e[-+]?) ?|[.,]?")
+_JOINS = re.compile(rf" ?(?:[-~〜/:x×*^]|{words.pattern('ranges')}|e[-+]?) ?|[.,]?")
 _JOINED_WORD = re.compile(r"(?:-| ?[(\[](?=[^\W\d]{2}|[kmKM]))(?P<word>[^\W\d_]+)")
 _ODD_MARK_BEFORE = re.compile(r"""(?:[^\w\s.,:;=#*@()"'…|•·/-]|(?<!\w\w)/|/(?= )) ?$""")
 _ODD_MARK_AFTER = re.compile(rf" ?(?:{SIGN}|%)(?! ?[-(]?\d)|-(?![^\W\d])|[\]>^]")
-_MINOR_UNITS = words.entries(words.MINOR_UNITS)
-_AFTER_AMOUNT = re.compile(rf" ?{words.pattern(words.AFTER_AMOUNTS)}")
+_MINOR_UNITS = words.entries("minor_units")
+_AFTER_AMOUNT = re.compile(rf" ?{words.pattern('after_amounts')}")
 
 
 def _at_home(codes: Codes) -> Iterator[Habits]:
@@ -106,7 +107,7 @@ def powers_of(word: str, codes: Codes, page: Conventions) -> list[int]:
         return {power for language, power in meanings if language in languages}
 
     every, english = {power for _, power in meanings}, in_languages({"en"})
-    unsafe = word in words.entries(words.UNSAFE_SCALES)
+    unsafe = word in words.entries("unsafe_scales")
     if len(every) == 1 and not unsafe and (english or len(word) > 2 or not word.isascii()):
         return [*every]
     homes = {home.language for home in _at_home(codes)}
@@ -127,7 +128,7 @@ def powers(figure: Figure, page: Conventions, *, money: bool) -> list[int]:
         return [0]
     found = [figure.power] if figure.power else powers_of(figure.scale, figure.codes, page)
     letter = len(figure.scale) == 1 and figure.scale.isascii() and (not money or figure.scale == "b")
-    a_name = figure.scale in words.entries(words.SCALES_LIKE_NAMES)
+    a_name = figure.scale in words.entries("scales_like_names")
     return list(dict.fromkeys([0, *found])) if (letter or a_name) and not figure.currency else found
 
 
@@ -196,7 +197,7 @@ def _is_unit(word: str, page: Conventions) -> bool:
     """`5 t` is five tonnes, unless the page is in a language that writes thousands so."""
     languages = page.languages | ({page.locale.language} if page.locale else set())
     scaling = {language for language, _ in locales.scales().get(word, ())} - {"en"}
-    return word in words.entries(words.UNITS_LIKE_SCALES) and (word == "m" or not languages & scaling)
+    return word in words.entries("units_like_scales") and (word == "m" or not languages & scaling)
 
 
 def _check_next_word(figure: Figure, after: str, page: Conventions, *, money: bool) -> None:

@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from docjury.values import currencies, dates, locales, words
+from docjury.languages import words
+from docjury.values import currencies, dates, locales
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, currency_at, figures
 from docjury.values.grammar import CURRENCY_SIGNS, TWO_WAYS
 from docjury.values.locales import Habits, Order
 
 _OTHER_MARK = {".": ",", ",": "."}
-_LIKE_WORDS = words.entries(words.MARKS_LIKE_WORDS)
+_LIKE_WORDS = words.entries("marks_like_words")
 _CODE = r"(?:[kmt]?[A-Z]{2,4}|Euro)\b"
 _STATED = re.compile(
-    rf"{words.pattern(words.IN)} (?P<after_in>{_CODE})"
+    rf"{words.pattern('in')} (?P<after_in>{_CODE})"
     rf"|(?<![\w$])(?P<mark>[A-Za-z]{{0,3}}[{CURRENCY_SIGNS}]|{_CODE}(?=[\t\n)\].,:/']|$))"
 )
 _STATES = """AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC
@@ -35,6 +36,7 @@ _SCRIPTS = {
     "he": re.compile("[\u05d0-\u05ea]{3}"),
     "ar": re.compile("[\u0621-\u064a]{3}"),
 }
+_LEGENDS: dict[Order, str] = {"dmy": "day_first", "mdy": "month_first"}
 _MOST_USED = ["USD", "EUR", "GBP", "JPY", "CNY", "INR", "CAD", "AUD", "CHF", "SEK"]
 _MOST_TEXT = 30_000
 """How many characters are looked at, of the first page and again of the others together."""
@@ -109,9 +111,9 @@ def _orders(text: str, mark: str, year: str) -> frozenset[Order]:
     shown = (other for other in _dates_that_show_an_order(text) if other.mark == mark and counts(other))
     found: set[Order] = {"dmy" if other.day > 12 else "mdy" for other in shown}
     legends = re.sub("[-.]", "/", text.lower())
-    for order in ("dmy", "mdy"):
-        if any(legend in legends for legend in words.entries(words.DATE_LEGENDS[order])):
-            found.add("dmy" if order == "dmy" else "mdy")
+    for order, name in _LEGENDS.items():
+        if any(legend in legends for legend in words.entries(name)):
+            found.add(order)
     return frozenset(found)
 
 
@@ -180,7 +182,8 @@ class Conventions:
         """The languages of the value's page, where its words show them."""
         printed = set(re.findall(r"[^\W\d_]+", self._first.lower()))
         counts = {
-            name: len(printed.intersection(common.split(", "))) for name, common in words.COMMON.items()
+            name: len(printed.intersection(own.get("common", ())))
+            for name, own in words.by_language("values").items()
         }
         return {name for name, count in counts.items() if count >= max(2, max(counts.values()) / 2)}
 

@@ -6,7 +6,8 @@ from functools import cache
 
 from babel.numbers import get_currency_name, get_currency_precision, get_territory_currencies
 
-from docjury.values import locales, words
+from docjury.languages import words
+from docjury.values import locales
 from docjury.values.grammar import clean
 
 Codes = frozenset[str]
@@ -25,7 +26,7 @@ def marks() -> Mapping[str, Codes]:
     english = locales.known()["en_US"]
     found: defaultdict[str, set[str]] = defaultdict(set)
     for code in in_use():
-        if code.lower() not in words.entries(words.CODES_LIKE_WORDS):
+        if code.lower() not in words.entries("codes_like_words"):
             found[code].add(code)
         if (symbol := english.currency_symbols.get(code, code)) != code:
             found[clean(symbol)].add(code)
@@ -38,8 +39,8 @@ def marks() -> Mapping[str, Codes]:
             found[clean(locale.currency_symbols.get(own, own)).rstrip(".")].add(own)
         for code in ("USD", "JPY", "CNY", "GBP"):
             found[clean(locale.currency_symbols.get(code, code)).rstrip(".")].add(code)
-    for codes, spellings in words.CURRENCY_MARKS.items():
-        for mark in spellings.split(", "):
+    for codes, spellings in words.table("currency_marks").items():
+        for mark in spellings:
             found[clean(mark)].update(codes.split())
     return {mark: frozenset(codes) for mark, codes in found.items()}
 

@@ -5,21 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from docjury.values import locales, words
+from docjury.languages import words
+from docjury.values import locales
 from docjury.values.grammar import LETTER
 
 
-def _any(entries: set[str]) -> str:
+def _any(entries: frozenset[str]) -> str:
     return "|".join(map(re.escape, sorted(entries, key=lambda entry: (-len(entry), entry))))
 
 
 _NAME = (
     r"(?P<name>(?:tháng|thg) \d\d?|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e]){1,14})\.?"
 )
-_DAY = rf"(?P<day>\d\d?)(?:{_any(words.entries(words.ORDINALS))})?"
-_JOINER = rf" (?:{_any(words.entries(words.DATE_JOINERS))}) "
+_DAY = rf"(?P<day>\d\d?)(?:{_any(words.entries('ordinals'))})?"
+_JOINER = rf" (?:{_any(words.entries('date_joiners'))}) "
 _YEAR = r"'?(?P<year>\d{4}|\d\d)"
-_UNITS = [f"[{''.join(unit)}]" for unit in zip(*words.DATE_UNITS.values(), strict=True)]
+_UNITS = [f"(?:{_any(words.entries(name))})" for name in ("year_unit", "month_unit", "day_unit")]
 _END = r"(?:(?![.,/:]?\d)|(?=\d\d:\d\d))"  # OCR can drop the space before a time.
 _START = r"(?<![\d/])(?<!\d[.,-])"
 _FORMATS = [
@@ -48,7 +49,7 @@ _YEARLESS = [
 _LIKE_A_FIGURE = re.compile(rf"{_NUMBERS.format('[-.]')}\.?")
 _COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?=T\d|$)")
 _MONTH_AND_YEAR = re.compile(rf"\b{_NAME},? (?P<year>(?:19|20)\d\d)\b")
-_LIKE_WORDS = words.entries(words.MONTHS_LIKE_WORDS)
+_LIKE_WORDS = words.entries("months_like_words")
 
 
 class Date(NamedTuple):

@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
-from docjury.values import dates, locales, words
+from docjury.languages import words
+from docjury.values import dates, locales
 from docjury.values.conventions import Conventions
 from docjury.values.dates import Date
 from docjury.values.locales import Habits, Order
@@ -19,7 +20,7 @@ _Option = TypeVar("_Option")
 
 _YEARS = range(1600, 2200)
 _BUDDHIST_ERA = 543
-_BETWEEN_ENDS = re.compile(rf"[.,]?[ \t]*(?:[-~〜]|{words.pattern(words.RANGES)}):?[ \t]*")
+_BETWEEN_ENDS = re.compile(rf"[.,]?[ \t]*(?:[-~〜]|{words.pattern('ranges')}):?[ \t]*")
 _SLACK = datetime.timedelta(10)
 """A statement lists what was bought shortly before its period."""
 _BEFORE, _AFTER = datetime.timedelta(100), datetime.timedelta(35)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from docjury.values import currencies, locales, words
+from docjury.languages import words
+from docjury.values import currencies, locales
 from docjury.values.currencies import Codes
 from docjury.values.grammar import DIGITS, LETTER, SPACED, canonical
 
@@ -25,14 +26,12 @@ _CELL_END = re.compile(r"[.,;*]?(?:[\t\n]|$)")
 _FIELD_START = re.compile(r"(?:^|[\t\n:=]|\.\.) ?$")
 _MINUS_BEFORE, _MINUS_AFTER = re.compile(r"\(-\) ?$"), re.compile(r" ?\(-\)(?! ?\S{0,3} ?\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_PERCENT, _MINUS, _MINOR, DIRECTIONS = map(
-    words.entries, (words.PERCENT, words.MINUS, words.MINOR_UNITS, words.DIRECTIONS)
-)
-_SIDES = words.entries(words.DEBITS, words.CREDITS, words.DIRECTIONS)
-_DEBITS = {mark.lower() for mark in words.entries(words.DEBITS, words.SHORT_DEBITS)}
-_CREDITS = {mark.lower() for mark in words.entries(words.CREDITS, words.SHORT_CREDITS)}
-_PER_MEASURE = re.compile(rf" ?(?:/|per ) ?{words.pattern(words.MEASURES)}")
-_LIKE_WORDS = words.entries(words.MARKS_LIKE_WORDS)
+_PERCENT, _MINUS, _MINOR, DIRECTIONS = map(words.entries, ("percent", "minus", "minor_units", "directions"))
+_SIDES = words.entries("debits", "credits", "directions")
+_DEBITS = {mark.lower() for mark in words.entries("debits", "short_debits")}
+_CREDITS = {mark.lower() for mark in words.entries("credits", "short_credits")}
+_PER_MEASURE = re.compile(rf" ?(?:/|per ) ?{words.pattern('measures')}")
+_LIKE_WORDS = words.entries("marks_like_words")
 _SIDE_BEFORE = re.compile(
     rf"(?:{'|'.join(map(re.escape, sorted(DIRECTIONS)))}|(?:^|(?<=[\t\n])|(?<=: ))(?:CR|DR|Cr|Dr))$"
 )
@@ -109,9 +108,10 @@ def _word(text: str, at: int, known: Container[str], *, fold: bool = True) -> st
 def _scaled_marks() -> dict[str, tuple[Codes, int]]:
     marks = currencies.marks()
     return {
-        prefix + mark: (marks[mark], power)
-        for prefix, power in words.CURRENCY_PREFIXES.items()
-        for mark in words.SCALED_CURRENCIES.split()
+        prefix + mark: (marks[mark], int(power))
+        for power, prefixes in words.table("currency_prefixes").items()
+        for prefix in prefixes
+        for mark in words.entries("scaled_currencies")
         if prefix + mark not in marks
     }
 
@@ -232,7 +232,7 @@ def _next_unit(text: str, at: int, figure: Figure) -> Figure | None:
         if figure.side or in_a_name or word in DIRECTIONS or (text[at - 1] == "\t" and len(word) > 2):
             return None
         return replace(figure, side=word.lower(), end=at + len(word))
-    joiner = re.match(rf"{words.pattern(words.OF)} ?", text[at : at + 4]) if figure.scale else None
+    joiner = re.match(rf"{words.pattern('of')} ?", text[at : at + 4]) if figure.scale else None
     money, scale = currency_at(text, at + (joiner.end() if joiner else 0)), scale_at(text, at)
     if money and text[money.start : money.end] == "R":
         money = None

@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 from babel.numbers import get_decimal_symbol, get_territory_currencies
 from babel.units import format_unit
 
-from docjury.values import words
+from docjury.languages import words
 from docjury.values.grammar import clean
 
 Order = Literal["dmy", "mdy", "ymd"]
@@ -74,6 +74,15 @@ def plain(word: str) -> str:
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters)).strip(" .")
 
 
+def _with_section(found: defaultdict[str, set[tuple[str, int]]], section: str) -> Meanings:
+    """CLDR's words with those that the language files add."""
+    for language, numbered in words.by_language(section).items():
+        for number, names in numbered.items():
+            for name in names:
+                found[name].add((language, int(number)))
+    return dict(found)
+
+
 @cache
 def months() -> Meanings:
     found = defaultdict(set)
@@ -82,10 +91,7 @@ def months() -> Meanings:
             for width in ("wide", "abbreviated"):
                 for number, name in locale.months[context][width].items():
                     found[plain(name)].add((locale.language, number))
-    for language, names in words.MONTHS.items():
-        for name, number in names.items():
-            found[name].add((language, number))
-    return dict(found)
+    return _with_section(found, "months")
 
 
 def month_meanings(name: str) -> set[tuple[str, int]]:
@@ -108,11 +114,7 @@ def scales() -> Meanings:
     for locale in known().values():
         for word, power in _compact_words(locale) if locale.language != "en" else ():
             found[word].add((locale.language, power))
-    for language, powers in words.SCALES.items():
-        for power, names in powers.items():
-            for word in names.split(", "):
-                found[word].add((language, power))
-    return dict(found)
+    return _with_section(found, "scales")
 
 
 @cache

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from docjury.values import currencies, locales, words
+from docjury.languages import words
+from docjury.values import currencies, locales
 from docjury.values.currencies import Codes
 from docjury.values.figures import Unit, currency_at, figures, lone_figure, scale_at
 from docjury.values.grammar import PROSE_WORDS
@@ -13,17 +14,17 @@ from docjury.values.grammar import PROSE_WORDS
 _STARTS = re.compile(r"(?<![^\W\d_])[^\s\d(),.:]|[^\w\s(),.:]|[\u2e80-\U0003ffff]")
 _ZEROS = re.compile(
     r"(?<![\d,.])(?<!\d[ '-])'?(?P<zeros>000(?:[,.']000)?)'?s?(?![\w-]|[.,]\d| \d)"
-    rf"|(?<!\d )(?:\b[x×]|{words.pattern(words.IN)}) ?(?:[^\s\d]{{1,3}} ?)?1(?P<times>(?:[., ']?000){{1,2}})(?![.,]?\d)"
+    rf"|(?<!\d )(?:\b[x×]|{words.pattern('in')}) ?(?:[^\s\d]{{1,3}} ?)?1(?P<times>(?:[., ']?000){{1,2}})(?![.,]?\d)"
 )
-_IN = re.compile(rf"(?P<word>{words.pattern(words.IN)}) ['1]?$")
-_NUMBER_WORD = re.compile(words.pattern(words.COUNTS, words.LARGER_COUNTS))
-_OF = re.compile(rf"\.? ?(?:{words.pattern(words.OF)} ?)?")
-_EXCEPT = re.compile(words.pattern(words.EXCEPT))
-_ALL = re.compile(words.pattern(words.ALL))
-_COUNTED = re.compile(words.pattern(words.COUNTED))
-_UNIT_LABEL = re.compile(words.pattern(words.UNIT_LABELS))
-_LIKE_SCALES = words.entries(words.UNITS_LIKE_SCALES)
-_UNSAFE = words.entries(words.UNSAFE_SCALES)
+_IN = re.compile(rf"(?P<word>{words.pattern('in')}) ['1]?$")
+_NUMBER_WORD = re.compile(words.pattern("counts", "larger_counts"))
+_OF = re.compile(rf"\.? ?(?:{words.pattern('of')} ?)?")
+_EXCEPT = re.compile(words.pattern("except"))
+_ALL = re.compile(words.pattern("all"))
+_COUNTED = re.compile(words.pattern("counted"))
+_UNIT_LABEL = re.compile(words.pattern("unit_labels"))
+_LIKE_SCALES = words.entries("units_like_scales")
+_UNSAFE = words.entries("unsafe_scales")
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def thousand_as_a_unit(text: str) -> Note | None:
 
 def names_a_plain_currency(text: str) -> bool:
     """Whether a label says `(EUR)` or `in dollars`, with no scale."""
-    starts = re.finditer(rf"\(|{words.pattern(words.IN)} ", text)
+    starts = re.finditer(rf"\(|{words.pattern('in')} ", text)
     units = filter(None, (currency_at(text, found.end()) for found in starts))
     return any(not unit.scale and re.match(r"\)|$| \|", text[unit.end :]) for unit in units)
 

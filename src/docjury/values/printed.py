@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from docjury.values import dates, words
+from docjury.languages import words
+from docjury.values import dates
 from docjury.values.figures import Figure, figures
 from docjury.values.grammar import LETTER, clean, without_raised
 
@@ -19,10 +20,10 @@ _JOINED_AFTER = re.compile(rf"{LETTER}|\d|[-/.,:+_^](?:{LETTER}|\d)")
 _TIMES_BEFORE = re.compile(r"(?:^|[ \d])[xX]$")
 _LABEL_BEFORE = re.compile(rf"{LETTER}{{3}}[.:]?$|{LETTER}:$")
 _UNIT_AFTER = re.compile(
-    rf"[xX](?: |$|{LETTER}{{3}}|\d+[.,]\d\d)|{words.pattern(words.MEASURES)}[23]?(?![-/]?\d)"
+    rf"[xX](?: |$|{LETTER}{{3}}|\d+[.,]\d\d)|{words.pattern('measures')}[23]?(?![-/]?\d)"
 )
 _WORD_AFTER = re.compile(rf"[-/:]?{LETTER}+(?![-/.]?\w)")
-_SIDE_AFTER = re.compile(rf" ?({'|'.join(words.entries(words.SHORT_DEBITS, words.SHORT_CREDITS))})\.?$")
+_SIDE_AFTER = re.compile(rf" ?({'|'.join(words.entries('short_debits', 'short_credits'))})\.?$")
 _SIDE_BEFORE = re.compile(r"(?:^|: )(Af|Bij|AF|BIJ) $")
 
 

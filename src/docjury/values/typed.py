@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from docjury.values import amounts, dates, locales, words
+from docjury.languages import words
+from docjury.values import amounts, dates, locales
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, figures
 from docjury.values.formats import ValueFormat
@@ -14,9 +15,9 @@ from docjury.values.grammar import SETTLED_BY_LOCALE, Unparsed, without_raised
 TYPES = ("number", "money", "date", "yesno")
 
 _TIME = re.compile(r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
-_RANGE = rf"(?:[-~〜]|{words.pattern(words.RANGES, words.ALTERNATIVES)})"
-_COUNTED_FROM = re.compile(rf"{words.pattern(words.COUNTED_FROM)} $")
-_RELATIVE = re.compile(rf"{words.pattern(words.RELATIVE_DATES)} $")
+_RANGE = rf"(?:[-~〜]|{words.pattern('ranges', 'alternatives')})"
+_COUNTED_FROM = re.compile(rf"{words.pattern('counted_from')} $")
+_RELATIVE = re.compile(rf"{words.pattern('relative_dates')} $")
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ def parse(kind: str, text: str, page: ValueFormat | None = None) -> Value:
         return Value(_yes_or_no(text))
     if kind == "date":
         return Value(date_in(text, 0, len(text), page))
-    for counts in words.COUNTS.values():
-        if (word := text.casefold().rstrip(".")) in counts.split(", "):
-            return Value(Decimal(counts.split(", ").index(word)), scale=Decimal(1))
+    for own in words.by_language("values").values():
+        if (word := text.casefold().rstrip(".")) in own.get("counts", ()):
+            return Value(Decimal(own["counts"].index(word)), scale=Decimal(1))
     if len(found := figures(text)) != 1:
         raise Unparsed("it is not one figure")
     amounts.check_explained(found[0], text, page, money=kind == "money")
@@ -58,9 +59,8 @@ def amount(
 
 def _yes_or_no(text: str) -> bool:
     found = re.fullmatch(r"[\"']?(\w+)[\"']?(?:[,.;:!](?! ?\d).*| [-(].*)?", text.casefold())
-    for answers in words.YES_NO.values():
-        if found and found[1] in answers:
-            return answers[found[1]]
+    if found and found[1] in words.entries("yes", "no"):
+        return found[1] in words.entries("yes")
     raise Unparsed("it is neither yes nor no")
 
 

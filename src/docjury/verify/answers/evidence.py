@@ -8,12 +8,12 @@ from itertools import groupby
 from typing import Literal
 
 from docjury.documents.types import GAP, Box, Evidence, PageText, Word, clipped, union
-from docjury.languages import terms
+from docjury.languages import terms, words
 from docjury.layout.grid import Cell, Grid
 from docjury.layout.headings import notes_on
 from docjury.layout.units import Surroundings
 from docjury.search.relevance import Question
-from docjury.values import currencies, dates, locales, words
+from docjury.values import currencies, dates, locales
 from docjury.values import text as values
 from docjury.values.conventions import Conventions
 from docjury.values.figures import Figure, figures, scale_at
@@ -218,7 +218,7 @@ def _powers_asked(question: str) -> set[int]:
     named = re.findall(r"[^\W\d]{4,}", question.lower())
     scales = (unit.scale for word in named if (unit := scale_at(word, 0)))
     powers = {power for word in scales for _, power in locales.scales()[word]}
-    return powers | ({-2} if words.entries(words.MINOR_UNITS).intersection(named) else set())
+    return powers | ({-2} if words.entries("minor_units").intersection(named) else set())
 
 
 def _units_agree(said: Figure, place: _Place, question: str, grids: Sequence[Grid]) -> bool:
