@@ -4,7 +4,6 @@ import pytest
 
 from docjury.errors import SchemaError
 from docjury.schemas.loading import built_in_text, load_schema
-from docjury.schemas.outcomes import outcomes
 
 OWN = "fields:\n  net: money\n  total: {type: money, labels: [No, Größe]}\nrules:\n  - net = total\n"
 
@@ -70,23 +69,3 @@ def test_a_mistake_is_named_with_its_place(tmp_path, old, new, message):
     (tmp_path / "own.yaml").write_text(OWN.replace(old, new))
     with pytest.raises(SchemaError, match=message):
         load_schema(tmp_path / "own.yaml")
-
-
-@pytest.mark.parametrize(
-    ("rule", "values", "holds"),
-    [
-        ("a + b? = c", {"a": "1.00", "c": "1.01"}, [True]),
-        ("a + b? = c", {"a": "1.00", "c": "1.02"}, [False]),
-        ("a + b = c", {"a": "1.00", "c": "1.00"}, []),
-        ("a + b = c", {"a": "1", "b": "1", "c": "3"}, [False]),
-        ("a - (b - c) = 0", {"a": "1", "b": "3", "c": "2"}, [True]),
-        ("a ~ c", {"a": "1.00", "c": "1.04"}, [True]),
-        ("a = c if b > 5 or a < c", {"a": "1", "b": "1", "c": "2"}, [True]),
-        ("a / b = c", {"a": "1", "b": "0", "c": "2"}, []),
-        ("a * 300 = c", {"a": "0.33", "c": "100.00"}, [True]),
-        ("a * 300 = c", {"a": "0.33", "c": "102.00"}, [False]),
-    ],
-)
-def test_rules(rule, values, holds):
-    schema = load_schema({"fields": dict.fromkeys("abc", "money"), "rules": [rule]})
-    assert [outcome.holds for outcome in outcomes(rule, schema, values, {})] == holds

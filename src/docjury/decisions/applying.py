@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from docjury.decisions.log import Decision, in_force, open_log
-from docjury.extraction.checks import as_checks, check_digits
+from docjury.extraction.checks import as_checks, check_digits, outcomes
 from docjury.extraction.judging import blank_cell
 from docjury.extraction.status import cells_of, status_of
 from docjury.schemas.model import Schema, visible
-from docjury.schemas.outcomes import outcomes
 
 Record = dict[str, Any]
 TableRow = dict[str, dict[str, Any]]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
+from docjury.extraction.checks import Outcome, outcomes
 from docjury.extraction.claims import Claim, ClaimedRow
 from docjury.schemas.model import FIGURES, Schema
-from docjury.schemas.outcomes import Outcome, outcomes
 from docjury.schemas.rules import table_of
 
 Choice = Mapping[tuple[str, str], int]
@@ -119,7 +119,7 @@ class _Search:
             return -1, 0
         passed, failed = 0.0, 0
         for rule in self.schema.rules:
-            if table := table_of(rule):
+            if table := table_of(rule, self.schema):
                 own = tuple(
                     sorted(
                         (key, at)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from docjury.documents.types import Evidence
-from docjury.extraction.checks import DIGITS, as_checks, check_digits, described
+from docjury.extraction.checks import DIGITS, Outcome, as_checks, check_digits, described
 from docjury.extraction.choosing import Chosen, choose
 from docjury.extraction.claims import Claim, Claims, latest
 from docjury.extraction.document import Document
 from docjury.extraction.net_total import gross_for
 from docjury.extraction.types import Draft, Found, Reading
 from docjury.schemas.model import FIGURES, Field, visible
-from docjury.schemas.outcomes import Outcome
 from docjury.verify.answers.types import Check
 
 Cell = dict[str, Any]

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from docjury.schemas.labels import known_names
 from docjury.schemas.model import Field, Schema, Table, path_of, visible
-from docjury.schemas.rules import check_rule
+from docjury.schemas.rule_mistakes import check_rule
 
 MOST_FIELDS = 2000
 MOST_RULES = 200
