@@ -143,7 +143,8 @@ class Chat:
         completion = await self._transport.post(
             endpoint, request, fields | {"model": options.model}, options.headers
         )
-        reply = read_reply(completion, request, endpoint.dialect, options.model, time.monotonic() - start)
+        seconds = time.monotonic() - start
+        reply = read_reply(completion, request, endpoint.dialect, options.model, seconds, think=options.think)
         # Servers silently shorten a reply that has no room.
         cramped = endpoint.context and reply.prompt_tokens + request.max_tokens > endpoint.context
         if cramped and any(candidate.fault == "cut_off" for candidate in reply.candidates):

@@ -68,7 +68,7 @@ class Completion(BaseModel):
 
 
 def read_reply(
-    completion: Completion, request: Request, dialect: Dialect, model: str, seconds: float
+    completion: Completion, request: Request, dialect: Dialect, model: str, seconds: float, *, think: bool
 ) -> Reply:
     choices = sorted(completion.choices, key=lambda choice: choice.index)
     usage = completion.usage or _Usage()
@@ -76,7 +76,7 @@ def read_reply(
     if dialect == "llamacpp" and len(choices) > 1:
         written = max(written, sum(len(choice.places) for choice in choices))
     return Reply(
-        candidates=[_candidate(choice, request, dialect) for choice in choices],
+        candidates=[_candidate(choice, request, dialect, think) for choice in choices],
         model=model,
         prompt_tokens=usage.prompt_tokens,
         cached_tokens=(usage.prompt_tokens_details or _Details()).cached_tokens or 0,
@@ -85,8 +85,18 @@ def read_reply(
     )
 
 
-def _candidate(choice: _Choice, request: Request, dialect: Dialect) -> Candidate:
+def _text_and_reasoning(choice: _Choice, request: Request, dialect: Dialect, think: bool) -> tuple[str, str]:
+    """Ollama files all that a thinking model writes as thinking until it writes `</think>`, even if it never began."""
     text, reasoning = choice.message.content or "", choice.message.reasoning or ""
+    is_json = request.schema is not None and reasoning.lstrip().startswith("{")
+    is_all = (
+        dialect == "ollama" and not think and choice.finish_reason == "stop" and "<think>" not in reasoning
+    )
+    return (reasoning, "") if not text.strip() and (is_json or is_all) else (text, reasoning)
+
+
+def _candidate(choice: _Choice, request: Request, dialect: Dialect, think: bool) -> Candidate:
+    text, reasoning = _text_and_reasoning(choice, request, dialect, think)
     if request.continues and dialect != "vllm":  # llama.cpp repeats it, also from behind a proxy.
         text = without_echo(text, request)
     if not request.constrained:
@@ -99,7 +109,19 @@ def _candidate(choice: _Choice, request: Request, dialect: Dialect) -> Candidate
     if not request.continues:
         text = text.strip()
     tokens = [] if request.logprobs is None else _tokens(choice, request, dialect)
+    if reasoning:
+        tokens = _after_thinking(tokens, text)
     return Candidate(text, reasoning.strip(), _fault(text, choice.finish_reason, request), tokens)
+
+
+def _after_thinking(tokens: list[Token], text: str) -> list[Token]:
+    """The last tokens, which spell the text. Ollama lists those of the thinking before them, but not its end."""
+    spelt = ""
+    for start in reversed(range(len(tokens))):
+        spelt = tokens[start].text + spelt
+        if len(spelt.strip()) >= len(text.strip()):
+            return tokens[start:] if spelt.strip() == text.strip() else tokens
+    return tokens
 
 
 def given_text(request: Request) -> str:

@@ -99,11 +99,15 @@ def _chosen(candidate: Candidate, request: Request) -> Candidate:
     return candidate
 
 
+def _bare(token: str) -> str:
+    return token.lstrip(_MARKUP[1:]).rstrip(f"{_MARKUP}.")
+
+
 def _from_first_word(tokens: list[Token]) -> list[Token]:
     words = [token for token in tokens if token.text.strip(_MARKUP)]
     if not words:
         return []
     top: dict[str, float] = {}
     for text, logprob in words[0].top.items():  # The likeliest spelling comes first, and stands.
-        top.setdefault(text.lstrip(_MARKUP[1:]), logprob)
-    return [Token(words[0].text.lstrip(_MARKUP[1:]), words[0].logprob, top), *words[1:]]
+        top.setdefault(_bare(text), logprob)
+    return [Token(_bare(words[0].text), words[0].logprob, top), *words[1:]]

@@ -251,4 +251,29 @@ class Ollama(ProxiedOllama):
         }
 
 
-KINDS = (OtherServer, Strict, SGLang, LMStudio, ProxiedLlamaCpp, ProxiedOllama, Ollama)
+class OllamaWithAThinkingTag(Ollama):
+    """As with `qwen3-vl`: a reply with no `</think>` in it is all filed as thinking, unless it continues one."""
+
+    def native_chat(self, body, headers):
+        reply = super().native_chat(body, headers)
+        if not isinstance(reply, Fail) and body["messages"][-1]["role"] != "assistant":
+            reply["message"] = {"content": "", "thinking": reply["message"]["content"]}
+        return reply
+
+
+class OllamaThatDelaysItsFormat(OllamaWithAThinkingTag):
+    """As 0.24 does, it would apply `format` only once the thinking has ended."""
+
+    has_json = False
+
+
+KINDS = (
+    OtherServer,
+    Strict,
+    SGLang,
+    LMStudio,
+    ProxiedLlamaCpp,
+    ProxiedOllama,
+    Ollama,
+    OllamaThatDelaysItsFormat,
+)

@@ -4,12 +4,22 @@ import io
 import pytest
 from PIL import Image
 
+import docjury
 from docjury.errors import ContextOverflow, ModelUnavailable, ServerUnavailable
 from docjury.serving.doctor import examine
 from docjury.serving.profiles import load_profile
 from docjury.serving.protocol import Request
-from tests.other_servers import LMStudio, Ollama, OtherServer, ProxiedOllama, Strict
+from tests.other_servers import (
+    LMStudio,
+    Ollama,
+    OllamaThatDelaysItsFormat,
+    OllamaWithAThinkingTag,
+    OtherServer,
+    ProxiedOllama,
+    Strict,
+)
 from tests.scripted_server import Fail, Say, ScriptedServer
+from tests.scripts import TOTAL
 from tests.serving.conftest import client_at
 
 
@@ -100,6 +110,45 @@ async def test_a_model_whose_thinking_cannot_be_turned_off_gets_room_for_it():
         client = client_at(server.url)
         assert [await said(client, text()) for _ in range(2)] == ["7", "7"]
     assert [seen.max_tokens for seen in server.requests] == [8, 3080, 3080]
+
+
+@pytest.mark.parametrize("kind", [OllamaWithAThinkingTag, OllamaThatDelaysItsFormat])
+def test_a_record_that_ollama_files_as_thinking_is_extracted(kind, invoice):
+    with kind({"extractor": {"total": TOTAL}}, model="qwen3-vl:latest") as server:
+        settings = {"extract.geometry": False}
+        record = docjury.extract(invoice, "invoice", base_url=server.url, model="qwen3-vl", settings=settings)
+    assert record.fields["total"].answer == TOTAL
+
+
+@pytest.mark.parametrize(
+    ("thinking", "finish", "schema", "expected"),
+    [
+        ('{"a": "1"}', "stop", {"type": "object"}, ('{"a": "1"}', None)),
+        ('{"a": "1', "length", {"type": "object"}, ('{"a": "1', "cut_off")),
+        ("It is 7.", "stop", None, ("It is 7.", None)),
+        ("It may be 7, or", "length", None, ("", "cut_off")),
+        ("<think>It may be 7.", "stop", None, ("", "empty")),
+    ],
+)
+async def test_only_a_reply_is_taken_out_of_ollamas_thinking(thinking, finish, schema, expected):
+    with OllamaWithAThinkingTag({"reader": Say(thinking, finish=finish)}) as server:
+        (candidate,) = (await client_at(server.url).complete(text(schema=schema))).candidates
+    assert (candidate.text, candidate.fault) == expected
+
+
+async def test_a_verdicts_probability_is_not_that_of_the_thinking_before_it():
+    class Thoughtful(Ollama):
+        def native_chat(self, body, headers):
+            reply = super().native_chat(body, headers)
+            reply["message"]["thinking"] = "pass, maybe"
+            thought = [{"token": token, "logprob": -0.1} for token in ("pass", ", maybe")]
+            return reply | {"logprobs": thought + reply["logprobs"]}
+
+    with Thoughtful({"reader": Say("fail", {'fail"': 0.7, 'pass"': 0.3})}) as server:
+        (candidate,) = (
+            await client_at(server.url).complete(text(choices=("pass", "fail"), logprobs=20))
+        ).candidates
+    assert (candidate.text, [token.text for token in candidate.tokens]) == ("fail", ["fail"])
 
 
 @pytest.mark.parametrize(
