@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
-from docjury.errors import ModelUnavailable, ProfileError
-from docjury.serving.model_sizes import QWEN3_VL
+from docjury.errors import ModelUnavailable, ProfileError, ServerUnavailable
+from docjury.serving.cores import embedded_threads
+from docjury.serving.driver import too_old_driver, what_to_do
 from docjury.serving.profiles import CROPS_PER_PROMPT, Profile, Server
 from docjury.serving.tracing import private_env
 from docjury.serving.weights import (
@@ -16,6 +18,7 @@ from docjury.serving.weights import (
     fetched_mark,
     gguf_pair,
     is_downloaded,
+    model_type,
     served_name,
 )
 
@@ -25,6 +28,12 @@ _NO_ORIGIN = "http://docjury.invalid"
 _EMBEDDED_SLOTS = 4
 # Qwen's processor rounds each side to whole patches, and must not shrink a page for that.
 _PIXEL_SLACK = 1.25
+_QWEN_VISION = re.compile(r"qwen[-_]?(?:(?:2(?:[._]5)?|3)[-_]?vl|3[._][5-9](?!\d*b))|mimo-vl", re.IGNORECASE)
+FOR_ANY_MODEL = (
+    *("--structured-outputs-config", json.dumps({"backend": "xgrammar", "disable_any_whitespace": True})),
+    *("--enable-prefix-caching", "--enable-prompt-tokens-details"),
+)
+"""The arguments of every vLLM that docjury starts."""
 INSTALL_VLLM = (
     "Install it with pip install -e '.[vllm]' in docjury's folder, on Linux or WSL with an NVIDIA GPU."
 )
@@ -36,7 +45,10 @@ def command(profile: Profile, name: str, port: int) -> list[str]:
         script = Path(__file__).with_name("embedded.py")
         return [sys.executable, "-P", str(script), json.dumps(embedded_parameters(profile, name, port))]
     arguments = vllm_arguments(profile, name, port)
-    if not (program := vllm_program()):
+    program = vllm_program()
+    if driver := too_old_driver(vllm_found=bool(program)):
+        raise ServerUnavailable(f"{what_to_do(driver)} --profile laptop runs without the GPU.")
+    if not program:
         raise ModelUnavailable(
             f"Profile {profile.name} serves {profile.servers[name].model} with vLLM, which is not installed. "
             f"{INSTALL_VLLM} --profile laptop runs on the CPU without it. {ModelUnavailable.ADVICE}"
@@ -94,16 +106,15 @@ def vllm_arguments(profile: Profile, name: str, port: int) -> list[str]:
         "--gpu-memory-utilization": server.memory,
         "--tensor-parallel-size": server.tensor_parallel,
         "--data-parallel-size": server.data_parallel,
-        "--structured-outputs-config": json.dumps({"backend": "xgrammar", "disable_any_whitespace": True}),
     }
     if server.vision:
         images = limits.pages_per_prompt + CROPS_PER_PROMPT
         options["--limit-mm-per-prompt"] = json.dumps({"image": images, "video": 0})
-    if server.model in QWEN3_VL and limits.page_pixels:
-        # vLLM sets memory aside for the largest image that the model takes, which is 16 megapixels.
+    if server.vision and limits.page_pixels and _takes_max_pixels(server):
+        # vLLM sets memory aside for the largest image that the model takes, which is up to 16 megapixels.
         options["--mm-processor-kwargs"] = json.dumps({"max_pixels": int(limits.page_pixels * _PIXEL_SLACK)})
     arguments = ["serve", str(server.model), *(str(word) for option in options.items() for word in option)]
-    arguments += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
+    arguments += FOR_ANY_MODEL
     if adapters := profile.adapters_on(name):
         needed = max(map(adapter_rank, adapters.values()))
         rank = next((rank for rank in _LORA_RANKS if rank >= needed), None)
@@ -119,8 +130,13 @@ def vllm_arguments(profile: Profile, name: str, port: int) -> list[str]:
     return [*arguments, *server.args]
 
 
+def _takes_max_pixels(server: Server) -> bool:
+    """Whether the model is of a family with Qwen's image processor. Until it is downloaded, only its name tells."""
+    return bool(_QWEN_VISION.search(model_type(server) or Path(str(server.model)).name))
+
+
 def embedded_parameters(profile: Profile, name: str, port: int) -> dict[str, object]:
-    server, limits, threads = profile.servers[name], profile.limits, _threads()
+    server, limits, threads = profile.servers[name], profile.limits, embedded_threads()
     model, projector = gguf_pair(server, limits)
     memory_mib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
     return {
@@ -143,12 +159,3 @@ def embedded_parameters(profile: Profile, name: str, port: int) -> dict[str, obj
         "cors_origins_explicit": True,
         "cors_credentials": False,
     }
-
-
-def _threads() -> int:
-    wanted = os.environ.get("DOCJURY_THREADS", "").strip()
-    if not wanted:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not wanted.isdecimal() or not 1 <= int(wanted) <= 512:
-        raise ProfileError(f"DOCJURY_THREADS must be a number from 1 to 512, not {wanted!r}.")
-    return int(wanted)

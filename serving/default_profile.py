@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docjury.plumbing import disk
 from docjury.plumbing.home import home
-from docjury.serving.gpu_fit import GPU_PROFILES, best_gpu, fits, largest_fit
+from docjury.serving.gpu_fit import GPU_PROFILES, QWEN3_5_PROFILES, best_gpu, fits, largest_fit
 from docjury.serving.gpus import Gpu
 from docjury.serving.local_servers import listed_at
 from docjury.serving.profiles import Profile, load_profile
@@ -31,7 +31,7 @@ def default_profile_name(*, own_model: bool = False) -> str:
 
 def running_profile() -> str | None:
     """The GPU profile that `docjury serve` is running. They share a port, and differ in model or context."""
-    profiles = [load_profile(name) for name in GPU_PROFILES]
+    profiles = [load_profile(name) for name in (*GPU_PROFILES, *QWEN3_5_PROFILES)]
     served = {entry.id: entry.context for entry in listed_at(profiles[0].server_for("reader").port)}
     contexts = {p.name: (p.limits.context, served[m]) for p in profiles if (m := _model(p)) in served}
     return min(contexts, key=lambda name: abs(contexts[name][0] - (contexts[name][1] or 0)), default=None)

@@ -21,6 +21,7 @@ from docjury.serving.profiles import ROLES, Profile
 from docjury.serving.protocol import Message, Reply, Request
 from docjury.serving.server_pool import Replica, ServerPool
 
+_FILLERS_IN_A_LONG_BLOCK = 60
 _SCHEMA = {
     "type": "object",
     "properties": {"docjury_check": {"type": "boolean"}},
@@ -161,12 +162,19 @@ class _Probe:
         return said.strip().startswith("7"), f"after {start!r} it wrote {printable(said, 40)!r}"
 
     async def cache(self) -> tuple[bool, str]:
-        await self.ask(phrase("check_cache_first"), page=True, max_tokens=1)
-        reply = await self.ask(phrase("check_cache_second"), page=True, max_tokens=1)
+        questions = [phrase("check_cache_first"), phrase("check_cache_second")]
+        reply = await self._last_about_the_page(questions)
+        if not reply.cached_tokens and self.dialect == "vllm":
+            # Of a hybrid model, vLLM caches only long blocks, and only once two prompts have shared them.
+            more = phrase("check_filler") * _FILLERS_IN_A_LONG_BLOCK
+            reply = await self._last_about_the_page([more + q for q in [*questions, phrase("check_verdict")]])
         detail = f"{reply.cached_tokens} of {reply.prompt_tokens} tokens came from the cache"
         if not reply.cached_tokens and self.dialect == "vllm":
             detail += ". vLLM needs --enable-prefix-caching and --enable-prompt-tokens-details"
         return 2 * reply.cached_tokens > reply.prompt_tokens, detail
+
+    async def _last_about_the_page(self, questions: list[str]) -> Reply:
+        return [await self.ask(question, page=True, max_tokens=1) for question in questions][-1]
 
 
 def _text(text: str) -> dict[str, Any]:

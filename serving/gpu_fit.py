@@ -1,14 +1,17 @@
 """Fits a profile to a GPU's memory: which built-in one fits, what share vLLM gets, and what to try instead."""
 
 import math
+from itertools import pairwise
 
 from docjury.errors import ServerUnavailable
 from docjury.serving.gpus import Gpu, visible_gpus
-from docjury.serving.model_sizes import QWEN3_VL
+from docjury.serving.model_sizes import SIZES
 from docjury.serving.profiles import Profile, load_profile
 
 GPU_PROFILES = ("gpu-80gb", "gpu", "gpu-24gb", "gpu-16gb", "gpu-12gb", "gpu-8gb")
 """From the largest to the smallest."""
+QWEN3_5_PROFILES = ("qwen3.5-27b", "qwen3.5-9b", "qwen3.5-4b")
+"""Likewise. They are offered, but never chosen unasked, since vLLM caches a hybrid model's pages less well."""
 _OLDEST_CAPABILITY = 7.5
 """Turing, the first generation on which vLLM runs FP8 weights."""
 _CUDA_GIB = 0.6
@@ -28,11 +31,11 @@ def best_gpu() -> Gpu | None:
     return max(usable, key=lambda gpu: gpu.free_gib, default=None)
 
 
-def largest_fit(gpu: Gpu) -> str | None:
-    """The largest built-in profile that the GPU's free memory holds now."""
+def largest_fit(gpu: Gpu, among: tuple[str, ...] = GPU_PROFILES) -> str | None:
+    """The largest of these profiles that the GPU's free memory holds now, or the second if that is unknown."""
     if not gpu.total_gib:
-        return "gpu"
-    return next((name for name in GPU_PROFILES if fits(load_profile(name), gpu)), None)
+        return among[1]
+    return next((name for name in among if fits(load_profile(name), gpu)), None)
 
 
 def fits(profile: Profile, gpu: Gpu, *, empty: bool = False) -> bool:
@@ -64,10 +67,10 @@ def placed_on(gpu: Gpu, profile: Profile) -> Profile:
 
 def smaller_choice(profile: Profile) -> str:
     """What to try after the profile ran out of GPU memory."""
-    if profile.built_in not in GPU_PROFILES:
-        return "Lower limits.context, or give each server more of a GPU with `gpu` and `memory` in a profile."
-    smaller = (*GPU_PROFILES, "laptop")[GPU_PROFILES.index(profile.built_in) + 1]
-    return f"The next smaller choice is {_how_to_use(smaller)}"
+    following = dict([*pairwise([*GPU_PROFILES, "laptop"]), *pairwise([*QWEN3_5_PROFILES, "gpu-12gb"])])
+    if smaller := following.get(profile.built_in or ""):
+        return f"The next smaller choice is {_how_to_use(smaller)}"
+    return "Lower limits.context, or give each server more of a GPU with `gpu` and `memory` in a profile."
 
 
 def _too_little(profile: Profile, gpu: Gpu) -> str:
@@ -99,7 +102,7 @@ def _share(profile: Profile, gpu: Gpu, free_gib: float) -> float:
 
 def _needed_gib(profile: Profile) -> float:
     server = profile.servers[_vllm_servers(profile)[0]]
-    size = QWEN3_VL.get(str(server.model))
+    size = SIZES.get(str(server.model))
     # A user's own arguments may quantise the model or move some of it off the GPU.
     if not size or server.args != load_profile(profile.built_in or "gpu").server_for("reader").args:
         return _LEAST_GIB

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
-_QUERY = "--query-gpu=index,uuid,name,memory.total,memory.free,compute_cap"
+_QUERY = "--query-gpu=index,uuid,name,memory.total,memory.free,compute_cap,driver_version"
 _SECONDS = 30
 _MIB_PER_GIB = 1024
 
@@ -21,6 +21,8 @@ class Gpu:
     free_gib: float
     capability: float
     """CUDA's compute capability, or 0 where the driver does not tell."""
+    driver: str
+    """Its version, such as 580.95.05."""
 
     def __str__(self) -> str:
         memory = f" ({self.free_gib:.1f} of {self.total_gib:.1f} GiB free)" if self.total_gib else ""
@@ -33,13 +35,13 @@ def visible_gpus() -> list[Gpu]:
     for position, device in enumerate([row[0] for row in rows] if given is None else given.split(",")):
         device = device.strip()
         if rows and device.startswith("MIG-"):
-            return [Gpu(position, "MIG slice", 0, 0, 0)]
+            return [Gpu(position, "MIG slice", 0, 0, 0, rows[0][-1])]
         named = [
             row for row in rows if device == row[0] or (device[:4] == "GPU-" and row[1].startswith(device))
         ]
         if not named:
             break  # CUDA, too, stops at the first entry that names no device.
-        name, total, free, capability = named[0][2:]
+        name, total, free, capability, driver = named[0][2:]
         gpus.append(
             Gpu(
                 position,
@@ -47,6 +49,7 @@ def visible_gpus() -> list[Gpu]:
                 _number(total) / _MIB_PER_GIB,
                 _number(free) / _MIB_PER_GIB,
                 _number(capability),
+                driver,
             )
         )
     return gpus

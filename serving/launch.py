@@ -34,7 +34,7 @@ _NO_MODEL = re.compile(
 )
 _NO_MEMORY = re.compile(
     "CUDA out of memory|CUDA error: out of memory|OutOfMemoryError|Free memory on device"
-    "|No available memory for the cache blocks|larger than the available KV cache"
+    "|No available memory for the cache blocks|larger than the available KV cache|available Mamba cache"
 )
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from docjury.serving import local_servers
 from docjury.serving.commands import vllm_program
 from docjury.serving.default_profile import running_profile
-from docjury.serving.gpu_fit import best_gpu, largest_fit
+from docjury.serving.driver import NEEDED, too_old_driver, what_to_do
+from docjury.serving.gpu_fit import QWEN3_5_PROFILES, best_gpu, largest_fit
 from docjury.serving.gpus import visible_gpus
 from docjury.serving.launch import loopback_url
 from docjury.serving.local_servers import LocalModel
@@ -57,11 +58,13 @@ def named(profile: str | None, base_url: str | None, model: str | None) -> Propo
         base_url = ",".join(map(api_root, base_url.split(",")))
         return Proposal(f"{model or 'The model'} at {base_url}", profile, base_url, model)
     server = Proposal("", profile, None, model).profile_to_check().server_for("reader")
-    engine = {"vllm": "on vLLM", "embedded": "on the CPU", "external": f"at {', '.join(server.url)}"}
+    engine = {"vllm": "on vLLM", "embedded": "on llama.cpp", "external": f"at {', '.join(server.url)}"}
     description = f"Profile {profile}: {server.model or 'the model'} {engine[server.engine]}"
     if size := download_size(server):
         description += f", downloads {size}"
-    if server.engine == "vllm" and not vllm_program():
+    if server.engine == "vllm" and too_old_driver(vllm_found=bool(vllm_program())):
+        description += f", needs NVIDIA driver {NEEDED} or newer"
+    elif server.engine == "vllm" and not vllm_program():
         description += ", needs vLLM, which is not installed"
     return Proposal(description, profile, None, server.model if model else None)
 
@@ -87,20 +90,22 @@ def survey() -> Survey:
     ]
     ours = [name for name in (running_profile(), _running_laptop()) if name]
     running = [Proposal(f"Profile {name}, which docjury serve is running", name) for name in ours]
-    to_start = [name for name in (_for_the_gpu(notes), "laptop") if name and name not in ours]
+    to_start = [name for name in (*_for_the_gpu(notes), "laptop") if name not in ours]
     return Survey([*running, *found, *(named(name, None, None) for name in to_start)], notes)
 
 
-def _for_the_gpu(notes: list[str]) -> str | None:
+def _for_the_gpu(notes: list[str]) -> list[str]:
     if not (gpu := best_gpu()):
         if visible_gpus():
             notes.append("The GPU is too small or too old for the GPU profiles.")
-        return None
+        return []
     if running_profile():
-        return None
+        return []
+    if driver := too_old_driver(vllm_found=bool(vllm_program())):
+        notes.append(what_to_do(driver))
     if not (name := largest_fit(gpu)):
         notes.append("Other programs leave too little of the GPU's memory for the GPU profiles.")
-    return name
+    return [fit for fit in (name, largest_fit(gpu, QWEN3_5_PROFILES)) if fit]
 
 
 def _running_laptop() -> str | None:

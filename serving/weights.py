@@ -39,16 +39,26 @@ def served_name(server: Server, limits: Limits) -> str | None:
     return f"{model}:{'+'.join(server.files)}" if server.files else f"{model}@{_side(limits)}px"
 
 
-def is_downloaded(server: Server) -> bool:
-    """Whether the weights are on this machine in full, in a folder or in the Hugging Face cache."""
+def _cached(server: Server, file: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    def cached(file: str) -> Path | None:
-        with suppress(ValueError):  # Not a name that a model can have.
-            path = try_to_load_from_cache(str(server.model), file)
-            return Path(path) if isinstance(path, str) else None
-        return None
+    with suppress(ValueError):  # Not a name that a model can have.
+        path = try_to_load_from_cache(str(server.model), file)
+        return Path(path) if isinstance(path, str) else None
+    return None
 
+
+def model_type(server: Server) -> str | None:
+    """The family that the model's config.json names, if that file is on this machine."""
+    config = _cached(server, "config.json") or Path(str(server.model), "config.json")
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads(config.read_bytes())["model_type"]) if config.is_absolute() else None
+    return None
+
+
+def is_downloaded(server: Server) -> bool:
+    """Whether the weights are on this machine in full, in a folder or in the Hugging Face cache."""
+    cached = partial(_cached, server)
     if Path(str(server.model)).is_absolute():
         return True
     if not server.files and (index := cached("model.safetensors.index.json")):

@@ -62,18 +62,18 @@ class Machine:
         (self.folder / name).write_text(text)
         (self.folder / name).chmod(0o755)
 
-    def cards(self, *cards):
+    def cards(self, *cards, driver="580.95.05"):
         """Each card is its gigabytes, its free MiB and its compute capability."""
         self.nvidia_smi_says(
             *(
-                f"{index}, GPU-{index}abc, NVIDIA Test {size}, {TOTAL_MIB[size]}, {free}, {capability}"
+                f"{index}, GPU-{index}abc, NVIDIA Test {size}, {TOTAL_MIB[size]}, {free}, {capability}, {driver}"
                 for index, (size, free, capability) in enumerate(cards)
             )
         )
 
-    def card(self, size, *, used=900, capability=8.6):
+    def card(self, size, *, used=900, capability=8.6, **more):
         """By default a desktop uses a little of it."""
-        self.cards((size, TOTAL_MIB[size] - used, capability))
+        self.cards((size, TOTAL_MIB[size] - used, capability), **more)
 
     def nvidia_smi_says(self, *lines):
         self._program("nvidia-smi", "#!/bin/sh\n" + "".join(f"echo '{line}'\n" for line in lines))
@@ -101,6 +101,7 @@ class Machine:
         (snapshot / "model.safetensors.index.json").write_text('{"weight_map": {"x": "a", "y": "b"}}')
         for shard in shards:
             (snapshot / shard).touch()
+        return snapshot
 
     def usual_ports(self, *servers):
         self.monkeypatch.setattr(local_servers, "USUAL_PORTS", {server.port: "Test" for server in servers})

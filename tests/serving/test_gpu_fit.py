@@ -8,10 +8,12 @@ import pytest
 
 import docjury
 from docjury.errors import ModelUnavailable, ServerUnavailable
+from docjury.serving import driver
 from docjury.serving.commands import vllm_arguments
-from docjury.serving.gpu_fit import GPU_PROFILES, gpu_for
+from docjury.serving.gpu_fit import GPU_PROFILES, QWEN3_5_PROFILES, gpu_for
 from docjury.serving.launch import serve
 from docjury.serving.profiles import CROPS_PER_PROMPT, load_profile
+from docjury.serving.proposals import survey
 from docjury.settings.sources import resolve
 from tests.scripts import QUESTION
 from tests.serving.machine import TOTAL_MIB, Machine
@@ -59,7 +61,7 @@ def test_free_memory_chooses_the_profile(machine, size, used, profile):
     assert default() == profile
 
 
-@pytest.mark.parametrize("name", GPU_PROFILES)
+@pytest.mark.parametrize("name", GPU_PROFILES + QWEN3_5_PROFILES)
 def test_a_full_prompt_and_its_reply_fit_the_context(name):
     limits = load_profile(name).limits
     # Qwen3-VL spends a token on 32 x 32 pixels, and text rich in figures about one on 2.5 characters.
@@ -73,8 +75,8 @@ def test_a_full_prompt_and_its_reply_fit_the_context(name):
     ("line", "profile"),
     [
         ("NVIDIA-SMI has failed because it could not communicate with the NVIDIA driver.", "laptop"),
-        ("0, GPU-0, NVIDIA GeForce GTX 1080 Ti, 11264, 11000, 6.1", "laptop"),
-        ("0, GPU-0, NVIDIA GB10, [N/A], [N/A], 12.1", "gpu"),
+        ("0, GPU-0, NVIDIA GeForce GTX 1080 Ti, 11264, 11000, 6.1, 580.95.05", "laptop"),
+        ("0, GPU-0, NVIDIA GB10, [N/A], [N/A], 12.1, 580.95.05", "gpu"),
     ],
 )
 def test_cards_that_are_broken_old_or_silent_about_memory(machine, line, profile):
@@ -125,6 +127,94 @@ def test_a_model_that_has_started_starts_offline_under_its_own_name(machine):
     assert starts == [False, True, True, False]
     after = dict(pairwise(machine.started["arguments"]))
     assert after["--served-model-name"] == after["serve"]
+
+
+@pytest.mark.parametrize(
+    ("model", "family", "limited"),
+    [
+        ("Qwen/Qwen3-VL-30B-A3B-Thinking", None, True),
+        ("unsloth/Qwen2.5-VL-3B-Instruct-bnb-4bit", None, True),
+        ("Qwen/Qwen3.6-27B", None, True),
+        ("OpenGVLab/InternVL3_5-Qwen3-8B", None, False),
+        ("someone/llava-qwen3_8b", None, False),
+        ("someone/invoice-reader", "qwen3_5_moe", True),
+        ("someone/taught-by-qwen3-vl", "idefics3", False),
+    ],
+)
+def test_pixels_are_limited_for_a_family_by_its_config_or_else_its_name(machine, model, family, limited):
+    names = [model]
+    if family:
+        snapshot = machine.download(model)
+        (snapshot / "config.json").write_text(json.dumps({"model_type": family}))
+        names.append(str(snapshot))
+    for name in names:
+        assert (
+            "--mm-processor-kwargs" in vllm_arguments(load_profile("gpu").with_model(name), "main", 1)
+        ) == limited
+
+
+@pytest.mark.parametrize(
+    ("size", "offered"),
+    [
+        (12, ["gpu-12gb"]),
+        (16, ["gpu-16gb", "qwen3.5-4b"]),
+        (24, ["gpu-24gb", "qwen3.5-9b"]),
+        (48, ["gpu", "qwen3.5-27b"]),
+    ],
+)
+def test_qwen3_5_is_offered_where_it_fits_but_is_no_default(machine, size, offered):
+    machine.card(size)
+    machine.install_vllm()
+    assert [proposal.profile for proposal in survey().proposals] == [*offered, "laptop"]
+    with serve(load_profile(offered[-1])):
+        assert default() == offered[-1]
+    assert default() == offered[0]
+
+
+def test_too_little_cache_for_qwen3_5_names_its_smaller_size(machine):
+    machine.card(24)
+    machine.install_vllm(last_words="ValueError: max_num_seqs (16) exceeds available Mamba cache blocks (9).")
+    with pytest.raises(ServerUnavailable, match=r"next smaller choice is --profile qwen3\.5-4b "):
+        start("qwen3.5-9b")
+
+
+def vllm_here(monkeypatch, version):
+    def installed(name):
+        if not version:
+            raise driver.metadata.PackageNotFoundError(name)
+        return version
+
+    monkeypatch.setattr(driver.metadata, "version", installed)
+
+
+@pytest.mark.parametrize("version", [None, "0.36.0", "0.32.0+cu130"])
+@pytest.mark.parametrize("name", [None, "orca-paper"])
+def test_an_old_driver_is_named_before_vllm_or_a_model_is_downloaded(
+    machine, monkeypatch, capsys, version, name
+):
+    machine.card(24, driver="570.133.07")
+    vllm_here(monkeypatch, version)
+    if version:
+        machine.install_vllm()
+    with pytest.raises(
+        ServerUnavailable, match=r"driver 580 or newer.* has 570\.133\.07\. Update.*--profile laptop"
+    ):
+        start(name)
+    assert machine.started is None and "Downloading" not in capsys.readouterr().err
+    offered = survey()
+    assert "570.133.07" in offered.notes[-1] and "needs NVIDIA driver 580" in offered.proposals[0].description
+
+
+@pytest.mark.parametrize(("version", "bridged"), [("0.36.0+cu129", "0"), ("0.36.0", "1"), (None, "0")])
+def test_an_old_driver_may_do_for_another_build_or_with_nvidias_bridge(
+    machine, monkeypatch, version, bridged
+):
+    machine.card(24, driver="570.133.07")
+    machine.install_vllm()
+    vllm_here(monkeypatch, version)
+    monkeypatch.setenv("VLLM_ENABLE_CUDA_COMPATIBILITY", bridged)
+    start()
+    assert machine.started
 
 
 def test_a_gpu_without_vllm_says_how_to_install_it(machine):

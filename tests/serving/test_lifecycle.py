@@ -138,6 +138,16 @@ async def test_doctor_fails_a_server_that_only_says_yes():
     assert [(f.check, f.passed) async for f in examine(load_profile("gpu").at(server.url))] == [("up", False)]
 
 
+@pytest.mark.parametrize(("sharing", "passes"), [(2, True), (99, False)])
+async def test_doctor_allows_for_a_cache_that_keeps_only_long_blocks_that_were_shared(sharing, passes):
+    with ScriptedServer({"reader": "yes"}) as server:
+        server._cached = lambda seen: (
+            1000 * (sum(len(earlier.text) > 4000 for earlier in server.requests) > sharing)
+        )
+        findings = [finding async for finding in examine(load_profile("gpu").at(server.url))]
+    assert (findings[-1].check, findings[-1].passed) == ("cache", passes)
+
+
 @pytest.mark.real_model
 async def test_the_tiny_model_passes_every_check():
     findings = [finding async for finding in examine(load_profile("tiny"))]
