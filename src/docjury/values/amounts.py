@@ -50,33 +50,32 @@ def _groups_by_custom(mark: str, figure: Figure, codes: Codes, page: Conventions
         return _groups_by_currency(mark, figure, codes)
     if codes := codes or page.currency(codes):
         return english or (mark not in spoken and _groups_by_currency(mark, figure, codes))
-    return english or (mark == "," and mark not in spoken)
+    return english or (mark == "," and mark not in spoken and bool(page.words))
 
 
 def _lone_mark(mark: str, figure: Figure, codes: Codes, page: Conventions, money: bool) -> list[bool]:
     """Whether the one mark in `1.234` or `1,234` is a decimal mark: the answers that are open, likeliest first."""
-    named = page.currency(codes)
-    thousandths = money and currencies.has_three_decimals(named) and len(named) == 1
-    if (
-        money
-        and not (thousandths or figure.scale or figure.per_measure or "ar" in page.spoken)
-        and page.has_no_cents
-    ):
+    if money and not (figure.scale or figure.per_measure) and page.has_no_cents:
         return [False]
     shown = page.decimal_marks
     settled = shown if len(shown) == 1 or not page.locale else {page.locale.decimal}
     if len(settled) == 1 and mark not in settled:
         return [False]
+    if figure.per_measure:
+        return [True] if settled == {mark} else [True, False]
     groups = _groups_by_currency(mark, figure, codes)
     if settled == {mark}:
         # Neither other figures nor a locale turn `$1,234` into a price with three decimals.
         english = mark == "," and "en" in page.languages and not shown
-        return [False, True] if (english or groups) and not figure.per_measure else [True]
-    if not settled and not figure.per_measure and _groups_by_custom(mark, figure, codes, page):
+        misread = money and not figure.codes and page.may_have_no_cents  # OCR lost a digit of `100,000`.
+        return [False, True] if english or groups or misread else [True]
+    if not settled and _groups_by_custom(mark, figure, codes, page):
         return [False]
-    at_home = {habits.decimal for habits in ([page.home] if page.home else page.speakers)} == {mark}
-    priced = thousandths or figure.per_measure or at_home or (figure.codes and not groups)
-    return [True, False] if priced else [False, True]
+    if money:
+        decimals = currencies.has_three_decimals(page.currency(codes)) or (figure.codes and not groups)
+    else:
+        decimals = {habits.decimal for habits in ([page.home] if page.home else page.speakers)} == {mark}
+    return [True, False] if decimals else [False, True]
 
 
 def sizes(figure: Figure, page: Conventions, *, money: bool, codes: Codes = frozenset()) -> list[Decimal]:

@@ -1,15 +1,15 @@
 """How a document writes its values, as far as its own pages show. A locale settles the rest."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from docjury.languages import words
 from docjury.values import currencies, dates, locales
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, currency_at, figures
-from docjury.values.grammar import CURRENCY_SIGNS, TWO_WAYS
+from docjury.values.grammar import CURRENCY_SIGNS, TWO_WAYS, grouped
 from docjury.values.locales import Habits, Order
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -76,6 +76,8 @@ def _is_money(figure: Figure, text: str) -> bool:
     """Letters before digits may as well be a code or a weekday: `RON95`, `Mo-Fr 8.00-20.00`."""
     if not figure.currency.isalpha() or figure.currency_follows or figure.scale:
         return bool(figure.codes)
+    if currencies.has_three_decimals(figure.codes) and figure.currency not in figure.codes:
+        return bool(re.search(r"[.,]\d{3}$", figure.digits))  # `KD 10442` is a German customer's number.
     joined = text[figure.at - 1].isalpha() and figure.digits.isdigit()
     return (
         not joined and figure.currency != "R" and not re.match(r" ?-|\w", text[figure.end : figure.end + 2])
@@ -94,27 +96,41 @@ def currencies_in(text: str) -> frozenset[Codes]:
 
 
 @lru_cache(64)
-def _dates_that_show_an_order(text: str) -> list[dates.Date]:
-    return [date for date in dates.every(text) if date.order and max(date.day, date.month) > 12]
+def _dates_that_show_an_order(text: str) -> set[dates.Date]:
+    """Short ones without a year do not: `1/20` may be a page."""
+    return {
+        date._replace(start=0, end=0)
+        for date in dates.every(text)
+        if date.order and max(date.day, date.month) > 12 and date.end - date.start > 4
+    }
 
 
-@lru_cache(256)
-def _orders(text: str, mark: str, year: str) -> frozenset[Order]:
-    def counts(other: dates.Date) -> bool:
-        """`25/03/26` may have its year first, so it counts only beside a year like its own. `1/20` may be a page."""
-        if not other.year:
-            return not year and other.end - other.start > 4
-        return not (year and other.may_start_with_year) or (
-            len(year) == 4 and abs(int(other.year) + 2000 - int(year)) < 2
-        )
+def _shows_order_of(date: dates.Date, other: dates.Date) -> bool:
+    """`25/03/26` may have its year first or be a code, so it counts only beside a year like its own."""
+    if other.mark != date.mark or len(other.year) != 2:
+        return other.mark == date.mark and bool(other.year or not date.year)
+    if not date.year:
+        return not other.may_start_with_year
+    may_share_first = date.may_start_with_year and other.may_start_with_year and abs(date.day - other.day) < 2
+    return abs(int(other.year) - int(date.year[-2:])) < 2 and not may_share_first
 
-    shown = (other for other in _dates_that_show_an_order(text) if other.mark == mark and counts(other))
-    found: set[Order] = {"dmy" if other.day > 12 else "mdy" for other in shown}
-    legends = re.sub("[-.]", "/", text.lower())
-    for order, name in _LEGENDS.items():
-        if any(legend in legends for legend in words.entries(name)):
-            found.add(order)
-    return frozenset(found)
+
+@lru_cache(64)
+def _legends(text: str) -> frozenset[Order]:
+    folded = re.sub("[-.]", "/", text.lower())
+    return frozenset(
+        order for order, name in _LEGENDS.items() if any(one in folded for one in words.entries(name))
+    )
+
+
+@cache
+def _label_words() -> dict[str, set[str]]:
+    """Each language's words for the usual fields and columns."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for section in ("fields", "columns"):
+        for language, own in words.by_language(section).items():
+            found[language] |= {word for labels in own.values() for label in labels for word in label.split()}
+    return found
 
 
 class Conventions:
@@ -122,7 +138,7 @@ class Conventions:
 
     def __init__(self, pages: Sequence[str] = (), locale: str | None = None) -> None:
         self._pages = pages
-        self.locale: Habits | None = locales.habits(locale) if locale else None
+        self.locale: Habits | None = locales.habits(locales.locale_name(locale)) if locale else None
 
     @cached_property
     def _first(self) -> str:
@@ -156,6 +172,7 @@ class Conventions:
     def speakers(self) -> list[Habits]:
         """The habits of the countries that speak its languages."""
         languages = self.languages | {name for name, script in _SCRIPTS.items() if script.search(self._first)}
+        languages = languages or self._languages_of_labels
         return [habits for habits in locales.known_habits() if habits.language in languages]
 
     @cached_property
@@ -165,13 +182,33 @@ class Conventions:
         return [self.home] if self.home else [one for one in locales.known_habits() if one.currency in codes]
 
     @cached_property
+    def _last_figures(self) -> list[str]:
+        """The digits that end each line, which is where a bill has its amounts."""
+        return [found[-1].digits for line in self.text.split("\n") if (found := figures(line))]
+
+    def _outnumber_cents(self, pattern: str) -> bool:
+        with_cents = sum(bool(re.fullmatch(r"[\d.,' ]+[.,]\d\d", one)) for one in self._last_figures)
+        return sum(bool(re.fullmatch(pattern, one)) for one in self._last_figures) > max(1, 2 * with_cents)
+
+    @cached_property
+    def may_have_no_cents(self) -> bool:
+        """Whether most amounts end in three digits, and nothing points to a currency that has three decimals."""
+        thousandths = (
+            "ar" in self.spoken
+            or self.words & words.entries("thousandths")
+            or any(map(currencies.has_three_decimals, self.named_currencies))
+            or (self.locale and currencies.has_three_decimals(frozenset([self.locale.currency or "USD"])))
+            or any(re.fullmatch(r"0[.,]\d{3}", one) for one in self._last_figures)
+        )
+        return not thousandths and self._outnumber_cents(grouped("[.,]"))
+
+    @cached_property
     def has_no_cents(self) -> bool:
-        """Whether its lines mostly end in round amounts such as `60.000`, as where prices are in thousands."""
-        lasts = [found[-1].digits for line in self.text.split("\n") if (found := figures(line))]
-        round_amounts = sum(bool(re.fullmatch(r"[1-9]\d{0,2}(?:[.,]\d{3})*[.,]\d00", one)) for one in lasts)
-        thousandths = any(re.fullmatch(r"0[.,]\d{3}", one) for one in lasts)
-        with_cents = sum(bool(re.fullmatch(r"[\d.,' ]+[.,]\d\d", one)) for one in lasts)
-        return round_amounts > max(1, 2 * with_cents) and not thousandths
+        """Whether those amounts are round, as `60.000` is, or the language is of a country that has no cents."""
+        local = frozenset(habits.currency for habits in self.speakers if habits.currency)
+        return self.may_have_no_cents and (
+            currencies.has_no_decimals(local) or self._outnumber_cents(r"\d{1,3}(?:[.,]\d{3})*[.,]\d00")
+        )
 
     @cached_property
     def decimal_marks(self) -> set[str]:
@@ -180,12 +217,23 @@ class Conventions:
     @cached_property
     def languages(self) -> set[str]:
         """The languages of the value's page, where its words show them."""
-        printed = set(re.findall(r"[^\W\d_]+", self._first.lower()))
         counts = {
-            name: len(printed.intersection(own.get("common", ())))
+            name: len(self.words.intersection(own.get("common", ())))
             for name, own in words.by_language("values").items()
         }
         return {name for name, count in counts.items() if count >= max(2, max(counts.values()) / 2)}
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Of the value's page, in lower case."""
+        return set(re.findall(r"[^\W\d_]+", self._first.lower()))
+
+    @cached_property
+    def _languages_of_labels(self) -> set[str]:
+        """For a page of few words: the languages with most of its labels, unless English has as many."""
+        long = {word for word in self.words if len(word) > 3}
+        counts = {language: len(own & long) for language, own in _label_words().items()}
+        return {name for name, count in counts.items() if count == max(counts.values()) > counts["en"]}
 
     @cached_property
     def named_currencies(self) -> set[Codes]:
@@ -199,9 +247,13 @@ class Conventions:
         marks = {figure.currency for figure in figures(text) if _is_money(figure, text)}
         return marks.pop() if len(marks) == 1 else ""
 
-    def orders(self, date: dates.Date) -> frozenset[Order]:
+    def orders(self, date: dates.Date) -> frozenset[str]:
         """The orders that other dates of this form, or a legend such as `DD/MM/YYYY`, show."""
-        return _orders(self._first, date.mark, date.year) or _orders(self._others, date.mark, date.year)
+        for text in (self._first, self._others):
+            others = (other for other in _dates_that_show_an_order(text) if _shows_order_of(date, other))
+            if found := _legends(text).union("dmy" if other.day > 12 else "mdy" for other in others):
+                return found
+        return frozenset()
 
     def currency(self, codes: Codes) -> Codes:
         """`codes` narrowed, as `$` is by a `CAD` on the page. Without any, the page's only currency."""
@@ -211,7 +263,9 @@ class Conventions:
             codes
         }
         if named:
-            return frozenset.intersection(*named) or codes
+            # A statement from Toronto that lists one purchase in USD may still be in Canadian dollars.
+            at_home = codes & {self.home.currency} if self.home and not self.locale else frozenset()
+            return (frozenset.intersection(*named) or codes) | at_home
         own = (habits.currency for habits in (self.locale, self.home) if habits)
         return next((frozenset([code]) for code in own if code and code in codes), codes)
 

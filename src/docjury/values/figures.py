@@ -191,6 +191,10 @@ def _head(text: str, figure: Figure, floor: int) -> tuple[Figure, dict[str, int]
             places["currency"] = unit.start
         elif gap != "\t" and last and last in "-(+" and last not in places:
             figure, places[last] = replace(figure, start=end - 1), end - 1
+        elif last == "%" and not (
+            gap.isspace() or figure.percent or text[max(0, end - 2) : end - 1].isdigit()
+        ):
+            figure = replace(figure, start=end - 1, percent=True)  # Turkish, and right-to-left lines.
         elif side := _SIDE_BEFORE.search(text, max(floor, end - 8), end):
             return replace(figure, start=side.start(), side=side[0].lower()), places
         else:
@@ -359,6 +363,9 @@ def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
     )
     if loose:
         figure = replace(figure, start=figure.start + 1 + (text[figure.start + 1] == " "))
+    if text[figure.start - 1 : figure.start] + text[figure.end : figure.end + 1] == ")(":
+        figure = replace(figure, start=figure.start - 1, end=figure.end + 1)
+        signs.append("unclear")  # A right-to-left line mirrors its brackets.
     if before := _MINUS_BEFORE.search(text, max(floor, figure.start - 4), figure.start):
         figure = replace(figure, start=before.start())
         signs.append("-")

@@ -39,7 +39,7 @@ TWO_WAYS = r"[1-9]\d{0,2}([.,])\d{3}"
 """A figure whose one mark may set off thousands or decimals."""
 
 _DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_PUNCTUATION = str.maketrans("⁄−–—‐‑‒‘’“”٫٬٪", "/------''\"\".'%", _DIRECTION_MARKS)
+_PUNCTUATION = str.maketrans("⁄−–—‐‑‒‘’“”٫٬٪،", "/------''\"\".'%,", _DIRECTION_MARKS)
 _POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d+)?")
 RAISED = "[¹²³⁰⁴-⁹]"
@@ -52,7 +52,7 @@ def clean(text: str) -> str:
         rf"(?<=\d)(?={RAISED}|{FRACTION})", " ", text
     )  # Or `1½` would hold an 11, and `10²` be 102.
     text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
-    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), re.sub(r"(?<=\d)،(?=\d)", ",", text))
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
 
 
 def without_raised(text: str) -> str:

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import product
 from typing import Literal, NamedTuple
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale, UnknownLocaleError, localedata
+from babel.core import get_global
 from babel.numbers import get_decimal_symbol, get_territory_currencies
 from babel.units import format_unit
 
@@ -83,20 +85,44 @@ def _with_section(found: defaultdict[str, set[tuple[str, int]]], section: str) -
     return dict(found)
 
 
+def _month_names(places: Iterable[Locale], widths: Sequence[str]) -> defaultdict[str, set[tuple[str, int]]]:
+    found = defaultdict(set)
+    for locale, context, width in product(places, ("format", "stand-alone"), widths):
+        for number, name in locale.months[context][width].items():
+            found[plain(name)].add((locale.language, number))
+    return found
+
+
 @cache
 def months() -> Meanings:
-    found = defaultdict(set)
-    for locale in known().values():
-        for context in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                for number, name in locale.months[context][width].items():
-                    found[plain(name)].add((locale.language, number))
-    return _with_section(found, "months")
+    return _with_section(_month_names(known().values(), ("wide", "abbreviated")), "months")
 
 
-def month_meanings(name: str) -> set[tuple[str, int]]:
-    """The languages that have a month of this `plain` name, with its number there."""
-    return months().get(name, set())
+@cache
+def _rarer_months(*, latin: bool) -> Meanings:
+    """Of every other official language. Their abbreviations in Latin letters are too often words."""
+    scripts = get_global("likely_subtags")
+    names = {
+        f"{language}_{country}" if language == "ar" else language
+        for country, languages in get_global("territory_languages").items()
+        for language, use in languages.items()
+        if use["official_status"] in ("official", "de_facto_official")
+        and ("Latn" in f"{language} {scripts.get(language, '')}") == latin
+    }
+    places = map(Locale.parse, sorted(filter(localedata.exists, names)))
+    return dict(_month_names(places, ["wide"] if latin else ["wide", "abbreviated"]))
+
+
+def month_meanings(name: str, *, rare: bool = True) -> set[tuple[str, int]]:
+    """The languages that have a month of this `plain` name, with its number there.
+
+    Rarer languages take a moment to load. Those in Latin letters are asked only with `rare`.
+    """
+    latin = name < "\u0370"
+    if name in months() or (latin and not (rare and len(name) > 3)):
+        return months().get(name, set())
+    # Hebrew joins "in" to the month.
+    return months().get(name.removeprefix("ב")) or _rarer_months(latin=latin).get(name, set())
 
 
 def _compact_words(locale: Locale) -> Iterator[tuple[str, int]]:

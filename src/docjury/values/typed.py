@@ -107,7 +107,7 @@ def _one_day(date: dates.Date, page: ValueFormat) -> datetime.date:
 
 def date_in(text: str, start: int, end: int, page: ValueFormat) -> datetime.date:
     """The date in this span of a cell's text."""
-    found = [date for date in dates.find(text) if date.start < end and start < date.end]
+    found = [date for date in dates.every(text) if date.year and date.start < end and start < date.end]
     if len(found) != 1:
         raise Unparsed("it is not one whole date")
     date = found[0]
