@@ -38,3 +38,5 @@ class Reading(BaseModel):
     """What it was shown, where that was only one of the two."""
     pages: tuple[int, ...] | None = None
     """The pages that it read, where those are not all."""
+    is_heeded: bool = True
+    """False for a weak reader, such as geometry. Its dissent counts only where a label or a sum backs it."""

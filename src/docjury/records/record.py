@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
+from docjury.records.reading import Reading
+
 Basis = Literal["proof", "label", "jury", "text"]
 CheckKind = Literal["rule", "check_digits", "missing_row", "attachment", "shape", "split", "unread"]
 
@@ -96,6 +98,9 @@ class Record(BaseModel):
     reviewed_by: str | None = None
     usage: Usage
     run_id: str
+    readings: list[Reading] = Field([], repr=False)
+    """What each reader claimed. With `label_choices` and the pages, it is all that the verdict came from."""
+    label_choices: dict[str, str | None] = Field({}, repr=False)
     terms: dict[str, Any] = {}
     """The values that only the schema's rules use."""
     _model: type[BaseModel] | None = PrivateAttr(None)

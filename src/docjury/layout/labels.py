@@ -1,0 +1,191 @@
+"""The labels that govern a place on a page: before it, over it, and its section's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from docjury.layout.page import Cell, Span, Value, overlap
+
+_MOST_WORDS = 9
+_HEADING_LINES = 3
+_HEADING_REACH = 6
+"""How many lines may stand between a table's headings and its first row."""
+_SECTION_LINES = 12
+_WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f]|[#№]")
+
+
+def _trimmed(text: str) -> str:
+    text = text.strip(" .:=-_*·•,;")
+    return " ".join(text.split()[-_MOST_WORDS:]) if _WORD.search(text) else ""
+
+
+def _last_words(cell: Cell, end: int) -> str:
+    """The words that lead up to `end`, since the last value that is neither a rate nor in brackets."""
+    text = cell.text
+    for value in reversed(cell.values):
+        is_aside = text.count("(", 0, value.start) > text.count(")", 0, value.start)
+        if value.end <= end and not is_aside and not (value.figure and value.figure.percent):
+            if words := _trimmed(text[value.end : end]):
+                return words
+            end = value.start
+    return _trimmed(text[:end])
+
+
+def _cells_before(cell: Cell) -> list[Cell]:
+    """The nearest first, in the direction in which the page is read."""
+    line = cell.neighbours
+    return line[cell.column + 1 :] if cell.page.is_right_to_left else line[: cell.column][::-1]
+
+
+def _is_pair(cell: Cell) -> bool:
+    """Whether a cell holds a label with its own value, as in `Order: A-17`."""
+    return bool(re.search(r"[^\W\d]\.? ?: ?\w", cell.text))
+
+
+def _label_cell(span: Span) -> Cell | None:
+    found = next((cell for cell in _cells_before(span.cell) if _last_words(cell, len(cell.text))), None)
+    return None if found is None or _is_pair(found) else found
+
+
+def _amounts_after(label: Cell, span: Span) -> set[str]:
+    """The amounts that a label governs, up to the line's next label."""
+    step = 1 if span.cell.column > label.column else -1
+    found: set[str] = set()
+    for cell in label.neighbours[label.column :: step][1:]:
+        if cell.has_words and cell is not span.cell:
+            break
+        found.update(value.figure.number for value in cell.values if value.figure and value.is_amount)
+    return found
+
+
+def _share_of(heading: Cell, span: Span) -> str:
+    """Headings that stand close run into one cell. Each of its words belongs to the nearest cell under it."""
+    line = [part for cell in span.cell.neighbours for part in _columns_in(cell)]
+    if sum(overlap(heading.box, part.box) > 0 for part in line) < 2:
+        return heading.text
+    words = heading.word_spans()
+    return " ".join(
+        word.text for word in words if max(line, key=lambda part: overlap(word.box, part.box)).meets(span)
+    )
+
+
+def _columns_in(cell: Cell) -> Sequence[Span]:
+    return cell.values if len(cell.values) > 1 and not cell.has_words else [cell.whole]
+
+
+def _is_figure_only(cell: Cell) -> bool:
+    """Years and dates are left out, because they head columns."""
+    return not cell.has_words and any(one.figure and not one.figure.is_year for one in cell.values)
+
+
+def _is_heading_line(line: Sequence[Cell], columns: int) -> bool:
+    wide_enough = len(line) >= min(2, columns) or (len(line[0].words) >= columns and not line[0].values)
+    return wide_enough and not any(_is_figure_only(cell) or cell.is_prose for cell in line)
+
+
+def heading_lines(cell: Cell, reach: int = _HEADING_REACH) -> list[int]:
+    """The lines that may head a table whose first row has this cell, the likeliest first."""
+    lines, columns = cell.page.lines, len(cell.neighbours)
+    nearby = range(cell.line - 1, max(-1, cell.line - 1 - reach), -1)
+    fitting = (at for at in nearby if _is_heading_line(lines[at], columns))
+    return sorted(fitting, key=lambda at: 2 * len(lines[at]) < columns)
+
+
+def _under(line: Sequence[Cell], span: Span) -> Cell | None:
+    """The heading of a span's column. Figures are set right and their heading often left, so none need overlap it."""
+    nearest = max(line, key=lambda cell: overlap(cell.box, span.box))
+    if overlap(nearest.box, span.box) > 0:
+        return nearest
+    free = [cell for cell in line if all(overlap(cell.box, own.box) <= 0 for own in span.cell.neighbours)]
+    nearest = max(free, key=lambda cell: overlap(cell.box, span.box), default=nearest)
+    closest = max(span.cell.neighbours, key=lambda own: overlap(nearest.box, own.box))
+    return nearest if nearest in free and closest is span.cell else None
+
+
+def heading_of(span: Span, line: Sequence[Cell]) -> str:
+    """What a line of headings, with those wrapped above it, says of a span's column. It may be on an earlier page."""
+    page, lowest = line[0].page, line[0].line
+    if not (cell := _under(line, span)):
+        upper = [one for one in page.lines[lowest - 1] if overlap(one.box, span.box) > 0] if lowest else []
+        if not upper or line[0].box[1] - upper[0].box[3] > upper[0].height or len(upper[0].neighbours) < 2:
+            return ""
+        cell = upper[0]
+    parts = [_share_of(cell, span)]
+    while len(parts) < _HEADING_LINES and len(over := page.above(cell.whole, 0.7)) == 1:
+        (cell,) = over
+        if _is_figure_only(cell) or (len(cell.neighbours) < 2 and cell.box[2] - cell.box[0] > 0.12):
+            break
+        parts.insert(0, _share_of(cell, span))
+    return " ".join(parts).strip(" :")
+
+
+def _over(span: Span, *, in_a_table: bool) -> str:
+    cell, page = span.cell, span.cell.page
+    if in_a_table:
+        return next((heading_of(span, page.lines[at]) for at in heading_lines(cell, cell.line)), "")
+    over = page.above(span, 2.2) or page.above(cell.whole, 2.2)
+    if not over:
+        lines = heading_lines(cell, 1) if len(cell.neighbours) > 1 else []
+        return heading_of(span, page.lines[lines[0]]) if lines else ""
+    nearest = max(over, key=lambda other: overlap(other.box, span.box))
+    if not nearest.has_words or _is_pair(nearest) or any(one.is_amount for one in nearest.values[-1:]):
+        return ""
+    is_a_value = any(other.text.endswith(":") for other in _cells_before(nearest)[:1])
+    return "" if is_a_value and not nearest.text.endswith(":") else _trimmed(_share_of(nearest, span))
+
+
+def block_above(cell: Cell) -> Iterator[Cell]:
+    """The cells over one, the nearest first, for as long as each stands close to the next."""
+    for _ in range(_SECTION_LINES):
+        if not (over := cell.page.above(cell.whole, 2.2)):
+            return
+        yield (cell := over[0])
+
+
+def _section(cell: Cell) -> str:
+    heads = [one for one in block_above(cell) if one.has_words and not one.values and not _is_pair(one)]
+    marked = (one for one in heads if one.text.endswith(":") and one.column == len(one.neighbours) - 1)
+    head = next(marked, heads[-1] if heads else None)
+    return _trimmed(head.text) if head and not head.is_prose else ""
+
+
+@dataclass(frozen=True)
+class Labels:
+    own: str
+    """Before it in its cell, or in the nearest cell of words before that."""
+    over: str
+    """Just over it, or the heading of its column."""
+    is_one_of_several: bool
+    """Whether `own` governs other amounts too, as a row's label does in a table of years."""
+    _first_cell: Cell
+
+    @property
+    def direct(self) -> list[str]:
+        return [text for text in (self.own, self.over) if text]
+
+    @cached_property
+    def section(self) -> str:
+        """The head of the block that it stands in."""
+        return _section(self._first_cell)
+
+
+def labels_of(span: Span) -> Labels:
+    cell = span.cell
+    if own := _last_words(cell, span.start):
+        return Labels(own, "", False, cell)
+    label = _label_cell(span)
+    is_amount = isinstance(span, Value) and span.is_amount
+    several = bool(label and is_amount and len(_amounts_after(label, span)) > 1)
+    own = _last_words(label, len(label.text)) if label else ""
+    is_settled = label is not None and label.text.endswith(":") and not several
+    return Labels(own, "" if is_settled else _over(span, in_a_table=several), several, label or cell)
+
+
+def labelled_spans(cell: Cell) -> Iterator[Span]:
+    """What a label may govern in a cell: each figure and date, the words after a colon, or all of it."""
+    yield from cell.values
+    if (pair := re.search(r"[^\W\d]\.? ?: ?(?=\w)", cell.text)) and cell.has_words:
+        yield Span(cell, pair.end(), len(cell.text))
+    elif cell.has_words or not cell.values:
+        yield cell.whole

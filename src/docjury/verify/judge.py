@@ -1,0 +1,155 @@
+"""The one judge: from a schema, pages and readings to a verdict on each value. It calls no model and stores nothing."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from docjury.layout.page import Pages
+from docjury.records.pointers import put, steps_of, value_at
+from docjury.records.reading import Reading
+from docjury.schemas.model import Key, Schema
+from docjury.values.check_digits import check_iban, check_tax_id
+from docjury.verify.findings import Finding, Judgement, Verdict
+from docjury.verify.jury import Witness
+from docjury.verify.label_witness import LabelChoices, LabelWitness, choice_name
+from docjury.verify.labelled import Labelled
+from docjury.verify.locate import Located
+from docjury.verify.meanings import as_data
+from docjury.verify.missing_rows import missing_rows
+from docjury.verify.places import Finder, Place
+from docjury.verify.sums import Sums
+from docjury.verify.weighing import Evidence, weigh
+
+Pixels = Callable[[Place], str | None]
+"""What the page's pixels show at a place, where that is not what its text layer says."""
+
+
+def _check_digits(first: Located) -> Iterator[Finding]:
+    for claim in first.claims:
+        check = {"iban": check_iban, "tax_id": check_tax_id}.get(claim.field.type)
+        validity = (
+            check(claim.given) if check and isinstance(claim.given, str) and not claim.is_empty else "unknown"
+        )
+        if validity != "unknown":
+            yield Finding(
+                "check_digits", validity == "valid", str(claim.key), (claim.key,), quotes=(str(claim.given),)
+            )
+
+
+def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> Iterator[Finding]:
+    """A column that adds up to its printed total lacks no row with an amount."""
+    summed = {
+        key.table
+        for finding in sums.findings
+        for outcome in finding.outcomes
+        if finding.holds and outcome.table is None
+        for key in outcome.places
+        if key in sums.closed
+    }
+    for name in first.schema.tables:
+        places = list(missing_rows(first, name)) if name not in summed else []
+        quotes = [place.text for place in places]
+        for witness in (one for one in witnesses if one.reading.is_heeded):
+            for row in witness.extra_rows(name):
+                anchor = witness.own.tables[name].anchors.get(row)
+                if not anchor or all(anchor.order != place.order for place in places):
+                    cells = witness.own.claims.tables[name][row].cells.values()
+                    quotes.append(" ".join(str(cell.given) for cell in cells if not cell.is_empty))
+                    places += [anchor] if anchor else []
+        if any(quotes):
+            yield Finding(
+                "missing_row",
+                False,
+                name,
+                quotes=tuple(dict.fromkeys(filter(None, quotes))),
+                places=tuple(places),
+            )
+
+
+def _attachments(first: Located, witnesses: Sequence[Witness]) -> Iterator[Finding]:
+    for witness in (one for one in witnesses if one.reading.source == "xml"):
+        keys = tuple(
+            one.key for one in first.claims if not one.is_empty and witness.vote(one.key) == "differs"
+        )
+        yield Finding("attachment", not keys, keys=keys)
+
+
+@dataclass(frozen=True)
+class LabelQuestion:
+    """What to ask a model that is blind to the values: which of these labels, if any, means each of these fields."""
+
+    keys: dict[str, Key]
+    """By the names under which `LabelChoices` takes the answers."""
+    labels: list[str]
+
+
+class Judge:
+    """Holds one document's pages, so that judging it again costs no second look at them."""
+
+    def __init__(self, schema: Schema, pages: Pages, pixels: Pixels | None = None) -> None:
+        self.schema, self.pages, self._pixels = schema, pages, pixels
+        self._finder, self._labelled = Finder(pages), Labelled(schema, pages)
+
+    def locate(self, reading: Reading) -> Located:
+        return Located(self.schema, reading, self._finder, self._labelled)
+
+    def judge(self, readings: Sequence[Reading], choices: LabelChoices | None = None) -> Judgement:
+        """The first reading is the record, and the others are its witnesses or its rivals."""
+        first = self.locate(readings[0])
+        witnesses = [Witness(first, self.locate(reading)) for reading in readings[1:]]
+        sums, digits = Sums(first), list(_check_digits(first))
+        labels = LabelWitness(first, choices or {})
+        evidence = Evidence(
+            first, witnesses, sums, labels, {one.keys[0]: one for one in digits}, self._pixels
+        )
+        verdicts = {claim.key: weigh(claim, evidence) for claim in first.claims if not claim.field.hidden}
+        findings = [
+            *sums.findings,
+            *digits,
+            *_missing_rows(first, witnesses, sums),
+            *_attachments(first, witnesses),
+        ]
+        if strays := first.claims.outside_the_schema():
+            findings.append(Finding("shape", False, quotes=tuple(strays)))
+        terms = {key: one for key, one in sums.chosen.items() if key not in verdicts}
+        return Judgement(
+            self.schema,
+            first.claims,
+            verdicts,
+            findings,
+            _data(first, verdicts),
+            terms,
+            readings,
+            labels.choices,
+        )
+
+    def label_question(self, judgement: Judgement) -> LabelQuestion | None:
+        """For the values that stand by a label and lack only a witness of their meaning."""
+        labels = LabelWitness(self.locate(judgement.claims.reading), {})
+        offered = labels.offered()
+        keys: dict[str, Key] = {}
+        known = set(offered)
+        for key, verdict in judgement.verdicts.items():
+            if (
+                verdict.place
+                and verdict.doubts
+                and {one.kind for one in verdict.doubts} <= {"no_witness", "two_places"}
+            ):
+                own = [labels.heading_name(key)] if key.table else labels.names_of(verdict.place.spans[0])
+                if not known.isdisjoint(own):
+                    keys.setdefault(choice_name(key), key)
+        return LabelQuestion(keys, offered) if keys else None
+
+
+def _data(first: Located, verdicts: dict[Key, Verdict]) -> dict[str, JsonValue]:
+    """The first reading in the schema's types, without the terms that only the rules use."""
+    data = copy.deepcopy(first.claims.reading.data)
+    for claim in (one for one in first.claims if one.is_stated):
+        if not claim.field.hidden:
+            if claim.given is not None:
+                put(data, claim.path, as_data(claim, verdicts[claim.key].meaning))
+        elif isinstance(holder := value_at(data, claim.path.rpartition("/")[0]), dict):
+            holder.pop(steps_of(claim.path)[-1], None)
+    return data

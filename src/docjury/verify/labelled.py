@@ -1,0 +1,80 @@
+"""The pages' labels held against a schema's fields, by the vocabulary alone."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from docjury.layout.labels import Labels, labelled_spans, labels_of
+from docjury.layout.page import Pages, Span, Value
+from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema
+from docjury.verify.vocabulary import Fit, Vocabulary, terms_of
+
+
+def could_be(field: Field, span: Span) -> bool:
+    """Whether what is printed is of the field's kind."""
+    if field.type in FIGURES:
+        return isinstance(span, Value) and (span.is_amount if field.type == "money" else bool(span.figure))
+    if field.type == "date":
+        return isinstance(span, Value) and not span.figure
+    is_date = isinstance(span, Value) and not span.figure
+    return field.type not in CODES or (bool(re.search(r"\d", span.text)) and not is_date)
+
+
+class Labelled:
+    def __init__(self, schema: Schema, pages: Pages) -> None:
+        self.schema, self.pages, self.vocabulary = schema, pages, Vocabulary(schema)
+        self._labels: dict[Span, Labels] = {}
+
+    def labels(self, span: Span) -> Labels:
+        if span not in self._labels:
+            self._labels[span] = labels_of(span)
+        return self._labels[span]
+
+    @cached_property
+    def by_label(self) -> dict[str, list[Span]]:
+        """Everything that stands by a label, under each of its labels."""
+        found: dict[str, list[Span]] = {}
+        for cell in self.pages.cells():
+            for span in labelled_spans(cell):
+                for text in self.labels(span).direct:
+                    found.setdefault(text, []).append(span)
+        return found
+
+    def fit(self, key: Key, span: Span) -> Fit:
+        """How well the labels of a place name a field."""
+        name, labels = self.vocabulary[key], self.labels(span)
+        if labels.is_one_of_several:
+            both = name.fit(f"{labels.own} {labels.over}") if labels.over else Fit.NONE
+            return max(both, min(name.fit(labels.own), Fit.POSSIBLE))
+        fit = max(map(name.fit, labels.direct), default=Fit.NONE)
+        if fit < Fit.CLOSE and labels.direct and key.table is None and labels.section:
+            fit = max(fit, min(name.fit(f"{labels.section} {labels.direct[0]}"), Fit.CLOSE))
+        return fit
+
+    def is_in_context(self, key: Key, other: Key, span: Span) -> bool:
+        """Whether a place's section tells one field from another of the same name, as a seller's from a buyer's."""
+        labels = self.labels(span)
+        printed = terms_of(" ".join([labels.section, *labels.direct]))
+        ours, theirs = self.vocabulary[key].context, self.vocabulary[other].context
+        return bool(printed & (ours - theirs)) and not printed & (theirs - ours)
+
+    def other_field(self, key: Key, span: Span) -> Key | None:
+        """The field that a place's label names instead of this one."""
+        named = (other for other in self.vocabulary.others(key) if self.fit(other, span) == Fit.EXACT)
+        return None if self.fit(key, span) >= Fit.CLOSE else next(named, None)
+
+    def spans(self, key: Key, least: Fit = Fit.CLOSE) -> Iterator[Span]:
+        """What the pages print by this field's labels."""
+        name = self.vocabulary[key]
+        spans = (span for text, own in self.by_label.items() if name.fit(text) for span in own)
+        return (
+            one for one in dict.fromkeys(spans) if could_be(name.field, one) and self.fit(key, one) >= least
+        )
+
+    def label_cell(self, key: Key) -> Span | None:
+        """Where the field's own label is printed."""
+        name = self.vocabulary[key]
+        short = [cell for cell in self.pages.cells() if cell.has_words and not cell.is_prose]
+        whole = (cell.whole for cell in short if name.fit(cell.text.partition(":")[0]) >= Fit.CLOSE)
+        words = (word for cell in short for word in cell.word_spans() if name.fit(word.text) >= Fit.CLOSE)
+        return next(whole, None) or next(words, None)

@@ -1,0 +1,176 @@
+"""Finding each of a reading's values on the pages. It changes, drops and adds none."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations
+
+from docjury.layout.labels import labels_of
+from docjury.layout.page import Span, Value
+from docjury.records.claims import Claim, Claims
+from docjury.records.reading import Reading
+from docjury.schemas.model import Key, Schema
+from docjury.verify import signs
+from docjury.verify.labelled import Labelled
+from docjury.verify.meanings import Meanings, meanings_of
+from docjury.verify.places import Finder, Place, Taken, cited, distance
+from docjury.verify.rows import PlacedTable, place_rows
+from docjury.verify.text_index import letters_of
+from docjury.verify.vocabulary import Fit
+
+_TRIED = 60
+"""Of a value that is printed more often than this, the first and the last places are tried."""
+_MOST_PARTS = 6
+
+
+def has_cited_label(claim: Claim, place: Place) -> bool:
+    """Whether the label that the reader names is one that stands by the place."""
+    labels, wanted = labels_of(place.spans[0]), letters_of(claim.citation.label or "")
+    printed = [letters_of(text) for text in (*labels.direct, labels.section, place.spans[0].before)]
+    words = [letters_of(word) for word in (claim.citation.label or "").split()]
+    return any(wanted in text for text in printed) or all(word in "".join(printed) for word in words)
+
+
+class Located:
+    """One reading on the pages."""
+
+    def __init__(self, schema: Schema, reading: Reading, finder: Finder, labelled: Labelled) -> None:
+        self.schema, self.finder, self.labelled = schema, finder, labelled
+        self.claims = Claims(schema, reading)
+        self.meanings: dict[Key, Meanings] = {
+            claim.key: () if claim.is_empty else meanings_of(claim.given, claim.field, finder.pages.format)
+            for claim in self.claims
+        }
+        self.places: dict[Key, Place] = {}
+        self.tables: dict[str, PlacedTable] = {}
+        self.taken = Taken()
+        self.row_lines: set[int] = set()
+        """The `Cell.order` of each row's main line. A list of plain values has no rows in this sense."""
+        for name in schema.tables:
+            self._place_table(name)
+        self._place_fields()
+        self._place_choices()
+        self._read_signs()
+
+    def heading(self, key: Key) -> str:
+        return self.tables[key.table].headings.get(key, "") if key.table else ""
+
+    def _give(self, key: Key, place: Place) -> None:
+        self.places[key] = place
+        self.taken.add(place)
+
+    def _place_table(self, name: str) -> None:
+        parent = self.schema.tables[name].parent
+        anchors = self.tables[parent].anchors if parent else {}
+        rows, vocabulary = self.claims.tables[name], self.labelled.vocabulary
+        table = self.tables[name] = place_rows(rows, self.meanings, self.finder, vocabulary, anchors)
+        for key, place in table.places.items():
+            self._give(key, place)
+        if len(self.schema.tables[name].columns) > 1 and not self.schema.tables[name].labelled:
+            self.row_lines.update(anchor.order for anchor in table.anchors.values())
+
+    def _options(self, claim: Claim) -> Iterator[Sequence[Place]]:
+        """Ever weaker ways to find a field's value."""
+        meanings = self.meanings[claim.key]
+        whole = self.finder.places(claim, meanings)
+        yield [*cited(claim, whole), *(self.finder.wrapped(claim) if len(whole) < 2 else ())]
+        yield self.finder.in_pieces(claim)
+        yield list(self._sums_of_parts(claim)) if claim.field.adds_up else ()
+        near = self.finder.nearly(claim, meanings)
+        if meanings and not isinstance(meanings[0], str):
+            # Any figure is one slip from some other, so only the one by the field's label counts.
+            near = [one for one in near if self.labelled.fit(claim.key, one.spans[0]) or one.is_scanned]
+        yield [place for place in near if not self.taken.has(*place.spans) or place.match == "exact"]
+
+    def _sums_of_parts(self, claim: Claim) -> Iterator[Place]:
+        """Such as a tax that is printed for each rate, with no sum."""
+        rows = (
+            place.spans[0]
+            for name, table in self.schema.tables.items()
+            for key, place in (self.tables[name].places.items() if table.labelled == claim.key.name else ())
+            if key.name == table.key
+        )
+        spans = dict.fromkeys([*rows, *self.labelled.spans(claim.key, Fit.POSSIBLE)])
+        sizes = {
+            span: abs(meant[0])
+            for span in spans
+            if isinstance(span, Value) and span.is_amount and (meant := self.finder.meanings_at(span))
+            if isinstance(meant[0], Decimal) and span.cell.order not in self.row_lines
+        }
+        wanted = [abs(one) for one in self.meanings[claim.key] if isinstance(one, Decimal)]
+        parts = list(sizes)[: 2 * _MOST_PARTS]
+        for count in range(2, _MOST_PARTS + 1):
+            yield from (
+                Place(some)
+                for some in combinations(parts, count)
+                if sum(map(sizes.__getitem__, some)) in wanted
+            )
+
+    def _rank(self, claim: Claim, place: Place, siblings: Sequence[Place]) -> tuple[float, ...]:
+        span, is_in_a_row = place.spans[0], place.order in self.row_lines
+        fit = Fit.NONE if is_in_a_row else self.labelled.fit(claim.key, span)
+        nearest = min((distance(place, other) for other in siblings), default=0)
+        return (
+            place.match == "exact",
+            bool(claim.citation.label) and has_cited_label(claim, place),
+            fit,
+            claim.citation.page == place.cell.page.number,
+            not place.has_other_sign,
+            not is_in_a_row,
+            not self.taken.has(*place.spans),
+            fit < Fit.CLOSE and not self.labelled.other_field(claim.key, span),
+            not (span.before[-1:].strip() or place.spans[-1].after[:1].strip(" ,.;")),
+            -min(nearest, 20) // 4,
+            len(place.text) == len(place.cell.text) or isinstance(span, Value),
+            -place.order,
+        )
+
+    def _place_fields(self) -> None:
+        """The values with the fewest places go first, so that those of the same object can keep near them."""
+        claims = [
+            one for one in self.claims.fields.values() if not one.is_empty and one.field.type != "yesno"
+        ]
+        by_object: dict[str, list[Place]] = {}
+        for claim in sorted(
+            claims, key=lambda one: len(self.finder.places(one, self.meanings[one.key])) or _TRIED
+        ):
+            options = list(next(filter(None, self._options(claim)), ()))
+            outside = [place for place in options if place.order not in self.row_lines] or options
+            options = outside if len(outside) <= _TRIED else outside[: _TRIED // 2] + outside[-_TRIED // 2 :]
+            parent = claim.path.rpartition("/")[0]
+            siblings = by_object.setdefault(parent, []) if parent else []
+            if options:
+                self._give(
+                    claim.key, best := max(options, key=lambda place: self._rank(claim, place, siblings))
+                )
+                siblings.append(best)
+
+    def _source_of(self, claim: Claim) -> Span | None:
+        """What an unprinted value was made from: the text that its reader cites, or else the field's label."""
+        anchor = self.tables[claim.key.table].anchors.get(claim.key.row) if claim.key.table else None
+        if claim.citation.printed and (quoted := self.finder.as_text(claim.citation.printed)):
+            return min(quoted, key=lambda place: distance(place, anchor) if anchor else place.order).spans[0]
+        if claim.key.table:
+            return anchor.cell.whole if anchor else None
+        return self.labelled.label_cell(claim.key)
+
+    def _place_choices(self) -> None:
+        for claim in self.claims:
+            is_made = claim.field.type == "yesno" or claim.field.choices or claim.citation.printed
+            if (
+                is_made
+                and not claim.is_empty
+                and claim.key not in self.places
+                and (span := self._source_of(claim))
+            ):
+                self.places[claim.key] = Place((span,), "source")
+
+    def _read_signs(self) -> None:
+        signed = [claim for claim in self.claims if claim.field.signed and self.meanings[claim.key]]
+        shown = {one.key: signs.shown(one, self.places.get(one.key), self.heading(one.key)) for one in signed}
+        marked = {(key.table, key.name) for key, sign in shown.items() if sign}
+        for claim in signed:
+            key, place = claim.key, self.places.get(claim.key)
+            sign = shown[key] or (1 if (key.table, key.name) in marked or not key.table else 0)
+            self.meanings[key], place = signs.applied(claim, self.meanings[key], place, sign)
+            if place:
+                self.places[key] = place

@@ -1,0 +1,90 @@
+"""Printed lines of a table's own shape that are in no row of the reading."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from docjury.languages import words
+from docjury.layout.page import Cell, Span, Value, overlap
+from docjury.schemas.model import Key
+from docjury.verify.locate import Located
+from docjury.verify.places import Place
+from docjury.verify.text_index import letters_of
+from docjury.verify.vocabulary import is_usual
+
+_BEYOND_THE_ENDS = 3
+"""How many lines before the first row and after the last are looked at."""
+_SUMS = (
+    "lines_total",
+    "subtotal",
+    "total",
+    "tax",
+    "discount",
+    "opening_balance",
+    "closing_balance",
+    "amount_due",
+)
+
+
+def _shape(located: Located, table: str) -> list[str]:
+    """The columns that most rows have in their main line."""
+    placed = located.tables[table]
+    counts = Counter(
+        key.name for key, place in placed.places.items() if place.order == placed.anchors[key.row].order
+    )
+    return [name for name, count in counts.items() if 3 * count >= 2 * len(placed.anchors)]
+
+
+def _like(place: Place, line: Sequence[Cell], located: Located) -> Span | None:
+    """What a line prints in a place's column, if that is of the same kind and no value has it."""
+    own = place.spans[0]
+    for cell in line:
+        spans: Sequence[Span] = [cell.whole] * (cell.has_words or not own.cell.has_words)
+        if isinstance(own, Value):
+            spans = [one for one in cell.values if bool(one.figure) == bool(own.figure)]
+        for span in spans:
+            is_aligned = min(abs(span.box[edge] - own.box[edge]) for edge in (0, 2)) < 0.03
+            if overlap(span.box, own.box) > 0 and is_aligned and not located.taken.has(span):
+                return span
+    return None
+
+
+def _is_a_sum(line: Sequence[Cell]) -> bool:
+    """A total, or an amount that is carried to the next page."""
+    texts = [
+        cell.text[: cell.values[0].start] if cell.values else cell.text for cell in line if cell.has_words
+    ]
+    carried = tuple(map(letters_of, words.table("words")["carried"]))
+    return any(
+        any(phrase in letters_of(text) for phrase in carried)
+        or any(is_usual(part, name) for name in _SUMS for part in (text, *text.split()[:1]))
+        for text in texts
+    )
+
+
+def _lines_to_look_at(located: Located, table: str) -> Iterator[tuple[Sequence[Cell], int]]:
+    """Each with the row that is nearest above it, or else the first on its page."""
+    placed = located.tables[table]
+    by_page: dict[int, dict[int, int]] = {}
+    for row, anchor in placed.anchors.items():
+        by_page.setdefault(anchor.cell.page.number, {})[anchor.cell.line] = row
+    for number, rows in by_page.items():
+        lines, model = located.finder.pages.by_number[number].lines, rows[min(rows)]
+        headings = [
+            cell.line for cell in placed.heading_lines.get(number, ())[:1] if cell.page.number == number
+        ]
+        start = max(min(rows) - _BEYOND_THE_ENDS, *(line + 1 for line in headings), 0)
+        for at in range(start, min(len(lines), max(rows) + 1 + _BEYOND_THE_ENDS)):
+            model = rows.get(at, model)
+            if at > max(rows) and _is_a_sum(lines[at]):
+                break
+            if at not in rows and lines[at][0].order not in located.row_lines:
+                yield lines[at], model
+
+
+def missing_rows(located: Located, table: str) -> Iterator[Place]:
+    shape = _shape(located, table)
+    for line, row in _lines_to_look_at(located, table) if len(shape) > 1 else ():
+        models = [place for name in shape if (place := located.places.get(Key(name, table, row)))]
+        found = [_like(place, line, located) for place in models]
+        if len(models) > 1 and all(found) and len(set(found)) > 1 and not _is_a_sum(line):
+            yield Place(tuple(cell.whole for cell in line))

@@ -1,0 +1,22 @@
+"""A judge for a document in the page store."""
+
+from collections.abc import Sequence
+
+from docjury.documents.confirm import conflicts
+from docjury.documents.store import PageStore
+from docjury.layout.page import Pages
+from docjury.schemas.model import Schema
+from docjury.verify.judge import Judge
+from docjury.verify.places import Place
+
+
+def judge_for(store: PageStore, sha: str, pages: Sequence[int], schema: Schema, locale: str | None) -> Judge:
+    """This reads the pages, which may take OCR. The judge has a PDF's cited words read again from their pixels."""
+
+    def pixels(place: Place) -> str | None:
+        found = (
+            one for span in place.spans for one in conflicts(store, sha, span.cell.page.source, span.box)
+        )
+        return next((conflict.read or "nothing" for conflict in found), None)
+
+    return Judge(schema, Pages((store.text(sha, page) for page in pages), locale), pixels)

@@ -1,0 +1,161 @@
+"""A schema's rules held against a reading, and the values that they prove."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import partial
+
+from docjury.schemas.model import Key
+from docjury.schemas.outcomes import Outcome, outcome_of, outcomes
+from docjury.schemas.record_values import RecordValues
+from docjury.schemas.rule_syntax import IN_ORDER
+from docjury.schemas.rules import keys_named
+from docjury.verify.findings import Finding
+from docjury.verify.hidden_terms import guesses, stated_terms
+from docjury.verify.locate import Located
+from docjury.verify.meanings import Meaning
+from docjury.verify.usual_sums import usual_sums
+
+_MOST_OPEN_VALUES = 8
+
+
+def _places(number: Decimal) -> int:
+    return max(0, -int(number.as_tuple().exponent))
+
+
+class Sums:
+    def __init__(self, located: Located) -> None:
+        self.located, self.schema = located, located.schema
+        self.chosen: dict[Key, Meaning] = {
+            key: meanings[0]
+            for key, meanings in located.meanings.items()
+            if meanings and not self.schema.field_of(key).hidden
+        } | stated_terms(located)
+        """Each value's likeliest meaning, or the one that makes a rule hold."""
+        for rounds_left in reversed(range(len(self.schema.rules) + 1)):
+            values = self._values()
+            by_rule = {rule: outcomes(rule, self.schema, values) for rule in self.schema.rules}
+            if not rounds_left or not self._settle(by_rule, values):
+                break
+        for rule in usual_sums(located, self.chosen) if not self.schema.rules else ():
+            by_rule[rule] = [outcome for outcome in outcomes(rule, self.schema, values) if outcome.holds]
+        self.findings = [finding for rule, found in by_rule.items() for finding in _findings(rule, found)]
+        closed = [one for found in by_rule.values() for one in found if one.holds and self._is_a_proof(one)]
+        self.closed = {key for outcome in closed for key in outcome.places}
+        """The values through which a sum of printed figures closes. That bears out their characters."""
+        self.proved = {key for outcome in closed for key in self._told_apart(outcome)}
+        """Those whose meaning it bears out too."""
+        self.failed: dict[Key, Finding] = {}
+        for finding in self.findings:
+            is_order = finding.holds is False and not finding.outcomes[0].is_equation
+            for key in finding.keys if finding.holds is False else ():
+                if is_order or key not in self.closed or self._is_its_result(key, finding):
+                    self.failed.setdefault(key, finding)
+
+    @staticmethod
+    def _is_its_result(key: Key, finding: Finding) -> bool:
+        """A total that its parts do not give is in doubt, although it may be printed twice."""
+        return key.table is None and key in finding.outcomes[0].result
+
+    def _values(self) -> RecordValues:
+        claims = self.located.claims
+        unusable = {one.key: "?" for one in claims if not one.is_empty and not one.field.hidden}
+        return RecordValues(
+            {**unusable, **self.chosen},
+            {name: len(rows) for name, rows in claims.tables.items()},
+            {name: [row.parent or 0 for row in rows] for name, rows in claims.tables.items()},
+        )
+
+    def _tries(self, rule: str, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
+        """Another meaning of an ambiguous value, and then printed figures for the terms that no reader gave."""
+        is_open = [key for key in failed.places if len(self.located.meanings[key]) > 1]
+        own_row = [key for key in is_open if key.table == failed.table and key.row == (failed.row or 0)]
+        for key in (own_row or is_open)[:_MOST_OPEN_VALUES]:
+            yield from ({key: one} for one in self.located.meanings[key] if one != self.chosen[key])
+        named = (
+            key._replace(row=failed.row or 0) if key.table else key for key in keys_named(rule, self.schema)
+        )
+        hidden = [
+            key for key in named if self.schema.field_of(key).hidden and key.table in (None, failed.table)
+        ]
+        yield from guesses(self.located, [key for key in hidden if key not in self.chosen], failed.places)
+
+    def _mend(
+        self, rule: str, failed: Outcome, values: RecordValues, newest_first: bool
+    ) -> dict[Key, Meaning]:
+        again = partial(outcome_of, rule, self.schema, row=failed.row, newest_first=newest_first)
+        fitting = (
+            one
+            for one in self._tries(rule, failed)
+            if (outcome := again(values.trying(one))) and outcome.holds
+        )
+        return next(fitting, {})
+
+    def _settle(self, by_rule: dict[str, list[Outcome]], values: RecordValues) -> bool:
+        """Whether any failed rule was mended. No figure changes: each try is one that the page prints."""
+        for rule, found in by_rule.items():
+            failures = [one for one in found if not one.holds]
+            ways = (False, True) if any(f"{name}(" in rule for name in IN_ORDER) else (False,)
+            mends = (
+                [self._mend(rule, one, values, newest_first) for one in failures] for newest_first in ways
+            )
+            if mended := {
+                key: one
+                for mend in max(mends, key=lambda some: sum(map(bool, some)))
+                for key, one in mend.items()
+            }:
+                self.chosen |= mended
+                return True
+        return False
+
+    def _is_a_proof(self, outcome: Outcome) -> bool:
+        """Zeros and repeats prove nothing, and neither does a sum through a figure that is not printed."""
+        own = [key for key in outcome.places if not self.schema.field_of(key).hidden]
+        figures = [key for key in own if isinstance(self.chosen.get(key), Decimal) and self.chosen[key]]
+        places = [self.located.places.get(key) for key in figures]
+        if not outcome.is_equation or not all(
+            one and (one.match == "exact" or one.is_scanned) for one in places
+        ):
+            return False
+        if sum(one is not None and one.match != "exact" for one in places) > 1 + len(places) // 5:
+            return False
+        printed = len({one.spans for one in places if one}) + len(outcome.places) - len(own)
+        return printed >= 3 or (printed == 2 and len({key.table for key in figures}) == 2)
+
+    def _told_apart(self, outcome: Outcome) -> Iterator[Key]:
+        """A product holds with its factors swapped, so they must look like a price and a count."""
+        yield from (key for key in outcome.places if key not in outcome.factors)
+        printed = {
+            key: self._as_printed(key) for key in outcome.factors if not self.schema.field_of(key).hidden
+        }
+        prices = [one for key, one in printed.items() if self.schema.field_of(key).type == "money"]
+        counts = [one for key, one in printed.items() if self.schema.field_of(key).type != "money"]
+        looks_right = all(
+            (_places(count), abs(count)) < (_places(price), abs(price))
+            and (_places(count) < _places(price) or not _places(price))
+            for price in prices
+            for count in counts
+        )
+        is_a_rate = any((place := self.located.places.get(key)) and "%" in place.text for key in printed)
+        yield from printed if prices and (looks_right or is_a_rate) else ()
+
+    def _as_printed(self, key: Key) -> Decimal:
+        place, number = self.located.places.get(key), self.chosen[key]
+        assert isinstance(number, Decimal)
+        values = (
+            (value for span in place.spans[:1] for value in span.cell.values if value.meets(span))
+            if place
+            else ()
+        )
+        meant = (
+            one
+            for value in values
+            for one in self.located.finder.meanings_at(value)
+            if isinstance(one, Decimal)
+        )
+        return next((one for one in meant if abs(one) == abs(number)), number)
+
+
+def _findings(rule: str, found: list[Outcome]) -> list[Finding]:
+    """One for a rule, but one for each row in which it fails."""
+    failed = [Finding("rule", False, rule, one.places, (one,)) for one in found if not one.holds]
+    return failed or [Finding("rule", True if found else None, rule, outcomes=tuple(found))]
