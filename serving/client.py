@@ -115,10 +115,14 @@ class Client:
 
         return await on_loop(names)
 
-    async def weights(self) -> dict[str, str]:
+    async def weights(self, *, afresh: bool = False) -> dict[str, str]:
         """What tells each role's model from another of the same name: a digest, a revision or an address."""
 
         async def identities() -> dict[str, str]:
+            for replica in list(self._chats) if afresh else ():
+                if replica.server.engine == "external":
+                    self._weights.pop(replica.name, None)
+                    self._forget(replica)
             return {role: await self._weights_of(role) for role in ROLES}
 
         return await on_loop(identities)

@@ -1,5 +1,6 @@
 """What tells one model's weights from another's of the same name, so that their replies are kept apart."""
 
+import ast
 from pathlib import Path
 
 from docjury.serving.endpoints import Endpoint
@@ -24,3 +25,16 @@ def own_weights(server: Server) -> str | None:
 
     revision = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "refs", "main")
     return revision.read_text() if revision.is_file() else None
+
+
+def wherever_served(weights: str) -> object:
+    """What `Client.weights` says of the weights alone, for results that outlast a server's move or its options.
+
+    The address still counts where the server says nothing else that could tell two models apart.
+    """
+    if not weights.startswith("("):
+        return weights
+    place, detail, files = ast.literal_eval(weights)
+    if not isinstance(place, list):  # The engine of a server of our own, and then its arguments.
+        return files
+    return (detail or files) if detail or any(files or ()) else weights

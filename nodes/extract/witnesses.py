@@ -20,7 +20,7 @@ from docjury.runtime.state import Update, settings_of
 
 def _lessons(state: DocumentState, document: Document) -> list[Lesson]:
     with open_log() as log:
-        decisions = log.teaching(document.schema.name)
+        decisions = log.teaching(document.schema.name, state["source"]["sha256"])
     # A document's own decisions are laid over its record, which must still show what the reader makes of it.
     others = (
         one

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from docjury.result import Result
     from docjury.service.ask import aask, ask
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
+    from docjury.service.deleting import delete_runs
     from docjury.service.documents import add_document
     from docjury.service.evaluate import evaluate
     from docjury.service.extract import aextract, aextract_all, extract, extract_all
     from docjury.service.review import correct, open_review
-    from docjury.service.runs import Run, Step, afork, aresume, delete_runs, fork, resume, runs, show, steps
+    from docjury.service.runs import Run, Step, afork, aresume, fork, resume, runs, show, steps
     from docjury.service.servers import serve
 
 __version__ = VERSION
@@ -37,7 +38,8 @@ _MODULES = {
     "docjury.service.documents": "add_document",
     "docjury.service.evaluate": "evaluate",
     "docjury.service.review": "correct open_review",
-    "docjury.service.runs": "Run Step afork aresume delete_runs fork resume runs show steps",
+    "docjury.service.runs": "Run Step afork aresume fork resume runs show steps",
+    "docjury.service.deleting": "delete_runs",
     "docjury.service.servers": "serve",
 }
 

@@ -7,12 +7,15 @@ import pytest
 
 import docjury
 from tests.extraction import bills
+from tests.leftovers import forget_passwords, holders
+from tests.other_servers import Ollama
 from tests.released import views
 from tests.released.views import differences, plain
 from tests.scripts import QUESTION, SUBTOTAL, TOTAL, debating
 from tests.web.conftest import until
 
 BATCH = {"total": {"question": QUESTION, "type": "money"}, "again": "How much is due in total?"}
+LOCKED = (b"Hushed Patient", b"in confidence", b"911.11", b"Quiet Clinic", b"ZQ-77")
 BY_CODE = {"extract.model": False}
 
 
@@ -117,3 +120,53 @@ def test_the_apps_job_opens_and_starts_again_without_reading(shown, server):
         until(api, f"/api/jobs/{job}")
         assert list(differences(views.of_job(api, job), shown["job"])) == []
     assert server.requests == []
+
+
+def test_the_apps_job_is_deleted_whole_and_alone(shown, server, home):
+    traces = (b"April Sails", b"AP-5", b"777.70")
+    assert "decisions.sqlite" in holders(home, *traces)
+    with views.app_at(server) as api:
+        api.delete(f"/api/jobs/{shown['job']['about']['id']}").raise_for_status()
+    assert (holders(home, *traces), len(docjury.runs())) == ([], len(shown["listed"]) - 1)
+    assert list(differences(views.of_output("month.xlsx"), shown["outputs"]["month.xlsx"])) == []
+
+
+def test_decisions_on_a_locked_pdf_still_open_without_its_password(shown):
+    assert list(differences(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"])) == []
+
+
+@pytest.mark.parametrize("runs", ["kept", "deleted"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "export locked.jsonl labels",
+        "extract locked.pdf --schema invoice --set extract.model=false --base-url {url}",
+        "ask locked.pdf Total? --graph direct --base-url {url}",
+        "runs delete --all",
+    ],
+)
+def test_they_are_sealed_once_the_password_is_known(shown, server, home, command, line, runs):
+    if runs == "deleted":
+        docjury.delete_runs(*shown["listed"])
+    assert holders(home, *LOCKED) == ["decisions.sqlite"]
+    assert command(*line.format(url=server.url).split(), "--password", "sesame")[0] == 0
+    assert holders(home, *LOCKED) == []
+    forget_passwords()
+    docjury.open_review("locked.jsonl", password="sesame")
+    assert list(differences(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"])) == []
+
+
+def test_deleting_all_runs_neither_loses_them_nor_leaves_them_readable(shown, home, command):
+    for password in ([], ["--password", "barley"]):
+        code, _, error = command("runs", "delete", "--all", *password)
+        assert (code, "locked.pdf" in error, len(docjury.runs())) == (2, True, len(shown["listed"]))
+    assert command("runs", "delete", "--all", "--decisions")[0] == 0
+    assert holders(home, *LOCKED) == []
+
+
+def test_old_rows_are_taken_for_the_served_weights_and_follow_a_later_change(shown):
+    with Ollama({"reader": TOTAL}, model="scripted") as server:
+        options = {"graph": "direct", "base_url": server.url}
+        assert docjury.batch("invoice.pdf", BATCH, "answers.csv", **options).kept == 2
+        server.digest = "b" * 64
+        assert docjury.batch("invoice.pdf", BATCH, "answers.csv", **options).kept == 0

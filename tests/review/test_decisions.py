@@ -109,7 +109,7 @@ def test_undo_adds_to_the_log_and_a_stale_version_is_refused(out, home):
     with closing(sqlite3.connect(home / "decisions.sqlite", isolation_level=None)) as log:
         with pytest.raises(sqlite3.IntegrityError, match="append only"):
             log.execute("DELETE FROM decisions")
-        log.execute("PRAGMA user_version = 2")
+        log.execute("PRAGMA user_version = 99")
     with pytest.raises(DocjuryError, match="needs a newer docjury"):
         review.item(entry["id"])
 

@@ -8,13 +8,9 @@ import docjury
 from docjury.documents.store import page_store
 from docjury.graphs import direct
 from docjury.plumbing.home import studio_folder
+from tests.leftovers import holders
 from tests.samples import text_pdf
 from tests.scripts import QUESTION
-
-
-def holders(home, text):
-    files = (path for path in home.rglob("*") if path.is_file())
-    return [path.name for path in files if any(t in path.read_bytes() for t in (text, text.hex().encode()))]
 
 
 @pytest.fixture

@@ -2,9 +2,6 @@
 
 import json
 import re
-import sqlite3
-import zlib
-from contextlib import closing, suppress
 
 import pytest
 
@@ -12,6 +9,7 @@ import docjury
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError, PasswordNeeded
 from docjury.plumbing.encryption import derive_key
+from tests.leftovers import forget_passwords, stored_bytes
 from tests.samples import text_pdf
 from tests.scripts import INVOICE, QUESTION, SUBTOTAL, TOTAL, debating
 
@@ -19,28 +17,8 @@ JPEG = b"\x10JFIF\x00"  # The four letters alone turn up by chance in base64.
 SECRETS = [b"Harbour", b"HS-2041", b"1,245.50", b"1,132.27", b"total due", b"harbour", b"Zanzibar", JPEG]
 
 
-def stored_bytes(home):
-    """Every file, and every value in a database as it is once unpacked."""
-    for path in filter(lambda path: path.is_file(), home.rglob("*")):
-        yield path.read_bytes()
-        if path.suffix == ".sqlite":
-            with closing(sqlite3.connect(path)) as database:
-                for (table,) in database.execute(
-                    "SELECT name FROM sqlite_master WHERE type = 'table'"
-                ).fetchall():
-                    for value in (
-                        value for row in database.execute(f"SELECT * FROM {table}") for value in row
-                    ):
-                        with suppress(zlib.error, TypeError):
-                            yield zlib.decompress(value)
-
-
 def readable(home):
     return {secret for data in stored_bytes(home) for secret in SECRETS if secret in data}
-
-
-def forget_passwords():
-    page_store()._passwords.clear()  # As in a new process.
 
 
 @pytest.fixture

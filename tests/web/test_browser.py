@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from docjury.service.jobs import Jobs
 from tests.extraction import bills
 from tests.scripts import QUESTION, SUBTOTAL, TOTAL, agreeing
 from tests.web.conftest import client_at, started, until
@@ -227,3 +228,20 @@ def test_ask_takes_several_documents_and_a_follow_up(tab, server, month):
         server.script = agreeing("199.80")
     expect(page.locator("article").first).to_contain_text("What is the total of invoice HS-2?")
     fits(page, "follow-up")
+
+
+def test_a_locked_pdf_is_reviewed_once_its_password_is_typed(tab, server, command, tmp_path):
+    bills.pdf(tmp_path / "locked.pdf", bills.invoice(total="911.11")[0], password="sesame")
+    options = ("--schema", "invoice", "--set", "extract.model=false", "--base-url", server.url)
+    command("extract", "locked.pdf", "--out", "out.jsonl", *options, "--password", "sesame")
+    command("correct", "out.jsonl", "locked.pdf", "customer=Whispered Ltd", "--password", "sesame")
+    page = tab(f"/jobs/{Jobs({}).adopt(tmp_path / 'out.jsonl')}/review")
+    page.get_by_label("This PDF is locked").fill("sesame")
+    expect(cell(page, "customer")).to_contain_text("Tern Ferries")
+    page.get_by_role("button", name="Unlock").click()
+    expect(cell(page, "customer")).to_contain_text("Whispered Ltd")
+    expect(page.get_by_alt_text("Page 1 of")).to_be_visible()
+    cell(page, "total").click()
+    press(page, "x")
+    expect(page.locator("[role=alert]")).to_have_count(0)
+    assert "absent" in command("export", "out.jsonl", "audit")[1]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from docjury.batching.progress import Progress
 from docjury.batching.rows import Row
-from docjury.decisions.applying import awaits_split, decided_answer, decided_records
+from docjury.decisions.applying import awaits_split, decided_answer, decided_records, in_doubt
 from docjury.decisions.log import Decision, Log, open_log
 from docjury.schemas.model import Schema
 
@@ -29,7 +29,13 @@ def decided(
         return decided_answer(row, decisions, out)
     if not row.get("records"):
         return row
-    records = decided_records(schema, row["records"], decisions, with_ids=with_ids)
+    try:
+        records = decided_records(schema, row["records"], decisions, with_ids=with_ids)
+    except Exception as error:  # It must not cost the other files their table.
+        reason = f"A person's decisions could not be laid over it. {type(error).__name__}: {error}"
+        records = [
+            in_doubt(one, reason) for one in decided_records(schema, row["records"], [], with_ids=with_ids)
+        ]
     worst = min(records, key=lambda record: _WORST_FIRST.index(record["status"]))
     return row | {"records": records, "status": worst["status"], "reason": worst["reason"]}
 

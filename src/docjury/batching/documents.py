@@ -46,8 +46,8 @@ def contents_of(found: Found) -> Contents:
             continue
         try:
             mail = read_mail(path)
-        except DocumentError:
-            contents.documents.append(Document(file, ""))  # Its rows say why.
+        except Exception:
+            contents.documents.append(Document(file, ""))  # It is read again for its rows, which say why.
             continue
         for name, content in mail.documents.items():
             contents.documents.append(Document(str(path / name), hashlib.sha256(content).hexdigest(), True))

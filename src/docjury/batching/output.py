@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from docjury.batching.decided import decided_rows
+from docjury.batching.locked import password_needed, unopened
 from docjury.batching.progress import Progress, progress_path
 from docjury.batching.tables.records import records_in
 from docjury.batching.tables.writers import SUFFIXES, Writer, writers
+from docjury.decisions.log import open_log
 from docjury.documents.finding import digest
 from docjury.documents.types import PageSize
 from docjury.errors import InputError
@@ -56,8 +58,18 @@ class Output:
             raise _not_ours(path)
         self.index = self._index_path() if report else None
 
+    def check_sealed(self) -> list[str]:
+        """No table that shows sealed decisions is replaced without them. Gives the documents that do without."""
+        with open_log() as log:
+            files = unopened(self._progress, log)
+        already = self._progress.about("written without decisions") or []
+        if self.path.exists() and (lost := [file for sha, file in files.items() if sha not in already]):
+            raise password_needed(lost, f" Or move {self.path.name} away, to have it written without them.")
+        return list(files)
+
     def write_table(self) -> None:
         """An index page goes as soon as the table differs from it."""
+        self._progress.note("written without decisions", self.check_sealed())
         files = writers(self.path, partial(decided_rows, self._progress), self._progress.schema)
         changed = [self._replace(path, write) for path, write in files.items()]
         if any(changed):

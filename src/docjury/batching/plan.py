@@ -31,6 +31,8 @@ class Command:
     setup: str
     """A hash of all the settings. An open run goes on only under those that it began with."""
     prune: bool
+    weights: str | None
+    """The key of the weights that are served. None if no model is called, or its server is down."""
     names_from: Path | None = None
 
 
@@ -60,6 +62,11 @@ class _Plan:
         moves = self._follow_moves()
         self._enter_documents()
         self._enter_skipped()
+        # An earlier release did not note a row's weights. They are taken for these, so a later change shows.
+        self._run(
+            f"UPDATE pairs SET weights = ? WHERE weights IS NULL AND wanted IS NOT NULL AND {FINISHED}",
+            (self._command.weights,),
+        )
         places = itertools.count()
         for path in self._in_order(moves.get(path, path) for path in self._known):
             self._settle(path, places)
@@ -101,7 +108,7 @@ class _Plan:
                     "INSERT INTO pairs (path, name, place, wanted, setup) VALUES (?, ?, ?, ?, ?) "
                     "ON CONFLICT (path, name) DO UPDATE SET place = excluded.place, wanted = excluded.wanted, "
                     "run_id = CASE WHEN setup = excluded.setup THEN run_id END, setup = excluded.setup",
-                    (path, name, order, key, f"{self._command.setup} {sha} {key}"),
+                    (path, name, order, key, f"{self._command.setup} {self._command.weights} {sha} {key}"),
                 )
             self._run(
                 "UPDATE pairs SET file = ?, content = ? WHERE path = ?",
@@ -128,31 +135,35 @@ class _Plan:
         if elsewhere:
             self._respell(path)
         pairs = self._run(
-            f"SELECT rowid, name, asked, wanted IS NOT NULL, {FINISHED}, sha256 != content FROM pairs "
-            "WHERE path = ? ORDER BY wanted IS NULL, place",
+            f"SELECT rowid, name, asked, wanted IS NOT NULL, {FINISHED}, sha256 != content, weights "
+            "FROM pairs WHERE path = ? ORDER BY wanted IS NULL, place",
             (path,),
         )
-        for rowid, name, asked, wanted, finished, changed in pairs.fetchall():
+        for rowid, name, asked, wanted, finished, changed, weights in pairs.fetchall():
             if not wanted and (self._command.prune or not (finished or elsewhere)):
                 self._run("DELETE FROM pairs WHERE rowid = ?", (rowid,))
                 continue
             if asked and asked == self._command.format_1_keys.get(name):
                 asked = self._command.keys[name]
-            outdated = self._why_outdated(path, name, asked, changed) if finished else None
+            outdated = self._why_outdated(path, name, asked, changed, weights) if finished else None
             self._run(
                 "UPDATE pairs SET place = ?, asked = ?, outdated = ?, error = CASE WHEN ? THEN error END "
                 "WHERE rowid = ?",
                 (next(places), asked, outdated, bool(outdated), rowid),
             )
 
-    def _why_outdated(self, path: bytes, name: str, asked: str, changed: bool) -> str | None:
+    def _why_outdated(
+        self, path: bytes, name: str, asked: str, changed: bool, weights: str | None
+    ) -> str | None:
         if path in self._gone:
             return "file removed"
         if changed:
             return "file changed"
         if name not in self._command.keys:
             return "question removed"
-        return None if asked == self._command.keys[name] else "question or settings changed"
+        if asked != self._command.keys[name]:
+            return "question or settings changed"
+        return "model changed" if weights and self._command.weights not in (None, weights) else None
 
     def _respell(self, path: bytes) -> None:
         """After `cd jan` and `cd ../feb`, two files must not both be called `1.pdf`."""

@@ -14,7 +14,7 @@ from docjury.batching.rows import COLUMNS, Row
 from docjury.errors import Conflict, InputError
 from docjury.schemas.model import Schema
 
-FORMAT = 2
+FORMAT = 3
 _WAIT_SECONDS = 1
 """For a reviewer in another process, who holds the file for a moment at a time."""
 _APPLICATION = 0x444A4254
@@ -36,17 +36,28 @@ CREATE TABLE pairs (
 CREATE INDEX in_order ON pairs (place);
 CREATE TABLE written (name BLOB, sha256 TEXT);
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 2;
 COMMIT;
 """
-_FROM_FORMAT_1 = f"""
+_FROM_FORMAT_1 = """
 BEGIN;
 ALTER TABLE pairs ADD COLUMN content TEXT;
 ALTER TABLE pairs ADD COLUMN wanted TEXT;
 ALTER TABLE pairs ADD COLUMN outdated TEXT;
 ALTER TABLE pairs ADD COLUMN error TEXT;
 UPDATE pairs SET content = sha256;
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 2;
+COMMIT;
+"""
+_FROM_FORMAT_2 = """
+BEGIN;
+ALTER TABLE pairs ADD COLUMN weights TEXT;    -- The key of the weights that made the row.
+ALTER TABLE pairs ADD COLUMN rereads INTEGER; -- How often it was replaced under the same question's key.
+CREATE TABLE runs (run_id TEXT PRIMARY KEY);  -- Every run begun for this output, whether or not its row stayed.
+INSERT INTO runs SELECT * FROM (SELECT run_id FROM pairs UNION SELECT json_extract(row, '$.run_id') FROM pairs)
+WHERE run_id IS NOT NULL;
+CREATE TABLE locked (sha256 TEXT PRIMARY KEY);  -- The documents that needed a password.
+PRAGMA user_version = 3;
 COMMIT;
 """
 _ADDITIONS = """
@@ -167,8 +178,11 @@ def _claim(database: sqlite3.Connection, path: Path) -> None:
         raise foreign
     if tables and version > FORMAT:
         raise InputError(f"{path} has format {version}, which needs a newer docjury.")
-    changes = _SCHEMA if not tables else _FROM_FORMAT_1 if version == 1 else ""
-    database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {changes} {_ADDITIONS}")
+    steps = [_FROM_FORMAT_1 if tables else _SCHEMA, _FROM_FORMAT_2][max(version, 1) - 1 :]
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+        f"{''.join(steps)} {_ADDITIONS}"
+    )
 
 
 class Progress:
@@ -233,20 +247,23 @@ class Progress:
         return [Pair(*pair) for pair in found]
 
     def begin(self, pair: Pair, run_id: str) -> str:
+        self.run("INSERT INTO runs VALUES (?)", run_id)
         self.run("UPDATE pairs SET run_id = ? WHERE place = ?", run_id, pair.place)
         return run_id
 
-    def finish(self, pair: Pair, row: Row, *, prune: bool) -> str | None:
+    def finish(self, pair: Pair, row: Row, weights: str | None, *, prune: bool) -> str | None:
         """Store a row, and return its error. Without `prune`, an outdated row that says more stays instead."""
         ((old,),) = self.run("SELECT row FROM pairs WHERE place = ?", pair.place)
         if old and not prune and _worth(json.loads(old)) > _worth(row):
             error = f"Asking again failed: {row['error'] or row['reason']}"
+            error = error.encode(errors="backslashreplace").decode()
             self.run("UPDATE pairs SET run_id = NULL, error = ? WHERE place = ?", error, pair.place)
             return error
         self.run(
             "UPDATE pairs SET run_id = NULL, status = ?, row = ?, sha256 = content, asked = wanted, "
-            "outdated = NULL, error = NULL WHERE place = ?",
-            *(row["status"], json.dumps(row), pair.place),
+            f"rereads = CASE WHEN {FINISHED} AND asked = wanted THEN coalesce(rereads, 0) + 1 ELSE rereads END, "
+            "weights = ?, outdated = NULL, error = NULL WHERE place = ?",
+            *(row["status"], json.dumps(row), weights, pair.place),
         )
         return row["error"] or None
 
@@ -282,6 +299,21 @@ class Progress:
 
     def path_of(self, pair: int) -> Path:
         return self.file(self.run("SELECT path FROM pairs WHERE rowid = ?", pair)[0][0])
+
+    def documents(self) -> set[str]:
+        """The hash of each document that has a row, or is waiting for one."""
+        return {sha for (sha,) in self.run("SELECT sha256 FROM pairs UNION SELECT content FROM pairs") if sha}
+
+    def runs(self, *, without_a_row: bool = False) -> list[str]:
+        """The runs that were begun for this output. Those `without_a_row` were replaced, or their rows dropped."""
+        others = " EXCEPT SELECT run_id FROM pairs EXCEPT SELECT json_extract(row, '$.run_id') FROM pairs"
+        return [run_id for (run_id,) in self.run("SELECT run_id FROM runs" + others * without_a_row)]
+
+    def scrub(self) -> None:
+        """Clear what dropped rows left in the file."""
+        self.run("DELETE FROM locked WHERE sha256 NOT IN (SELECT coalesce(sha256, '') FROM pairs)")
+        self.run("VACUUM")
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def wrote(self, path: Path, sha: str) -> bool:
         return bool(

@@ -1,12 +1,14 @@
 """Keeping questions in flight, a document at a time, while the next documents are read."""
 
 import asyncio
+import errno
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from docjury.batching.documents import Document, Loader
+from docjury.batching.locked import note_lock
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
 from docjury.batching.rows import Row, answered_row, failed_row
@@ -21,22 +23,29 @@ _TRIES = 2
 """Of a question that a working server fails. The first failure may have been a short outage."""
 _OUTAGES = 4
 """A question that meets so many is likely to be their cause."""
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE)
+_SHARED_FAULTS = (sqlite3.OperationalError, RunError, ProfileError, PromptError, ServerError)
 
 
 class Stop(ServerError):
     """A failure outside the model server that no other question would get past."""
 
 
+def _fails_all(error: Exception, file: str) -> bool:
+    """Whether the fault is in what every row needs: the disk, the database, the profile or the server."""
+    if isinstance(error, OSError):
+        is_ours = isinstance(error, PermissionError) and error.filename != file
+        return is_ours or error.errno in _DISK_FAULTS
+    is_database = type(error) is sqlite3.DatabaseError or type(error).__module__.startswith("psycopg")
+    return is_database or isinstance(error, _SHARED_FAULTS)
+
+
 def _cause(error: Exception, file: str) -> str:
     """A row's error. What would fail every other row too, such as a full disk, is raised instead."""
-    if isinstance(error, DocumentError | InputError) or (
-        isinstance(error, OSError) and error.filename == file
-    ):
-        return str(error)
-    shared = (OSError, sqlite3.Error, RunError, ProfileError, PromptError, ServerError)
-    if isinstance(error, shared) or type(error).__module__.startswith("psycopg"):
+    if _fails_all(error, file):
         raise error
-    return f"{type(error).__name__}: {error}"
+    is_plain = isinstance(error, DocumentError | InputError) or getattr(error, "filename", None) == file
+    return str(error) if is_plain else f"{type(error).__name__}: {error}"
 
 
 @dataclass
@@ -90,6 +99,7 @@ class Schedule:
     async def _read(self, loader: Loader, document: Document, pairs: list[Pair]) -> DocumentInfo | None:
         try:
             source = await in_daemon_thread(partial(loader.load, document))
+            await asyncio.to_thread(note_lock, self.progress, source["sha256"])
             await self.worker.read(source, [self.questions[pair.name].text for pair in pairs])
         except Exception as error:
             cause = _cause(error, document.file)
@@ -99,7 +109,7 @@ class Schedule:
         return source
 
     async def _ask(self, file: str, source: DocumentInfo, pair: Pair) -> None:
-        question, tries, outages = self.questions[pair.name], 0, 0
+        question, tries, outages, weights = self.questions[pair.name], 0, 0, None
         run_id = pair.run_id or self.progress.begin(pair, new_run_id())
         while True:
             try:
@@ -125,11 +135,11 @@ class Schedule:
                     run_id, outages = self.progress.begin(pair, new_run_id()), outages + 1
                     if await self.watch.was_down():
                         continue
-                await self.watch.answered()
-            return self._finish(pair, row)
+                weights = await self.watch.answered(by_a_model=self.job.calls_a_model)
+            return self._finish(pair, row, weights)
 
     def _seconds(self, source: DocumentInfo) -> float:
         return self.job.settings.budget.seconds * (source["pages"] if self.job.schema else 1)
 
-    def _finish(self, pair: Pair, row: Row) -> None:
-        self.finished(self.progress.finish(pair, row, prune=self.prune))
+    def _finish(self, pair: Pair, row: Row, weights: str | None = None) -> None:
+        self.finished(self.progress.finish(pair, row, weights, prune=self.prune))

@@ -16,6 +16,7 @@ from docjury.plumbing.layers import dotted, merge, nested
 from docjury.prompts import Prompts
 from docjury.runtime.workspace import Workspace
 from docjury.schemas.loading import is_built_in
+from docjury.serving.identity import wherever_served
 from docjury.serving.profiles import ROLES, Profile, load_profile
 from docjury.settings.model import Settings
 from docjury.settings.sources import built_in_settings
@@ -46,6 +47,11 @@ def _traits(profile: Profile) -> dict[str, Any]:
 def _by_role(values: Mapping[str, Any]) -> dict[str, Any]:
     """Only the reader's value and those that differ from it, so that a new role changes nothing."""
     return {role: value for role, value in values.items() if role == "reader" or value != values["reader"]}
+
+
+def weights_key(weights: Mapping[str, str]) -> str:
+    """It is kept beside a row's key, not in it, since the rows of earlier releases have none."""
+    return digest_of(_by_role({role: wherever_served(own) for role, own in weights.items()}))
 
 
 @dataclass(frozen=True)

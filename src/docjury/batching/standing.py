@@ -1,9 +1,11 @@
 """How much each row leaves to review. It is kept up as rows and decisions come, so no view reads the whole job."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from docjury.batching.decided import decided, decisions_on
+from docjury.batching.locked import unopened
 from docjury.batching.progress import Progress
 from docjury.batching.rows import Row
 from docjury.decisions.log import Log, open_log
@@ -84,21 +86,27 @@ class Standing:
                     self._run("DELETE FROM changed WHERE pair = ?", pair)
 
     def _follow(self, log: Log) -> None:
-        """Marks the rows that have new decisions, or all if the log is another one."""
-        now, seen = [str(log.path), log.last_number()], self._progress.about("decisions")
-        if seen == now:
+        """Marks the rows whose decisions are new or newly opened, or all if the log is another or was rewritten."""
+        now: list[Any] = [
+            str(log.path),
+            log.last_number(),
+            log.rewrites(),
+            sorted(unopened(self._progress, log)),
+        ]
+        if (seen := self._progress.about("decisions")) == now:
             return
-        if seen and (seen[0] != now[0] or seen[1] > now[1]):
+        if seen and (seen[0] != now[0] or seen[1] > now[1] or seen[2:3] != now[2:3]):
             self._run(_TABLES[-1])
-        for sha in log.documents_after(seen[1]) if seen else ():
-            self._run("REPLACE INTO changed SELECT rowid FROM pairs WHERE sha256 = ?", sha)
+        elif seen:
+            for sha in {*log.documents_after(seen[1]), *set(seen[3]) ^ set(now[3])}:
+                self._run("REPLACE INTO changed SELECT rowid FROM pairs WHERE sha256 = ?", sha)
         self._progress.note("decisions", now)
 
     def _enter_identities(self, pair: int, row: Row | None) -> None:
         """A later document with one of them may become a duplicate by that, or stop being one."""
         records = row.get("records", []) if row and row["outdated"] != "file removed" else []
         new = {
-            (key, at, name_of(record, ""))
+            (hashlib.sha256(key.encode()).hexdigest()[:32], at, name_of(record, ""))
             for at, record in enumerate(records)
             if self.schema
             for key in identities(self.schema, record)
@@ -134,14 +142,11 @@ class Standing:
 
     def _work_out(self, log: Log, pair: int) -> None:
         self._run("DELETE FROM standing WHERE pair = ?", pair)
-        read = [row for _, _, row in self._progress.rows_where("rowid = ?", pair)]
-        row = next(
-            (
-                decided(one, decisions_on(log, one, self.schema), self.schema, str(self._progress.out))
-                for one in read
-            ),
-            None,
-        )
+        row, out = None, str(self._progress.out)
+        for _, _, read in self._progress.rows_where("rowid = ?", pair):
+            if decisions := decisions_on(log, read, self.schema):
+                log.note_user(read["sha256"], out)
+            row = decided(read, decisions, self.schema, out)
         self._enter_identities(pair, row)
         if row:
             count, weight = _doubts(self.with_duplicates(pair, row))

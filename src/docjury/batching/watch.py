@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Mapping
 
+from docjury.batching.staleness import weights_key
 from docjury.errors import ContextOverflow, ModelUnavailable, RequestRefused, ServerError, ServerUnavailable
 from docjury.prompts import phrase
 from docjury.serving.client import Client
@@ -24,6 +25,7 @@ class Watch:
         self._client, self._models, self._wait, self._notify = client, models, wait, notify
         self._check: asyncio.Task[bool] | None = None
         self._failing: set[str] = set()
+        self._weights: str | None = None
 
     async def was_down(self) -> bool:
         """Returns once every server replies. Questions that fail together share one wait."""
@@ -31,10 +33,14 @@ class Watch:
             self._check = asyncio.create_task(self._until_up())
         return await self._check
 
-    async def answered(self) -> None:
+    async def answered(self, *, by_a_model: bool) -> str | None:
+        """The key of the weights that gave the answer."""
         self._failing.clear()
-        if await self._client.models() != self._models:
+        weights = weights_key(await self._client.weights()) if by_a_model else None
+        self._weights = self._weights or weights
+        if await self._client.models() != self._models or weights != self._weights:
             raise ModelUnavailable("The server has changed its model, so the rows would mix two models.")
+        return weights
 
     def failed(self, file: str, error: ServerError) -> None:
         self._failing.add(file)

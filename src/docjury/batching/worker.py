@@ -31,6 +31,10 @@ class Job:
     schema: Schema | None = None
     """What to extract, where the graph is `extract`."""
 
+    @property
+    def calls_a_model(self) -> bool:
+        return not self.schema or self.settings.extract.model
+
 
 class RunTaken(Exception):
     """Another process holds the run, such as a worker that is out of reach but not yet dead."""

@@ -2,11 +2,13 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from docjury.cli.runs import PasswordOption, with_password
 from docjury.plumbing.printing import plain
 
 OutArgument = Annotated[Path, typer.Argument(help="The output of extract or batch.", readable=False)]
@@ -24,6 +26,7 @@ def correct(
     page: Annotated[
         int | None, typer.Option(min=1, help="A page of the document, if the file holds several.")
     ] = None,
+    password: PasswordOption = None,
 ) -> None:
     """Correct or confirm values for good, and write the output again. No model is called.
 
@@ -33,7 +36,7 @@ def correct(
 
     pairs = (value.partition("=") for value in values)
     given: dict[str, Any] = {name.strip(): text if equals else ... for name, equals, text in pairs}
-    for record in decide(out, file, given, by=by, note=note, page=page):
+    for record in with_password(partial(decide, out, file, given, by=by, note=note, page=page), password):
         where = f"page {record['pages'][0]}" if record["pages"] else next(iter(record["fields"]))
         print(plain(f"{file}, {where}: {record['status']}. {record['reason'] or ''}".strip()))
         if record["duplicate_of"]:
@@ -48,6 +51,7 @@ def export(
     what: Annotated[
         Literal["audit", "labels"], typer.Argument(help="The audit trail, or the decided values.")
     ],
+    password: PasswordOption = None,
 ) -> None:
     """Print a job's audit trail as JSON, or its decided values as lines for eval, calibration and training.
 
@@ -55,7 +59,10 @@ def export(
     """
     from docjury.service.review import open_review
 
-    review = open_review(out)
-    sys.stdout.writelines(
-        review.audit_trail() if what == "audit" else (f"{json.dumps(line)}\n" for line in review.labels())
-    )
+    def write(password: str | None) -> None:
+        review = open_review(out, password=password)
+        sys.stdout.writelines(
+            review.audit_trail() if what == "audit" else (f"{json.dumps(line)}\n" for line in review.labels())
+        )
+
+    with_password(write, password)

@@ -72,15 +72,25 @@ def delete(
         bool,
         typer.Option("--all", help="Every run, page, stored reply and Studio thread that is not in use."),
     ] = False,
+    decisions: Annotated[
+        bool, typer.Option("--decisions", help="With --all, erase every person's decisions too, for good.")
+    ] = False,
+    password: Annotated[
+        str | None, typer.Option(help="Seals the decisions on a locked PDF that 0.2.0 stored unencrypted.")
+    ] = None,
 ) -> None:
     """Delete runs with their prompts and replies, and their pages once nothing else uses them.
 
     Example: docjury runs delete --older-than 30d
     """
-    from docjury.service.runs import delete_runs
+    from docjury.service.deleting import delete_runs
 
-    deleted = delete_runs(*run_ids or (), older_than=older_than, all=everything)
+    deleted = delete_runs(
+        *run_ids or (), older_than=older_than, all=everything, decisions=decisions, password=password
+    )
     print(f"Deleted {len(deleted.runs)} run(s) and the pages of {deleted.documents} document(s).")
+    if decisions:
+        print(f"Erased {deleted.decisions} decision(s).")
     for run_id in deleted.running:
         print(f"Kept {plain(run_id)}, which is still running.")
 
@@ -111,7 +121,7 @@ def show(
     """
     from docjury.service.runs import show as read
 
-    run = _with_password(partial(read, run_id), password)
+    run = with_password(partial(read, run_id), password)
     chosen = None if step is None else run.step(step)
     if html is not None:
         run.write_report(path := Path(html or f"{run_id}.html"))
@@ -124,14 +134,18 @@ def show(
         print(run)
 
 
-def _with_password(work: Callable[..., T], password: str | None) -> T:
-    """Run `work`, asking for a locked PDF's password if a person is there to type it."""
-    try:
-        return work(password=password)
-    except PasswordNeeded:
-        if password or not sys.stdin.isatty():
-            raise
-    return work(password=getpass("The PDF's password: "))
+def with_password(work: Callable[..., T], password: str | None) -> T:
+    """Run `work`, asking for each locked PDF's password if a person is there to type it."""
+    missing = None
+    while True:
+        try:
+            return work(password=password)
+        except PasswordNeeded as error:
+            # A right password may leave another PDF's missing. After a wrong one the refusal is the same.
+            if not sys.stdin.isatty() or str(error) == missing:
+                raise
+            print(plain(missing := str(error)), file=sys.stderr)
+        password = getpass("The PDF's password: ")
 
 
 def _finish(work: Callable[..., "Result"], password: str | None, as_json: bool) -> None:
@@ -143,7 +157,7 @@ def _finish(work: Callable[..., "Result"], password: str | None, as_json: bool) 
                 refusal = error
         raise refusal
 
-    print_result(_with_password(narrated, password), as_json)
+    print_result(with_password(narrated, password), as_json)
 
 
 def _named(pairs: list[str] | None, **flags: str | None) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from docjury.decisions.log import Decision, in_force, open_log
+from docjury.decisions.log import Decision, any_sealed, in_force, open_log
 from docjury.extraction.checks import as_checks, check_digits, outcomes
 from docjury.extraction.judging import blank_cell
 from docjury.extraction.status import cells_of, status_of
@@ -14,6 +14,7 @@ from docjury.schemas.model import Schema, visible
 Record = dict[str, Any]
 TableRow = dict[str, dict[str, Any]]
 ON_A_VALUE = ("confirm", "correct", "absent")
+_SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
 _NO_RULES = ("rows of ", "attachment = page", "split", "model")
 
 
@@ -198,9 +199,19 @@ def awaits_split(records: Sequence[Record], decisions: Sequence[Decision]) -> bo
     return starts is not None and {record["pages"][0] for record in records} != {min(pages), *starts} & pages
 
 
+def in_doubt(record: Record, reason: str) -> Record:
+    """The model's record, of which nothing is vouched for, since what people decided cannot be laid over it."""
+    held = copy.deepcopy(record)
+    for _, cell in cells_of(held):
+        cell |= {"status": "needs_review", "reason": reason}
+    return held | {"status": "needs_review", "reason": reason}
+
+
 def decided_records(
     schema: Schema, records: Sequence[Record], decisions: Sequence[Decision], *, with_ids: bool = False
 ) -> list[Record]:
+    if any_sealed(decisions):
+        return [in_doubt(one, _SEALED) for one in decided_records(schema, records, [], with_ids=with_ids)]
     standing, is_split = in_force(decisions), starts_decided(decisions) is not None
     shown = []
     for record in records:
@@ -225,6 +236,8 @@ def decided_records(
 
 def decided_answer(row: Mapping[str, Any], decisions: Sequence[Decision], out: str) -> dict[str, Any]:
     """A batch's row. Another batch may give the same name to another question, so there the text must match."""
+    if any_sealed(decisions):
+        return {**row, "status": "needs_review", "reason": _SEALED}
     own = [one for one in in_force(decisions) if one["question"] == row["question"] or one["out"] == out]
     if not own:
         return dict(row)

@@ -1,21 +1,25 @@
-"""The log of decisions: one SQLite file under DOCJURY_HOME, to which rows are only ever added."""
+"""The log of decisions: one SQLite file under DOCJURY_HOME, in which no decision is ever changed."""
 
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from docjury.decisions.sealing import SEALED, as_stored, can_open, disguised, known_key, opened
+from docjury.documents.store import page_store
 from docjury.errors import Conflict, RunError
 from docjury.plumbing import disk
+from docjury.plumbing.encryption import HEADER
 from docjury.plumbing.home import home
 
-FORMAT = 1
+FORMAT = 2
+_DECISION_FORMAT = 1
 Action = Literal[
     "confirm",
     "correct",
@@ -27,19 +31,38 @@ Action = Literal[
     "accept_check",
     "undo",
     "sample",
+    "sealed",
 ]
+_GUARDS = {
+    f"no_{change}": f"BEFORE {change} ON decisions BEGIN SELECT raise(ABORT, 'append only'); END"
+    for change in ("update", "delete")
+}
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS decisions (
     number INTEGER PRIMARY KEY AUTOINCREMENT, sha256 TEXT NOT NULL, subject TEXT NOT NULL,
-    teaches INTEGER NOT NULL, decision TEXT NOT NULL
+    teaches INTEGER NOT NULL, decision TEXT NOT NULL  -- JSON, or a blob if it is sealed.
 );
 CREATE INDEX IF NOT EXISTS by_document ON decisions (sha256, subject);
 CREATE INDEX IF NOT EXISTS lessons ON decisions (subject) WHERE teaches;
-CREATE TRIGGER IF NOT EXISTS no_update BEFORE UPDATE ON decisions BEGIN SELECT raise(ABORT, 'append only'); END;
-CREATE TRIGGER IF NOT EXISTS no_delete BEFORE DELETE ON decisions BEGIN SELECT raise(ABORT, 'append only'); END;
+{"".join(f"CREATE TRIGGER IF NOT EXISTS {name} {guard};" for name, guard in _GUARDS.items())}
+-- Format 2 added the rest.
+CREATE INDEX IF NOT EXISTS sealed ON decisions (sha256) WHERE typeof(decision) = 'blob';
+-- The outputs that show a document's decisions. One is `gone` once its job was deleted.
+CREATE TABLE IF NOT EXISTS users (sha256 TEXT, out TEXT, gone INTEGER DEFAULT 0, PRIMARY KEY (sha256, out));
+INSERT OR IGNORE INTO users (sha256, out) SELECT sha256, json_extract(decision, '$.out') FROM decisions
+WHERE sha256 != '' AND typeof(decision) = 'text';
+CREATE TABLE IF NOT EXISTS rewrites (number INTEGER PRIMARY KEY);
 PRAGMA user_version = {FORMAT};
 COMMIT;
+"""
+_NEW_USER = "INSERT OR IGNORE INTO users (sha256, out) VALUES (?, ?)"
+_IN_THE_CLEAR = """
+SELECT number, sha256, json_extract(decision, '$.out') AS out FROM decisions
+WHERE sha256 {which} AND typeof(decision) = 'text'
+UNION SELECT number, json_extract(drawn.value, '$.sha256'), subject
+FROM decisions, json_each(decision, '$.new.values') AS drawn
+WHERE sha256 = '' AND json_extract(drawn.value, '$.sha256') {which} AND json_type(drawn.value, '$.answer') IS NOT NULL
 """
 
 
@@ -73,6 +96,10 @@ def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     return [one for one in decisions if one["action"] != "undo" and one.get("number") not in undone]
 
 
+def any_sealed(decisions: Sequence[Decision]) -> bool:
+    return any(decision["action"] == SEALED for decision in decisions)
+
+
 def version_of(decisions: Sequence[Decision]) -> int:
     return decisions[-1]["number"] if decisions else 0
 
@@ -90,7 +117,8 @@ class Log:
             ((version,),) = database.execute("PRAGMA user_version")
             if version > FORMAT:
                 raise RunError(f"{self.path} has format {version}, which needs a newer docjury.")
-            if not version:
+            database.execute("PRAGMA secure_delete = ON")
+            if version < FORMAT:
                 database.executescript(_SCHEMA)
         except BaseException as error:
             database.close()
@@ -99,52 +127,110 @@ class Log:
             raise
         return database
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             if self._reader is None and self.path.exists():
                 self._reader = self._connect()
             return self._reader.execute(query, values).fetchall() if self._reader else []
 
     def _where(self, condition: str, *values: object) -> list[Decision]:
-        rows = self._rows(
-            f"SELECT number, decision FROM decisions WHERE {condition} ORDER BY number", *values
-        )
-        return [{**json.loads(stored), "number": number} for number, stored in rows]  # type: ignore[typeddict-item]
+        rows = self.rows(f"SELECT number, decision FROM decisions WHERE {condition} ORDER BY number", *values)
+        return [{**opened(stored), "number": number} for number, stored in rows]  # type: ignore[typeddict-item]
 
     def about(self, sha: str, subject: str) -> list[Decision]:
-        return self._where("sha256 = ? AND subject = ?", sha, subject)
+        return self._where("sha256 = ? AND subject IN (?, ?)", sha, subject, disguised(sha, subject))
 
-    def teaching(self, subject: str) -> list[Decision]:
-        return in_force(self._where("teaches AND subject = ?", subject))
+    def teaching(self, subject: str, sha: str) -> list[Decision]:
+        """For the document `sha`. A run stores its lessons, so only a sealed run gets sealed ones."""
+        found = self._where(
+            "teaches AND subject = ? AND (? OR typeof(decision) = 'text')", subject, bool(known_key(sha))
+        )
+        return [one for one in in_force(found) if one["action"] != SEALED]
+
+    def unopened(self, condition: str = "1", *values: object) -> dict[str, bytes]:
+        """By document, one of its decisions that no known password opens."""
+        rows = self.rows(
+            f"SELECT sha256, decision FROM decisions WHERE typeof(decision) = 'blob' AND {condition} "
+            "GROUP BY sha256, substr(decision, 1, ?)",
+            *(*values, HEADER),
+        )
+        return {sha: sealed for sha, sealed in rows if not can_open(sealed)}
+
+    def in_the_clear(self) -> list[tuple[str, str]]:
+        """Each document that has decisions or drawn values which are not sealed, with an output that they came from."""
+        return self.rows(f"""SELECT DISTINCT sha256, out FROM ({_IN_THE_CLEAR.format(which="!= ''")})""")
+
+    def seal(self, shas: Iterable[str]) -> None:
+        """Seal what 0.2.0 stored in the clear, of those documents whose password is known."""
+        known = [sha for sha in shas if sha in page_store().passwords]
+        query = _IN_THE_CLEAR.format(which="IN (SELECT value FROM json_each(?1))")
+        if known and self.rows(query, json.dumps(known)):
+            with self.rewriting() as database:
+                for number in {row[0] for row in database.execute(query, [json.dumps(known)])}:
+                    ((clear,),) = database.execute(
+                        "SELECT decision FROM decisions WHERE number = ?", [number]
+                    )
+                    database.execute(
+                        "UPDATE decisions SET subject = ?, decision = ? WHERE number = ?",
+                        (*as_stored(json.loads(clear)), number),
+                    )
+
+    def note_user(self, sha: str, out: str) -> None:
+        """An output shows this document's decisions, so deleting another must leave them."""
+        if not self.rows("SELECT 1 FROM users WHERE sha256 = ? AND out = ?", sha, out):
+            with self.writing() as database:
+                database.execute(_NEW_USER, (sha, out))
+
+    def rewrites(self) -> int:
+        """How often decisions were sealed or erased, after which all that was worked out from them is stale."""
+        return next((count for (count,) in self.rows("SELECT count(*) FROM rewrites")), 0)
 
     def last_number(self) -> int:
-        return next((number or 0 for (number,) in self._rows("SELECT max(number) FROM decisions")), 0)
+        return next((number or 0 for (number,) in self.rows("SELECT max(number) FROM decisions")), 0)
 
     def documents_after(self, number: int) -> Iterator[str]:
-        return (
-            sha for (sha,) in self._rows("SELECT DISTINCT sha256 FROM decisions WHERE number > ?", number)
-        )
+        return (sha for (sha,) in self.rows("SELECT DISTINCT sha256 FROM decisions WHERE number > ?", number))
 
-    def append(self, decisions: Sequence[Decision], version: int | None = None) -> None:
-        """All or none, on one document. Raises `Conflict` unless `version` is that of the last decision on it."""
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
         disk.make_folder(self.path.parent)
         if not self.path.exists():
             self.path.touch(mode=0o600)
-        key, now = (
-            (decisions[0]["sha256"], decisions[0]["subject"]),
-            datetime.now(UTC).isoformat(timespec="seconds"),
-        )
         with closing(self._connect()) as database, database:
             database.execute("BEGIN IMMEDIATE")
+            yield database
+
+    @contextmanager
+    def rewriting(self) -> Iterator[sqlite3.Connection]:
+        """For sealing and erasing. The file is rebuilt afterwards, so that nothing of the old rows stays in it."""
+        with self.writing() as database:
+            for name in _GUARDS:
+                database.execute(f"DROP TRIGGER {name}")
+            yield database
+            for name, guard in _GUARDS.items():
+                database.execute(f"CREATE TRIGGER {name} {guard}")
+            database.execute("INSERT INTO rewrites VALUES (NULL)")
+        self.rows("VACUUM")
+
+    def append(self, decisions: Sequence[Decision], version: int | None = None) -> None:
+        """All or none, on one document. Raises `Conflict` unless `version` is that of the last decision on it."""
+        sha, subject = decisions[0]["sha256"], decisions[0]["subject"]
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        with self.writing() as database:
             ((last,),) = database.execute(
-                "SELECT max(number) FROM decisions WHERE sha256 = ? AND subject = ?", key
+                "SELECT max(number) FROM decisions WHERE sha256 = ? AND subject IN (?, ?)",
+                (sha, subject, disguised(sha, subject)),
             )
             if version is not None and version != (last or 0):
                 raise Conflict("Someone has decided on this document meanwhile. Look at it again.")
             for decision in decisions:
-                stored = json.dumps({"format": FORMAT, **decision, "at": now})
+                shown, stored = as_stored({"format": _DECISION_FORMAT, **decision, "at": now})
                 teaches = "lesson" in decision or decision["action"] == "undo"
-                database.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", (*key, teaches, stored))
+                database.execute(
+                    "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", (sha, shown, teaches, stored)
+                )
+            if sha:
+                database.execute(_NEW_USER, (sha, decisions[0]["out"]))
 
     def close(self) -> None:
         with self._lock:
@@ -155,3 +241,9 @@ class Log:
 
 def open_log() -> "closing[Log]":
     return closing(Log(home() / "decisions.sqlite"))
+
+
+def seal_earlier(sha: str) -> None:
+    """Call it when a document's password may have become known."""
+    with open_log() as log:
+        log.seal([sha])

@@ -168,6 +168,11 @@ class PageStore:
             self.unlock(sha, None)
         return next(iter(self._passwords.keys_of(sha)), None)
 
+    @property
+    def passwords(self) -> Passwords:
+        """Also for what outlives a document's pages, as decisions do."""
+        return self._passwords
+
     def unseal(self, sealed: bytes) -> bytes:
         """Decrypt with whichever password fits, or raise `PasswordNeeded`."""
         return self._passwords.unseal(sealed)

@@ -8,7 +8,9 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -17,8 +19,25 @@ _loops: dict[int, "Future[asyncio.AbstractEventLoop]"] = {}
 """By process, because a forked child inherits this but not the loop's thread."""
 
 
+def _failing_plainly(work: Callable[[], T]) -> T:
+    """A future cannot carry `StopIteration`, and its waiter would hang. A library's panic would end the loop."""
+    try:
+        return work()
+    except BaseException as error:
+        if isinstance(error, Exception) and not isinstance(error, StopIteration):
+            raise
+        raise RuntimeError(repr(error)) from error
+
+
+class _Threads(ThreadPoolExecutor):
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> "Future[T]":
+        return super().submit(_failing_plainly, partial(fn, *args, **kwargs))
+
+
 def _serve(started: "Future[asyncio.AbstractEventLoop]") -> None:
-    started.set_result(loop := asyncio.new_event_loop())
+    loop = asyncio.new_event_loop()
+    loop.set_default_executor(_Threads())
+    started.set_result(loop)
     loop.run_forever()
 
 
@@ -74,11 +93,11 @@ def in_daemon_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
 
     def attempt() -> None:
         try:
-            outcome.set_result(work())
+            outcome.set_result(_failing_plainly(work))
         except Exception as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=attempt, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[attempt], daemon=True).start()
     future = asyncio.wrap_future(outcome)
     future.add_done_callback(lambda done: done.cancelled() or done.exception())  # Its waiters may be gone.
     return future

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 from docjury.errors import DocumentError
 
 _FORMAT = b"docjury-sealed-1"
-_HEADER = len(_FORMAT) + 32 + 8
+HEADER = len(_FORMAT) + 32 + 8
 """The format, the document's hash and the key's id. They are in the clear, and cannot be changed unnoticed."""
 _NONCE = 12
 
@@ -38,7 +38,7 @@ class Key:
         return header + nonce + AESGCM(self._cipher).encrypt(nonce, zlib.compress(data, 1), header)
 
     def unseal(self, sealed: bytes) -> bytes:
-        header, nonce, body = sealed[:_HEADER], sealed[_HEADER : _HEADER + _NONCE], sealed[_HEADER + _NONCE :]
+        header, nonce, body = sealed[:HEADER], sealed[HEADER : HEADER + _NONCE], sealed[HEADER + _NONCE :]
         try:
             return zlib.decompress(AESGCM(self._cipher).decrypt(nonce, body, header))
         except (InvalidTag, ValueError):
@@ -61,5 +61,5 @@ def is_sealed(value: object) -> bool:
 
 def sealed_for(sealed: bytes) -> tuple[str, str]:
     """The hash of the document that this came from, and the id of its key."""
-    header = sealed[len(_FORMAT) : _HEADER].hex()
+    header = sealed[len(_FORMAT) : HEADER].hex()
     return header[:64], header[64:]

@@ -35,20 +35,17 @@ def write_index(
     """
 
     @lru_cache(maxsize=2)
-    def page(sha: str, number: int) -> Image.Image | None:
-        with suppress(DocumentError):
-            if password:
-                page_store().unlock(sha, password)
-            return page_store().picture(sha, number, size or READABLE)
-        return None
+    def page(sha: str, number: int) -> Image.Image:
+        if password:
+            page_store().unlock(sha, password)
+        return page_store().picture(sha, number, size or READABLE)
 
     def drawn() -> Iterator[tuple[Mapping[str, Any], str]]:
         for row in rows:
-            image = page(row["sha256"], row["page"]) if row["box"] and row["sha256"] else None
-            yield (
-                row,
-                TEMPLATES.get_template("row.html").render(row=row, crop=image and crop(image, row["box"])),
-            )
+            picture = None
+            with suppress(Exception):  # A page that cannot be drawn costs only its own picture.
+                picture = crop(page(row["sha256"], row["page"]), row["box"]) if row["box"] else None
+            yield row, TEMPLATES.get_template("row.html").render(row=row, crop=picture)
 
     _write(drawn(), path, title, ("Document and question", "Value", "On the page", "Status"))
 
@@ -68,7 +65,9 @@ def write_records(
             if password and record["pages"]:
                 with suppress(DocumentError):
                     page_store().unlock(record["document"]["sha256"], password)
-            pages = boxed_record(record, size, 1100)
+            pages = []
+            with suppress(Exception):
+                pages = boxed_record(record, size, 1100)
             yield (
                 record,
                 TEMPLATES.get_template("record.html").render(record=record, name=record["file"], pages=pages),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from docjury.batching import locked
 from docjury.batching.decided import decisions_on
 from docjury.batching.progress import Progress, open_progress, progress_path
 from docjury.batching.rows import Row
@@ -101,6 +102,20 @@ class Desk:
             )
         return found
 
+    def needs_password(self, item: Item) -> bool:
+        return bool(item.records) and locked.needs_password(self.progress, self.log, item.read["sha256"])
+
+    def unlock(self, items: Sequence[Item], password: str | None) -> None:
+        """Raises `PasswordNeeded` unless a person can decide on these afterwards."""
+        locked.unlock(self.progress, self.log, password, filter(None, (one.read["sha256"] for one in items)))
+        for item in filter(self.needs_password, items):
+            raise locked.password_needed([item.read["file"]], " The one given does not fit." * bool(password))
+
+    def check_opened(self) -> None:
+        """For what would be incomplete without some decisions."""
+        if files := locked.unopened(self.progress, self.log):
+            raise locked.password_needed(files.values())
+
     def shown(self, item: Item) -> dict[str, Any]:
         """All that a reviewer needs of an item."""
         row, schema = self.standing.with_duplicates(item.id, item.row), item.schema
@@ -112,6 +127,7 @@ class Desk:
         return {
             **{key: row[key] for key in ("file", "sha256", "status", "error", "outdated", "run_id")},
             **{"id": item.id, "doubt": doubt, "version": item.version, "pages": item.page_count()},
+            "locked": self.needs_password(item),
             "question": None if schema else row["question"],
             "records": row.get("records", []) if schema else item.records,
             "columns": tables,
@@ -134,6 +150,7 @@ class Desk:
 
     def prepared(self, item: Item, changes: Sequence[Change], by: str, note: str | None) -> list[Decision]:
         """Each change sees the item as those before it left it."""
+        self.unlock([item], None)
         decisions: list[Decision] = []
         for change in changes:
             now = replace(item, decisions=[*item.decisions, *decisions])
@@ -153,10 +170,11 @@ class Desk:
 
 
 @contextmanager
-def desk_of(out: Path) -> Iterator[Desk]:
+def desk_of(out: Path, password: str | None = None) -> Iterator[Desk]:
     if not progress_path(out).is_file():
         raise NoSuchThing(
             f"{out} is no output of `docjury extract` or `docjury batch`: {progress_path(out).name} is not beside it."
         )
     with open_progress(progress_path(out)) as progress, open_log() as log:
+        locked.unlock(progress, log, password)
         yield Desk(progress, Standing(progress), log)

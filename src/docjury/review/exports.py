@@ -21,6 +21,7 @@ def _audited(desk: Desk, item: Item) -> dict[str, Any]:
 
 def audit_trail(desk: Desk, confidence: float = 0.95) -> Iterator[str]:
     """One JSON object, in pieces, so that memory stays flat."""
+    desk.check_opened()
     head = {
         "format": FORMAT,
         "version": VERSION,
@@ -57,6 +58,7 @@ def _gold(item: Item, record: dict[str, Any]) -> dict[str, Any]:
 
 def labels(desk: Desk) -> Iterator[dict[str, Any]]:
     """Lines for `docjury eval`: labelled records, or questions with their answers."""
+    desk.check_opened()
     for item in desk.items_of(desk.progress.entries()):
         row = item.row if item.decisions else None
         if row and item.schema:

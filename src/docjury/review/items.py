@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from docjury.batching.decided import decided, subject_of
+from docjury.batching.locked import original
 from docjury.batching.rows import Row
 from docjury.decisions.log import Decision, version_of
-from docjury.documents.finding import digest
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError
 from docjury.extraction.document import Document
@@ -81,8 +81,8 @@ class Item:
         with suppress(DocumentError):
             return store.info(sha)["pages"]
         with suppress(DocumentError, OSError):
-            if digest(self.path) == sha:
-                return store.add(self.path)["pages"]
+            if file := original(self.path, sha):
+                return store.add(file, name=self.path.name, password=store.passwords.latest(sha))["pages"]
         return 0
 
     def document(self, pages: Sequence[int]) -> Document:

@@ -4,11 +4,13 @@ import hashlib
 import random
 import secrets
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from docjury.batching.standing import answered_places
 from docjury.decisions.log import Decision
+from docjury.decisions.sealing import OF_THE_PAGE
 from docjury.errors import ReviewError
 from docjury.extraction.status import cells_of
 from docjury.review.bounds import size_needed, upper_bound
@@ -21,7 +23,7 @@ MOST = 5000
 def _rows_digest(desk: Desk) -> str:
     """It changes when a row is added or read again. A sample says nothing of such rows."""
     runs = desk.progress.run(
-        "SELECT sha256 || name || coalesce(asked, '') FROM pairs "
+        "SELECT sha256 || name || coalesce(asked, '') || coalesce(rereads, '') FROM pairs "
         "WHERE row IS NOT NULL AND sha256 IS NOT NULL ORDER BY 1"
     )
     return hashlib.sha256(repr(runs).encode()).hexdigest()[:16]
@@ -45,12 +47,9 @@ def _drawn(desk: Desk, indices: list[int]) -> Iterator[dict[str, Any]]:
                 record, place = places[waiting.pop() - passed]
                 cell = dict(cells_of(item.records[record]))[place]
                 about = {key: item.read[key] for key in ("sha256", "name", "file")}
-                yield about | {
-                    "record": record,
-                    "cell": _lasting(item, record, place),
-                    "answer": cell["answer"],
-                    "value": cell["value"],
-                }
+                # What cannot be sealed is left out, and is looked up in the row when it is checked.
+                read = {} if desk.needs_password(item) else {name: cell[name] for name in OF_THE_PAGE}
+                yield about | {"record": record, "cell": _lasting(item, record, place)} | read
         passed += count
 
 
@@ -90,29 +89,28 @@ def _is_same(drawn: dict[str, Any], cell: dict[str, Any]) -> bool:
         return bool(drawn["value"] == cell["value"])
 
 
+def _cells(item: Item) -> dict[tuple[int, str], tuple[str, dict[str, Any]]]:
+    return {
+        (at, _lasting(item, at, place)): (place, cell)
+        for at, record in enumerate(item.records)
+        for place, cell in cells_of(record)
+    }
+
+
 def _verdicts(desk: Desk, values: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """A value that was changed, marked as absent or removed with its row was wrong."""
     item, cells = None, {}
     for drawn in values:
         if not item or (item.read["sha256"], item.read["name"]) != (drawn["sha256"], drawn["name"]):
-            item = next(
-                iter(
-                    desk.where(
-                        "sha256 = ? AND name = ? ORDER BY place LIMIT 1", drawn["sha256"], drawn["name"]
-                    )
-                ),
-                None,
+            found = desk.where(
+                "sha256 = ? AND name = ? ORDER BY place LIMIT 1", drawn["sha256"], drawn["name"]
             )
-            cells = (
-                {
-                    (at, _lasting(item, at, place)): (place, cell)
-                    for at, record in enumerate(item.records)
-                    for place, cell in cells_of(record)
-                }
-                if item
-                else {}
-            )
-        place, cell = cells.get((drawn["record"], drawn["cell"]), (None, None))
+            item = next(iter(found), None)
+            cells = _cells(item) if item else {}
+        place, cell = cells.get(where := (drawn["record"], drawn["cell"]), (None, None))
+        if "answer" not in drawn:
+            _, read = (_cells(replace(item, decisions=[])) if item else {}).get(where, ("", {}))
+            drawn = drawn | {name: read.get(name) for name in OF_THE_PAGE}
         verdict = (
             "wrong"
             if cell is None

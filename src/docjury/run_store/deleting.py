@@ -5,10 +5,13 @@ import math
 import re
 import shutil
 import time
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from docjury.decisions.erasing import erase_unused
+from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
 from docjury.errors import RunError
 from docjury.plumbing import bridge
@@ -31,6 +34,8 @@ class Deleted:
     """How many documents' pages went with them."""
     running: list[str] = field(default_factory=list)
     """Old runs that were spared because a process is still working on them."""
+    decisions: int = 0
+    """How many went because that was asked for."""
 
 
 def _seconds(age: str | timedelta) -> float:
@@ -50,13 +55,15 @@ async def erase(saver: Saver, run_id: str, sha: str | None) -> int:
     return gone
 
 
-def _delete_leftovers(before: float | None, runs_left: list[str], database: str, everything: bool) -> int:
+def _delete_leftovers(
+    before: float | None, runs_left: list[str], database: str, everything: bool, shas: Collection[str]
+) -> int:
     """What belongs to no stored run. Gives the number of documents that went."""
     if everything:
         page_claims.release_all()
         with suppress(FileNotFoundError):
             shutil.rmtree(studio_folder())
-    documents = page_claims.sweep_unasked()
+    documents = page_claims.sweep_unasked(shas)
     if before is not None:
         documents += page_claims.sweep(before, runs_left, database)
     if folder_index.exists(page_store()):
@@ -64,10 +71,18 @@ def _delete_leftovers(before: float | None, runs_left: list[str], database: str,
             index.scrub()
     if usual_path().exists():
         ReplyStore(usual_path()).keep_only(page_store().documents())
+    with open_log() as log:
+        erase_unused(log, page_store().documents())
     return documents
 
 
-async def _delete(run_ids: list[str], before: float | None, everything: bool) -> Deleted:
+async def _delete(
+    run_ids: list[str],
+    before: float | None,
+    everything: bool,
+    own: Collection[str] = (),
+    shas: Collection[str] = (),
+) -> Deleted:
     deleted = Deleted()
     async with checkpoints() as saver:
         stored = {
@@ -79,30 +94,37 @@ async def _delete(run_ids: list[str], before: float | None, everything: bool) ->
             await saver.hold(run_id)
             await saver.release(run_id)
         old = [run_id for run_id, row in stored.items() if before is not None and row["started"] < before]
-        for run_id in dict.fromkeys(run_ids + old):
+        claimed = await asyncio.to_thread(page_claims.claimed) if own else {}
+        for run_id in dict.fromkeys([*run_ids, *old, *own]):
             try:
                 await saver.hold(run_id)
             except RunError:
                 deleted.running.append(run_id)
                 continue
-            deleted.documents += await erase(saver, run_id, stored.pop(run_id)["sha256"])
-            deleted.runs.append(run_id)
+            # An output's run may have been deleted already, or have been stopped before it was stored.
+            row = stored.pop(run_id, None)
+            sha = row["sha256"] if row else claimed.get(CallLog(run_id).path.stem)
+            deleted.documents += await erase(saver, run_id, sha)
+            deleted.runs += [run_id] if row else []
         deleted.documents += await asyncio.to_thread(
-            _delete_leftovers, before, list(stored), saver.name, everything
+            _delete_leftovers, before, list(stored), saver.name, everything, shas
         )
         await saver.scrub()
     return deleted
 
 
-def delete_runs(*run_ids: str, older_than: str | timedelta | None = None, all: bool = False) -> Deleted:
-    """Delete runs with their call logs, and a document's pages and stored replies once nothing else uses them.
+async def delete_own(run_ids: Collection[str], shas: Collection[str]) -> Deleted:
+    """An output's runs, as far as they are still stored, and those of its documents that nothing else uses."""
+    return await _delete([], None, False, run_ids, shas)
 
-    `older_than`, as in "30d", also removes old pages and call logs that belong to no stored run. `all` removes
-    every run that is not running, all such pages and call logs, and Studio's threads.
-    """
-    if all and (run_ids or older_than is not None):
+
+def deletion(
+    run_ids: Sequence[str], older_than: str | timedelta | None, everything: bool
+) -> Callable[[], Deleted]:
+    """Check what is asked for, and give the call that deletes it."""
+    if everything and (run_ids or older_than is not None):
         raise RunError("--all deletes every run. Leave it out, or leave out the runs and the age.")
-    if not (run_ids or all or older_than is not None):
+    if not (run_ids or everything or older_than is not None):
         raise RunError("Name the runs to delete, give an age, as in --older-than 30d, or pass --all.")
-    before = math.inf if all else None if older_than is None else time.time() - _seconds(older_than)
-    return bridge.run(_delete(list(run_ids), before, all))
+    before = math.inf if everything else None if older_than is None else time.time() - _seconds(older_than)
+    return lambda: bridge.run(_delete(list(run_ids), before, everything))

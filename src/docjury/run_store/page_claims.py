@@ -5,14 +5,18 @@ pages, so one home can serve SQLite and PostgreSQL runs, and neither deletes the
 """
 
 import os
+import secrets
 import shutil
 import socket
 import time
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from docjury.decisions.log import seal_earlier
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
 from docjury.plumbing import disk
@@ -22,6 +26,16 @@ from docjury.runtime.call_log import CallLog
 from docjury.search import folder_index
 
 _LONGEST_START = 24 * 3600
+
+
+@dataclass
+class _Scope:
+    name: str = field(default_factory=lambda: f"{secrets.token_hex(6)}+")
+    reserved: list[Path] = field(default_factory=list)
+    has_ended: bool = False
+
+
+_scope: ContextVar[_Scope | None] = ContextVar("scope", default=None)
 
 
 def _locked(*, shared: bool) -> BinaryIO:
@@ -36,7 +50,8 @@ def _folder(sha: str) -> Path:
 
 
 def _reservation(sha: str) -> Path:
-    return _folder(sha) / f"{socket.gethostname()}.{os.getpid()}.starting"
+    scope = _scope.get()
+    return _folder(sha) / f"{scope.name if scope else ''}{socket.gethostname()}.{os.getpid()}.starting"
 
 
 def _mark(sha: str, run_id: str) -> Path:
@@ -47,8 +62,26 @@ def reserve(add: Callable[[], DocumentInfo]) -> DocumentInfo:
     """Add a document, and keep it from deletion until this process has begun a run on it, or has ended."""
     with _locked(shared=True):
         source = add()
-        _reservation(source["sha256"]).touch(mode=0o600)
+        (mark := _reservation(source["sha256"])).touch(mode=0o600)
+        if scope := _scope.get():
+            scope.reserved.append(mark)
+            if scope.has_ended:  # This thread has outlived the work that was cancelled.
+                mark.unlink(missing_ok=True)
+    seal_earlier(source["sha256"])
     return source
+
+
+@contextmanager
+def reserving() -> Iterator[None]:
+    """What is reserved within it, and has no run by its end, is left to the next deletion, though the process lives."""
+    token = _scope.set(scope := _Scope())
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+        scope.has_ended = True
+        for mark in scope.reserved:
+            mark.unlink(missing_ok=True)
 
 
 def release(sha: str) -> None:
@@ -72,12 +105,12 @@ def _still_holds(mark: Path) -> bool:
     if mark.suffix != ".starting":
         return mark.suffix == ".run"
     host, _, process = mark.stem.rpartition(".")
-    if host == socket.gethostname():
+    if host.rpartition("+")[2] == socket.gethostname():
         try:
             os.kill(int(process), 0)
         except OSError:
             return False
-    return time.time() - mark.stat().st_mtime < _LONGEST_START
+    return time.time() - _changed(mark) < _LONGEST_START
 
 
 def _remove_if_unused(sha: str) -> int:
@@ -102,9 +135,19 @@ def end(sha: str, run_id: str) -> int:
         return _remove_if_unused(sha)
 
 
-def sweep_unasked() -> int:
-    """Remove the documents that were added for a run that never began, as when its question was refused."""
+def claimed() -> dict[str, str]:
+    """Each run's document, by the name of its call log. A run claims it before it is stored."""
+    return {mark.stem: mark.parent.name for mark in home().glob("uses/*/*.run")}
+
+
+def sweep_unasked(shas: Iterable[str] = ()) -> int:
+    """Remove the documents that were added for a run that never began, as when its question was refused.
+
+    `shas` go too unless they are in use. They may have been stored again to be looked at, without any claim.
+    """
     with _locked(shared=False):
+        for sha in set(shas) & set(page_store().documents()):
+            _folder(sha)
         return sum(
             _remove_if_unused(folder.name) for folder in list(home().glob("uses/*")) if folder.exists()
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from docjury import graphs
+from docjury.batching import locked
 from docjury.batching.decided import decided_rows, reopen_splits
 from docjury.batching.documents import Document, contents_of
 from docjury.batching.output import Output, check_out, own_files
@@ -21,21 +22,24 @@ from docjury.batching.progress import Progress, open_progress, progress_path
 from docjury.batching.questions import Question, Questions, read_questions
 from docjury.batching.rows import Row
 from docjury.batching.schedule import Schedule
-from docjury.batching.staleness import Choices, digest_of
+from docjury.batching.staleness import Choices, digest_of, weights_key
 from docjury.batching.standing import Standing
 from docjury.batching.tables.records import records_in
 from docjury.batching.watch import Watch
 from docjury.batching.worker import Job, local_worker
+from docjury.decisions.log import open_log
 from docjury.documents import finding
 from docjury.documents.limits import MAX_PAGES
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import PageSize
-from docjury.errors import InputError, ServerError, StorageError
+from docjury.errors import InputError, PasswordNeeded, ServerError, ServerUnavailable, StorageError
 from docjury.plumbing import bridge
 from docjury.plumbing.bridge import in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.plumbing.version import VERSION
+from docjury.run_store import page_claims
+from docjury.run_store.deleting import delete_own
 from docjury.run_store.drive import Listener
 from docjury.runtime.workspace import Workspace, workspace
 from docjury.schemas.loading import Given, load_schema
@@ -89,14 +93,42 @@ def _with_room(
     return space, min(concurrency or room, room)
 
 
-def _command(choices: Choices, asked: Sequence[Question], found: finding.Found, prune: bool) -> Command:
+def _command(
+    choices: Choices, asked: Sequence[Question], found: finding.Found, prune: bool, weights: str | None
+) -> Command:
     return Command(
         contents_of(found),
         keys={question.name: choices.key(question) for question in asked},
         format_1_keys={question.name: choices.format_1_key(question) for question in asked},
         setup=digest_of(choices.job.settings.model_dump(mode="json")),
         prune=prune,
+        weights=weights,
     )
+
+
+async def _served_weights(job: Job, space: Workspace) -> str | None:
+    """A server that is down casts no doubt on finished rows, and the first open row reports it."""
+    with suppress(ServerUnavailable):
+        return weights_key(await space.client.weights(afresh=True)) if job.calls_a_model else None
+    return None
+
+
+def _unlock(progress: Progress, password: str | None) -> None:
+    """Also the lessons of other outputs' PDFs, since an issuer's documents tend to share a password."""
+    with open_log() as log:
+        schema = progress.schema
+        teachers = log.unopened("teaches AND subject = ?", schema.name) if schema else {}
+        locked.unlock(progress, log, password, teachers)
+
+
+async def _delete_dropped(progress: Progress, documents: set[str]) -> None:
+    """What `--prune` took out of the table leaves the disk too. Decisions stay."""
+    runs, dropped = progress.runs(without_a_row=True), documents - progress.documents()
+    if runs or dropped:
+        running = (await delete_own(runs, dropped)).running
+        for run_id in set(runs) - set(running):
+            progress.run("DELETE FROM runs WHERE run_id = ?", run_id)
+        await asyncio.to_thread(progress.scrub)
 
 
 def _note_command(progress: Progress, job: Job, asked: Sequence[Question], models: Mapping[str, str]) -> None:
@@ -119,7 +151,7 @@ async def _keep_written(output: Output) -> None:
     while True:
         await asyncio.sleep(max(_WRITE_EVERY_SECONDS, 50 * took))
         began = time.monotonic()
-        with suppress(InputError, OSError):  # The last write reports these, once the night's work is done.
+        with suppress(InputError, PasswordNeeded, OSError):  # The last write reports these.
             await in_daemon_thread(output.write_table)
         took = time.monotonic() - began
 
@@ -131,7 +163,7 @@ async def _run(schedule: Schedule, documents: Sequence[Document], output: Output
     try:
         await schedule.run(documents)
     except BaseException as error:
-        with suppress(InputError, OSError, sqlite3.Error):
+        with suppress(InputError, PasswordNeeded, OSError, sqlite3.Error):
             await asyncio.to_thread(output.write_table)
             if had_index and isinstance(error, ServerError):  # A failing server must not cost the page.
                 await in_daemon_thread(lambda: output.write_index(size, schedule.job.password))
@@ -193,22 +225,25 @@ async def _run_batch(
         tell({"notice": f"Asking {in_flight} at a time, which is the profile's limits.concurrency."})
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with open_progress(progress_path(path), to_run=True) as progress:
+        with open_progress(progress_path(path), to_run=True) as progress, page_claims.reserving():
             progress.claim_for(schema)
+            earlier = progress.documents() if prune else set()
             output = await asyncio.to_thread(Output, path, progress, report=report)
             async with (
                 space.client.lease(),
                 ray_workers(job, ray, wait) if ray else local_worker(job) as worker,
             ):
+                weights = await _served_weights(job, space)
                 models = await space.client.models()
                 command = await in_daemon_thread(
-                    lambda: _command(Choices(job, space, models), asked, found, prune)
+                    lambda: _command(Choices(job, space, models), asked, found, prune, weights)
                 )
                 documents, skipped = command.contents.documents, list(command.contents.skipped)
                 if skipped:
                     more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
                     tell({"notice": f"Skipped, in whole or in part: {', '.join(skipped[:5])}{more}."})
                 await asyncio.to_thread(plan, progress, replace(command, names_from=names_from))
+                await asyncio.to_thread(_unlock, progress, password)
                 await asyncio.to_thread(reopen_splits, progress)
                 await asyncio.to_thread(_note_command, progress, job, asked, models)
                 kept = progress.tally().current
@@ -227,6 +262,8 @@ async def _run_batch(
                 await _run(schedule, documents, output, space.page_size)
             await in_daemon_thread(lambda: output.write_index(space.page_size, password))
             end, totals = progress.tally(), (await asyncio.to_thread(Standing, progress)).totals()
+            if prune:
+                await _delete_dropped(progress, earlier)
             return Batch(path, output.index, totals.counts, kept, skipped, end.failed, end.outdated)
     except ServerError as error:
         error.args = (f"{error} The batch has stopped. {_GO_ON}",)

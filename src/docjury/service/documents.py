@@ -15,6 +15,7 @@ from docjury.plumbing.printing import plain
 from docjury.run_store import documents, page_claims
 from docjury.run_store.attachments import add_attachment
 from docjury.run_store.documents import Source
+from docjury.run_store.page_claims import reserving
 from docjury.runtime.questions import check_question
 from docjury.search.gathering import Upload, gather, is_several
 
@@ -28,6 +29,7 @@ __all__ = [
     "add_uploads",
     "admit",
     "admit_pages",
+    "reserving",
 ]
 
 

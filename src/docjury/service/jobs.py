@@ -25,6 +25,7 @@ from docjury.plumbing import bridge, disk
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.service.batch import abatch, aextract_batch
+from docjury.service.job_files import RESULTS, erase_job
 from docjury.service.review import Review
 from docjury.service.schemas import schema_from_a_request
 from docjury.values.locales import locale_name
@@ -184,7 +185,7 @@ class Jobs:
         return str(kept)
 
     def review(self, job: str) -> Review:
-        return Review(self._read(job)["out"] or self._folder(job) / "results.xlsx")
+        return Review(self._read(job)["out"] or self._folder(job) / RESULTS)
 
     def describe(self, job: str, *, brief: bool = False) -> dict[str, Any]:
         stored, run = self._read(job), self._runs.get(job)
@@ -243,7 +244,7 @@ class Jobs:
                 await work(
                     folder / "files",
                     stored["schema"] or stored["questions"],
-                    folder / "results.xlsx",
+                    folder / RESULTS,
                     **options,
                 )
                 state = "finished"
@@ -274,10 +275,13 @@ class Jobs:
         return self.describe(job)
 
     def delete(self, job: str) -> None:
-        """Its uploads and its rows go. Decisions stay, and so does the output of a command."""
+        """All goes that only this job used. One that a command made only leaves the list."""
         self.cancel(job)
         self._write(job)
-        shutil.rmtree(self._folder(job))
+        if self._read(job)["out"]:
+            return shutil.rmtree(self._folder(job))
+        others = {path.parent.name for path in self._root.glob("*/job.json")} - {job}
+        return erase_job(self._folder(job), [(self._folder(one), self.review(one).out) for one in others])
 
     def _write(self, job: str) -> None:
         if timer := self._writes.pop(job, None):

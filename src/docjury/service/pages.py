@@ -1,5 +1,6 @@
 """A stored document's pages for the ways in: as pictures, and by search."""
 
+from docjury.decisions.log import seal_earlier
 from docjury.documents.ranges import check_page
 from docjury.documents.store import page_store
 from docjury.documents.types import Evidence, PageSize
@@ -20,6 +21,7 @@ def page_image(sha: str, page: int) -> bytes:
 
 def unlock(sha: str, password: str) -> None:
     page_store().unlock(sha, password)
+    seal_earlier(sha)
 
 
 def image_of(document: Source, page: int, password: str | None = None) -> bytes:

@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from docjury.batching import locked
 from docjury.batching.decided import decided_rows
 from docjury.batching.output import Output
 from docjury.batching.tables.writers import writers
@@ -40,6 +41,13 @@ class Review:
 
     def __init__(self, out: str | PathLike[str]) -> None:
         self.out = Path(os.path.realpath(Path(out).expanduser()))
+
+    def unlock(self, password: str, item: int | None = None) -> None:
+        """Try a password on each locked PDF. It must fit the `item`, if one is named, and stays only in memory."""
+        with desk_of(self.out) as desk:
+            if item is not None:
+                desk.unlock([desk.item(item)], password)
+            locked.unlock(desk.progress, desk.log, password, desk.progress.documents())
 
     def summary(self) -> dict[str, Any]:
         """The rows by status, what is left to review, and the files that failed with their causes."""
@@ -123,10 +131,12 @@ class Review:
             yield from exports.audit_trail(desk, confidence)
 
 
-def open_review(out: str | PathLike[str]) -> Review:
-    """Open a job's output, to go through its queue and sign it off."""
+def open_review(out: str | PathLike[str], *, password: str | None = None) -> Review:
+    """Open a job's output, to go through its queue and sign it off. `password` is that of its locked PDFs."""
     opened = Review(out)
     opened.summary()
+    if password:
+        opened.unlock(password)
     return opened
 
 
@@ -186,17 +196,20 @@ def correct(
     by: str | None = None,
     note: str | None = None,
     page: int | None = None,
+    password: str | None = None,
 ) -> list[dict[str, Any]]:
     """Decide on a file's values in a job's output, write the output again, and return the file's records.
 
     `values` has a field's right value, None for an absent one, or `...` to confirm it. A cell is named as
-    `line_items.2.amount`. `page` chooses among a file's documents.
+    `line_items.2.amount`. `page` chooses among a file's documents. Decisions on a locked PDF need its `password`.
     """
     opened = Review(out)
     if not values:
         raise ReviewError("Give at least one FIELD=VALUE.")
-    with desk_of(opened.out) as desk:
-        Output(opened.out, desk.progress, report=False)  # A table that was edited by hand is refused first.
+    with desk_of(opened.out, password) as desk:
+        desk.unlock(desk.of_file(os.fspath(file)), password)
+        # A table that was edited by hand, or that cannot be written again in full, is refused first.
+        Output(opened.out, desk.progress, report=False).check_sealed()
         items = desk.of_file(os.fspath(file))
         names = [item.read["name"] for item in items if item.read["name"]]
         if not desk.standing.schema and (unknown := [name for name in values if name not in names]):

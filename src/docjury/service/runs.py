@@ -1,4 +1,4 @@
-"""Listing, inspecting, resuming, forking and deleting stored runs."""
+"""Listing, inspecting, resuming and forking stored runs."""
 
 from dataclasses import asdict
 from os import PathLike
@@ -10,7 +10,6 @@ from docjury.reports import text
 from docjury.reports.conversation import conversation
 from docjury.run_store.catalogue import runs
 from docjury.run_store.database import checkpoints
-from docjury.run_store.deleting import delete_runs
 from docjury.run_store.edits import Typed
 from docjury.run_store.fork import afork, fork
 from docjury.run_store.resume import aresume, resume
@@ -23,7 +22,6 @@ __all__ = [
     "Typed",
     "afork",
     "aresume",
-    "delete_runs",
     "fork",
     "resume",
     "runs",

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from docjury.service.documents import MAX_BYTES
+from docjury.service.documents import MAX_BYTES, reserving
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
@@ -84,4 +84,5 @@ class Guard:
 
         if refusal := self._refusal(scope, headers):
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, marking)
-        await self.app(scope, counting, marking)
+        with reserving():  # An upload that is refused must not be kept for as long as the app runs.
+            await self.app(scope, counting, marking)

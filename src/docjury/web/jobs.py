@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Query, UploadFile
+from fastapi import APIRouter, Body, Form, Query, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
@@ -73,6 +73,7 @@ def edit_job(app: App, job: str, task: Task) -> Json:
 
 @router.delete("/{job}", tags=["jobs"], status_code=204)
 def delete_job(app: App, job: str) -> None:
+    """With its uploads and results, and the runs, pages and decisions that nothing else uses."""
     app.jobs.delete(job)
 
 
@@ -119,6 +120,13 @@ def decide(app: App, job: str, item: int, body: Decisions) -> Json:
     shown = app.jobs.review(job).decide(item, body.changes, by=body.by, note=body.note, version=body.version)
     app.jobs.decided(job)
     return shown
+
+
+@router.post("/{job}/items/{item}/unlock", tags=["decisions"], status_code=204)
+def unlock(app: App, job: str, item: int, password: Annotated[str, Body(embed=True)]) -> None:
+    """Give the password of an item that is `locked`. It is tried on the job's other PDFs, and stays in memory."""
+    app.jobs.review(job).unlock(password, item)
+    app.jobs.decided(job)
 
 
 @router.get("/{job}/sign-off", tags=["sign-off"])

@@ -94,7 +94,7 @@ export function jobScreen(first, signal) {
 
   const remove = () => dialog(`Delete ${first.name}?`, h("p", {}, first.out
     ? "It leaves this list. The output file and the decisions stay."
-    : "The app's copies of its files go, with its results. Your own files and the decisions stay."),
+    : "The app's copies of its files go, with its results and its model calls. So do the decisions on them, unless another job or output uses those. Export first what you want to keep. Your own files stay."),
   "Delete", async () => {
     await api("DELETE", path);
     location.hash = "#/jobs";

@@ -68,7 +68,15 @@ export async function reviewScreen(job, isSample, signal) {
     const shown = marks(), sameRow = targets.find((one) => target?.row && one.record === target.record
       && one.table === target.table && one.row === target.row && one.cell.evidence.length);
     const page = shown.find((mark) => mark.kind !== "other")?.page ?? sameRow?.cell.evidence[0].page ?? record?.pages[0];
-    await viewer.show({ sha256: item.sha256, pages: item.pages, name: item.file }, shown, page ?? 1);
+    await viewer.show({ sha256: item.sha256, pages: item.pages, name: item.file, unlock: item.locked && unlock }, shown, page ?? 1);
+  }
+
+  /** Decisions that were sealed come to light, so the values and the doubts are loaded again. */
+  async function unlock(password) {
+    await api("POST", `${path}/items/${item.id}/unlock`, { password });
+    await open(entry);
+    await course.decided(entry, targets);
+    drawList();
   }
 
   function take(shown) {

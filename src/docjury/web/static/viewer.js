@@ -64,6 +64,7 @@ export function pageViewer(pick) {
   function passwordForm() {
     const password = h("input", { type: "password", autocomplete: "off" }), failure = h("div");
     const onsubmit = attempt(failure, async () => {
+      if (file.unlock) return file.unlock(password.value);
       await api("POST", `/pages/${file.sha256}/unlock`, { password: password.value });
       await open(page);
     });
@@ -75,6 +76,10 @@ export function pageViewer(pick) {
     const own = ++turn;
     page = clamp(number, 1, file.pages || 1);
     fill(position, `Page ${page} of ${file.pages || "?"}`);
+    if (file.unlock) {
+      paper.hidden = true;
+      return fill(message, passwordForm());
+    }
     if (images.get(`/pages/${file.sha256}/${page}`) !== image.src) {
       paper.hidden = true;
       fill(message, loading("Loading the page…"));
@@ -129,7 +134,7 @@ export function pageViewer(pick) {
       h("div.row", {}, tool("−", "Zoom out", "-"), tool("+", "Zoom in", "+"), tool("Whole page", "Whole page", "w"))),
     frame);
 
-  /** A mark has a `page`, a `box` and a `kind`: value, rival or other. */
+  /** A document that awaits its password has `unlock`, which takes it. A mark has a `page`, a `box` and a `kind`: value, rival or other. */
   function show(document, shown, number) {
     [file, marks] = [document, shown];
     return open(number);
