@@ -1,9 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from docjury.errors import SchemaError
-from docjury.schemas.loading import built_in_text, load_schema
+from docjury.schemas.loading import built_in_text, from_text, load_schema
 
 OWN = "fields:\n  net: money\n  total: {type: money, labels: [No, Größe]}\nrules:\n  - net = total\n"
 
@@ -62,10 +64,22 @@ def test_json_schema(tmp_path):
         ("net: money", "net: text", "is no figure or date"),
         ("net: money", "total: money", "line 3: 'total' stands twice"),
         ("  net", "\tnet", "line 2.*Indent with spaces"),
-        (OWN, "", "must be a mapping"),
+        (OWN, "", "it is empty"),
+        (OWN, "- net", "must be a mapping"),
+        (OWN, f"```yaml\n{OWN}```", "remove the lines of ```"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(tmp_path, old, new, message):
     (tmp_path / "own.yaml").write_text(OWN.replace(old, new))
     with pytest.raises(SchemaError, match=message):
         load_schema(tmp_path / "own.yaml")
+
+
+def test_no_break_spaces_indent_but_stay_in_a_name():
+    assert list(from_text('{\n\xa0"properties": {"N°\xa0TVA": {}}}', "own").fields) == ["N°\xa0TVA"]
+
+
+def test_the_manuals_example():
+    manual = (Path(__file__).parents[2] / "docs/schemas.md").read_text()
+    [example] = re.findall(r"```yaml\n(.*?)```", manual, flags=re.S)
+    assert from_text(example, "example").fields["service"].choices == ("express", "standard")

@@ -13,17 +13,7 @@ from pydantic.alias_generators import to_camel
 from docjury.errors import SchemaError
 from docjury.schemas.loading import from_text, load_schema
 from docjury.schemas.model import Key, Schema
-
-TEXT, NUMBER, NULL = {"type": "string"}, {"type": "number"}, {"type": "null"}
-
-
-def an_object(properties, **more):
-    return {"type": "object", "properties": properties, **more}
-
-
-def a_list(items, **more):
-    return {"type": "array", "items": items, **more}
-
+from tests.schemas.samples import NULL, NUMBER, TEXT, a_list, an_object
 
 ORDER = an_object(
     {

@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from docjury.errors import SchemaError
+from docjury.schemas.json_schema import ALIAS
 
 
 class _Generator(GenerateJsonSchema):
@@ -18,7 +19,7 @@ class _Generator(GenerateJsonSchema):
         paths = [[alias]] if isinstance(alias, str) else alias if isinstance(alias[0], list) else [alias]
         for path in paths:
             if all(isinstance(step, str) for step in path):
-                return inner | {"x-path": path}
+                return inner | {ALIAS: path}
         if self._config.validate_by_name:
             return inner
         raise SchemaError(f"The alias {paths[0]} picks an item of a list. Give that field a plain alias too.")

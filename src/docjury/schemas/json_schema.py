@@ -9,6 +9,8 @@ from docjury.schemas.mistakes import MOST_FIELDS
 from docjury.schemas.model import FIGURES, Field, usual_json_type
 from docjury.schemas.shapes import Shape, joined, shape_of
 
+ALIAS = "x-docjury-alias"
+"""The keys that a Pydantic field is validated by."""
 _SIGNS = ("properties", "items", "$ref", "allOf", "anyOf", "oneOf")
 _WRAPPERS = ("schema", "json_schema", "schema_definition", "response_format")
 _TOOL_WRAPPERS = ("function", "parameters", "input_schema")
@@ -106,6 +108,7 @@ class _Flattener:
             "required": at.required and not shape.nullable and "default" not in shape.keywords,
             "path": None if at.path == (name,) else at.path,
             "json_type": None if stored_as == usual_json_type(kind) else stored_as,
+            "any_of": shape.kinds if stored_as == "any" else (),
             "choices": list({repr(choice): choice for choice in shape.choices}.values()),
             "default": shape.keywords.get("default"),
             **self._as_usual(kind, shape, at),
@@ -128,7 +131,8 @@ class _Flattener:
             if shape.description and at.path:
                 self.groups[".".join(at.row + at.path)] = shape.description
             for name, inner in shape.properties.items():
-                path = at.path + tuple(inner.keywords.get("x-path") or [name])
+                alias = inner.keywords.get(ALIAS)
+                path = (*at.path, *(alias if isinstance(alias, list) else [name]))
                 required = at.required and not shape.nullable and name in shape.required
                 self.add(inner, replace(at, names=(*at.names, name), path=path, required=required))
             return

@@ -72,6 +72,8 @@ class Field(_Part):
     """The keys that lead to it from the record or from its row. By default its name. Empty for a plain item."""
     json_type: JsonType | None = None
     """Its type in `data`, where that is not the usual one for `type`. `any` is kept as it is given."""
+    any_of: tuple[Literal["string", "number", "integer", "boolean", "array", "object"], ...] = ()
+    """The JSON types that an `any` value may have, where those are not all."""
     choices: tuple[JsonValue, ...] = ()
     default: JsonValue = None
 

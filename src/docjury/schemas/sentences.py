@@ -43,7 +43,7 @@ def _why(outcome: Outcome, schema: Schema) -> str:
 
 
 def _figure(worked: Worked, beside: Worked | None = None) -> str:
-    """What was multiplied or divided has the places of the figure beside it, and two more where they matter."""
+    """A result has the places of the figure beside it, and more only where they are not zeros."""
     value = worked.typed
     if not isinstance(value, Decimal):
         return value.isoformat()
@@ -52,7 +52,8 @@ def _figure(worked: Worked, beside: Worked | None = None) -> str:
         if beside.parts:
             unit = max(unit, Decimal("0.01"))
         short, long = (EXACT.quantize(value, max(one, Decimal("1e-12"))) for one in (unit, unit / 100))
-        value = short if short == long else EXACT.normalize(long)
+        exact = EXACT.normalize(value)
+        value = short if short == value else exact if unit_of(exact) >= Decimal("1e-6") else long
     return f"{value:,f}"
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 import yaml
@@ -51,10 +52,16 @@ def parsed(text: str, source: str) -> Any:
     try:
         if len(text) > MOST_BYTES:
             raise ValueError(TOO_LARGE)
-        text = text.replace("\xa0", " ")
-        if source.lower().endswith(".json") or re.match(r'\s*\{\s*"', text):
+        if not text.strip():
+            raise ValueError("it is empty")
+        if text.lstrip().startswith("```"):
+            raise ValueError("remove the lines of ``` around it")
+        suffix = PurePath(source).suffix.lower()
+        if suffix == ".json" or (suffix not in (".yaml", ".yml") and re.match(r'\s*\{\s*"', text)):
+            # Text copied from a web page is indented with no-break spaces. Those in a name must stay.
+            text = re.sub(r'("(?:[^"\\]|\\.)*+"?)|\xa0', lambda found: found[1] or " ", text)
             return _without_repeats(json.loads(text, object_pairs_hook=tuple))
-        return yaml.load(text, _Loader)
+        return yaml.load(text.replace("\xa0", " "), _Loader)
     except json.JSONDecodeError as error:
         raise SchemaError(
             f"Schema {source}, line {error.lineno}, column {error.colno}: it is not JSON. {error.msg}."

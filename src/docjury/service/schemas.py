@@ -20,7 +20,7 @@ def schema_from_a_request(given: str | Mapping[str, Any]) -> Schema:
         return load_schema(given)
     if ":" not in given:
         raise SchemaError(f"Give a schema's text, or one of: {', '.join(BUILT_IN)}.")
-    return from_text(given, "document.json" if given.lstrip().startswith('{"') else "document")
+    return from_text(given, "document")
 
 
 def schema_in_an_upload(file: IO[bytes], name: str) -> dict[str, Any]:
