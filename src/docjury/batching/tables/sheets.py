@@ -5,9 +5,10 @@ import datetime
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ _INNER_FORMULA = re.compile(r'([;\t]\s*)(?="*(?:[=@]|[+-].*[(|]))')
 _EXCEL_DIGITS = 15
 _EXCEL_ROWS = 1_048_576
 _EXCEL_LETTERS = 32_767
+LONGEST_NAME = 26
+"""Of a workbook's sheet, with room for a number after it."""
 _MOST_NOTES = 20_000
 """Of a workbook. They are kept in memory, and Excel grows slow. The sheet `Exceptions` has every reason."""
 _COLOURS = {"needs_review": "#FDECC8", "failed": "#FDE0DD", "reviewed": "#DDE8FD"}
@@ -68,6 +71,32 @@ def write_jsonl(lines: Iterable[object], path: Path) -> None:
         file.writelines(f"{json.dumps(line)}\n" for line in lines)
 
 
+def _cut(text: str, encoding: str, most_bytes: int) -> str:
+    return text.encode(encoding, "replace")[:most_bytes].decode(encoding, "ignore")
+
+
+def _numbered(name: str, gap: str) -> Iterator[str]:
+    return (f"{name}{gap}{number}" if number > 1 else name for number in count(1))
+
+
+def _tab_name(name: str, taken: Set[str]) -> str:
+    """Excel allows 31 characters, refuses some, and keeps `History` for itself."""
+    plain = " ".join(re.sub(r"[\[\]:*?/\\\ufffd\ufffe\uffff]", " ", _CONTROL.sub(" ", name)).split())
+    names = _numbered(_cut(plain, "utf-16-le", 2 * LONGEST_NAME).strip("' ") or "Table", " ")
+    return next(one for one in names if one.lower() not in {*taken, "history"})
+
+
+def file_names(sheets: Sequence[Sheet]) -> list[str]:
+    """For each sheet, a part of a file's name that is its own on every file system."""
+    taken: dict[str, str] = {}
+    for sheet in sheets:
+        plain = re.sub(r'[\s<>:"/\\|?*]', "_", _CONTROL.sub("_", sheet.name.lower()))
+        names = _numbered(_cut(plain, "utf-8", 128).strip(".") or "table", "_")
+        folded = ((unicodedata.normalize("NFKD", one).casefold(), one) for one in names)
+        taken.update([next(pair for pair in folded if pair[0] not in taken)])
+    return list(taken.values())
+
+
 class _Workbook:
     def __init__(self, book: Any) -> None:
         self._book, self._notes = book, 0
@@ -104,8 +133,7 @@ class _Workbook:
 
     def _tab(self, name: str, columns: Sequence[str]) -> Any:
         taken = {tab.name.lower() for tab in self._book.worksheets()}
-        names = (name[:27] + (f" {number}" if number > 1 else "") for number in range(1, 1000))
-        tab = self._book.add_worksheet(next(one for one in names if one.lower() not in taken))
+        tab = self._book.add_worksheet(_tab_name(name, taken))
         bold = self._book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
         for at, column in enumerate(columns):
             is_long = column in ("file", "reason", "description", "vendor", "customer", "question", "quote")

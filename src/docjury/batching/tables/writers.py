@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docjury.batching.tables import answers, records
 from docjury.batching.tables.answers import Rows
-from docjury.batching.tables.sheets import write_csv, write_jsonl, write_xlsx
+from docjury.batching.tables.sheets import file_names, write_csv, write_jsonl, write_xlsx
 from docjury.schemas.model import Schema
 
 SUFFIXES = (".xlsx", ".csv", ".jsonl")
@@ -23,9 +23,8 @@ def writers(out: Path, rows: Rows, schema: Schema | None) -> dict[Path, Writer]:
     if suffix == ".xlsx":
         return {out: partial(write_xlsx, sheets)}
     first, *others = sheets if schema else sheets[1::-1]
-    beside = {
-        out.with_suffix(f".{sheet.name.lower().replace(' ', '_')}{out.suffix}"): sheet for sheet in others
-    }
+    named = zip(file_names(others), others, strict=True)
+    beside = {out.with_suffix(f".{name}{out.suffix}"): sheet for name, sheet in named}
     return {path: partial(write_csv, sheet) for path, sheet in {out: first, **beside}.items()}
 
 
