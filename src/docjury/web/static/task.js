@@ -32,17 +32,34 @@ function listEditor(rows, columns, noun) {
   return draw();
 }
 
+const listed = (values = []) => values.map((one) => (typeof one === "string" ? one : JSON.stringify(one))).join("; ");
+
+/** A field's name and keys, from its row. What was not touched stays exactly as it came. */
+function edited({ name, was, field = {}, type, description, required, ...lists }) {
+  const own = { ...field, type, description, required };
+  for (const key of ["labels", "choices"]) {
+    const text = lists[key] ?? "";
+    if (text !== listed(field[key])) own[key] = text.split(";").map((one) => one.trim()).filter(Boolean);
+  }
+  if (type !== field.type) Object.assign(own, { json_type: undefined, any_of: undefined });
+  if (name === was) return [name, own];
+  // A renamed field stays in its object, under its new last name.
+  const renamed = name.trim(), within = field.path?.slice(0, -1) ?? [], start = within.map((key) => `${key}.`).join("");
+  if (field.path?.length) own.path = renamed.startsWith(start) ? [...within, renamed.slice(start.length)] : undefined;
+  return [renamed, own];
+}
+
 function fieldsEditor(fields = {}, noun) {
   const all = Object.entries(fields);
   const rows = all.filter(([, field]) => !field.hidden)
-    .map(([name, field]) => ({ ...field, name, labels: field.labels?.join("; ") }));
+    .map(([name, field]) => ({ name, was: name, field, type: field.type, description: field.description,
+      required: field.required, labels: listed(field.labels), choices: listed(field.choices) }));
   const columns = {
     name: ["Name"], type: ["Type", TYPES], description: ["Description"], labels: ["Other labels (a; b)"],
-    required: ["Required", Boolean],
+    choices: ["Choices (a; b)"], required: ["Required", Boolean],
   };
   const value = () => {
-    const entries = rows.filter((row) => row.name?.trim()).map(({ name, labels = "", ...field }) =>
-      [name.trim().replace(/\s+/g, "_"), { ...field, labels: labels.split(";").map((one) => one.trim()).filter(Boolean) }]);
+    const entries = rows.filter((row) => row.name?.trim()).map(edited);
     const twice = entries.find(([name], at) => entries.findIndex(([other]) => other === name) < at);
     if (twice) throw new Error(`Two ${noun}s are named ${twice[0]}. Give each its own name.`);
     const hidden = all.filter(([name, field]) => field.hidden && !entries.some(([other]) => other === name));
@@ -60,9 +77,9 @@ function schemaEditor(schema) {
     h("summary", {}, "Edit the fields", h("span.soft", {}, ` ${[...names, ...tables.map(([name]) => name)].join(", ")}`)),
     h("div.stack", {}, fields.element,
       tables.map(([name, , columns]) => [h("h3", {}, `Columns of ${name}`), columns.element]),
-      labelled("Rules", rules, "One a line, such as subtotal + tax = total. If you remove a field, remove its rules too.")));
+      labelled("Rules", rules, "One a line, such as subtotal + tax = total. A name with spaces goes in `backticks`. If you remove a field, remove its rules too.")));
   const value = () => {
-    const own = fields.value(), kept = (name) => (name in own ? name : null);
+    const own = fields.value(), kept = (name) => (Object.hasOwn(own, name) ? name : null);
     return { schema: {
       ...schema, fields: own, issuer: kept(schema.issuer), number: kept(schema.number),
       tables: Object.fromEntries(tables.map(([name, table, columns]) =>
