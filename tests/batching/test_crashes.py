@@ -87,3 +87,23 @@ def test_decisions_that_crash_hold_back_only_their_document(server, folder, out,
     )
     docjury.open_review(out).write()
     assert ["IndexError" in row["reason"] for row in read_table(out)] == [False, True, False]
+
+
+def test_a_crashed_record_says_so_after_a_decision_and_is_read_again(server, folder, out, crash, monkeypatch):
+    def extract():
+        return docjury.extract_batch(
+            folder, "invoice", out, base_url=server.url, settings={"extract.model": False}
+        )
+
+    text = PageStore.text
+    crash("text", IndexError())
+    extract()
+    monkeypatch.setattr(PageStore, "text", text)
+    (record,) = docjury.correct(out, "2.pdf", {"total": "5.00"})
+    assert "IndexError" in record["reason"]
+    assert [extract().kept, extract().kept] == [2, 3]
+    assert [read_table(out)[1][name] for name in ("invoice_number", "total", "outdated")] == [
+        "HS-2",
+        "5.00",
+        "",
+    ]

@@ -19,6 +19,11 @@ from docjury.documents.mail import is_mail
 
 _NO_QUESTION = ""
 """The name under which a skipped file's row is stored."""
+_HAS_A_CRASHED_RECORD = """EXISTS (
+    SELECT 1 FROM json_each(row, '$.records') AS record, json_each(record.value, '$.checks') AS one
+    WHERE json_extract(one.value, '$.rule') = 'reading'
+)"""
+"""Such a row is finished, for the sake of its file's other documents, and is retried as a failed one is."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,10 @@ class _Plan:
         places = itertools.count()
         for path in self._in_order(moves.get(path, path) for path in self._known):
             self._settle(path, places)
+        self._run(
+            "UPDATE pairs SET outdated = 'reading crashed' "
+            f"WHERE wanted IS NOT NULL AND outdated IS NULL AND {_HAS_A_CRASHED_RECORD}"
+        )
 
     def _printable(self, file: str) -> str:
         folder = self._command.names_from

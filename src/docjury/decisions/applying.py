@@ -15,7 +15,7 @@ Record = dict[str, Any]
 TableRow = dict[str, dict[str, Any]]
 ON_A_VALUE = ("confirm", "correct", "absent")
 _SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
-_NO_RULES = ("rows of ", "attachment = page", "split", "model")
+_NO_RULES = ("rows of ", "attachment = page", "split", "model", "reading")
 
 
 def place_of(schema: Schema, table: str, row: TableRow) -> list[float] | None:
