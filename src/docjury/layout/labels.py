@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from docjury.languages import words as language_words
 from docjury.layout.page import Cell, Span, Value, overlap
+from docjury.values import currencies
 
 _MOST_WORDS = 9
 _HEADING_LINES = 3
@@ -20,16 +22,23 @@ def _trimmed(text: str) -> str:
     return " ".join(text.split()[-_MOST_WORDS:]) if _WORD.search(text) else ""
 
 
+def _is_only_a_joiner(words: str) -> bool:
+    """Such as the `of` in `Invoice 17 of 3 May`, which says nothing without the words before it."""
+    return words.casefold() in language_words.entries("dated", section="words") - {"date"}
+
+
 def _last_words(cell: Cell, end: int) -> str:
     """The words that lead up to `end`, since the last value that is neither a rate nor in brackets."""
-    text = cell.text
+    text, tail = cell.text, ""
     for value in reversed(cell.values):
         is_aside = text.count("(", 0, value.start) > text.count(")", 0, value.start)
         if value.end <= end and not is_aside and not (value.figure and value.figure.percent):
-            if words := _trimmed(text[value.end : end]):
-                return words
-            end = value.start
-    return _trimmed(text[:end])
+            words = _trimmed(text[value.end : end])
+            if words and not _is_only_a_joiner(words):
+                return words + tail
+            end, tail = value.start, f" … {words}" if words else tail
+    words = _trimmed(text[:end])
+    return "" if words in currencies.marks() else (words + tail).removeprefix(" … ")
 
 
 def _cells_before(cell: Cell) -> list[Cell]:
@@ -114,7 +123,8 @@ def heading_of(span: Span, line: Sequence[Cell]) -> str:
     parts = [_share_of(cell, span)]
     while len(parts) < _HEADING_LINES and len(over := page.above(cell.whole, 0.7)) == 1:
         (cell,) = over
-        if _is_figure_only(cell) or (len(cell.neighbours) < 2 and cell.box[2] - cell.box[0] > 0.12):
+        is_a_title = len(cell.neighbours) < 2 and (span.cell.column == 0 or cell.box[2] - cell.box[0] > 0.12)
+        if _is_figure_only(cell) or _is_pair(cell) or is_a_title:
             break
         parts.insert(0, _share_of(cell, span))
     return " ".join(parts).strip(" :")
@@ -178,7 +188,7 @@ def labels_of(span: Span) -> Labels:
     is_amount = isinstance(span, Value) and span.is_amount
     several = bool(label and is_amount and len(_amounts_after(label, span)) > 1)
     own = _last_words(label, len(label.text)) if label else ""
-    is_settled = label is not None and label.text.endswith(":") and not several
+    is_settled = label is not None and (label.text.endswith(":") or cell.text.startswith(":")) and not several
     return Labels(own, "" if is_settled else _over(span, in_a_table=several), several, label or cell)
 
 
@@ -188,4 +198,4 @@ def labelled_spans(cell: Cell) -> Iterator[Span]:
     if (pair := re.search(r"[^\W\d]\.? ?: ?(?=\w)", cell.text)) and cell.has_words:
         yield Span(cell, pair.end(), len(cell.text))
     elif cell.has_words or not cell.values:
-        yield cell.whole
+        yield Span(cell, len(cell.text) - len(cell.text.lstrip(": ")), len(cell.text))

@@ -168,6 +168,9 @@ class Page:
     def cells(self) -> Iterator[Cell]:
         return (cell for line in self.lines for cell in line)
 
+    def values(self) -> Iterator[Value]:
+        return (value for cell in self.cells() for value in cell.values)
+
     def _beside(self, cell: Cell, box: Box, step: int, reach: float) -> list[Cell]:
         for at in range(cell.line + step, cell.line + step * (_NEIGHBOUR_LINES + 1), step):
             line = self.lines[at] if 0 <= at < len(self.lines) else ()
@@ -207,4 +210,4 @@ class Pages:
         return (cell for page in self for cell in page.cells())
 
     def values(self) -> Iterator[Value]:
-        return (value for cell in self.cells() for value in cell.values)
+        return (value for page in self for value in page.values())

@@ -66,6 +66,8 @@ class Field(_Part):
     """It may be printed in parts, such as a tax for each rate, with no sum."""
     signed: bool = False
     """Money out is negative, however the page shows that."""
+    turned_if: str | None = None
+    """A yes-or-no field under which the page may print its signs the other way round, as a card's statement does."""
     hidden: bool = False
     """Only the rules need it: code reads it, and it is no part of the record."""
     path: tuple[str, ...] | None = None

@@ -18,6 +18,7 @@ from docjury.verify.labelled import Labelled
 from docjury.verify.locate import Located
 from docjury.verify.meanings import as_data
 from docjury.verify.missing_rows import missing_rows
+from docjury.verify.parts import with_sums_of_parts
 from docjury.verify.places import Finder, Place
 from docjury.verify.sums import Sums
 from docjury.verify.weighing import Evidence, weigh
@@ -97,7 +98,7 @@ class Judge:
 
     def judge(self, readings: Sequence[Reading], choices: LabelChoices | None = None) -> Judgement:
         """The first reading is the record, and the others are its witnesses or its rivals."""
-        first = self.locate(readings[0])
+        first = self.locate(with_sums_of_parts(self.schema, readings[0], self.pages.format))
         witnesses = [Witness(first, self.locate(reading)) for reading in readings[1:]]
         sums, digits = Sums(first), list(_check_digits(first))
         labels = LabelWitness(first, choices or {})

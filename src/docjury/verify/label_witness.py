@@ -21,6 +21,7 @@ LabelChoices = Mapping[str, str | None]
 WITHIN = " › "
 _MOST_LABELS = 150
 _NEXT_PAIR = re.compile(r"\s*[,;|/-]?\s+[^\d:]{2,30}:")
+_GOES_ON_BEFORE = re.compile(r"[A-Za-z\d][-/]$|\d$|\d[.,]$")
 _TICKED, _EMPTY = "☒☑✓✔✗✘■", "☐□"
 
 
@@ -74,8 +75,14 @@ class LabelWitness:
         )
 
     def rivals(self, key: Key, least: Fit) -> Iterator[Span]:
+        """Other values by the field's label. For names and other words it would be all that stands near one."""
+        if (
+            self.located.schema.field_of(key).type in ("text", "name")
+            and not self.vocabulary[key].is_a_number
+        ):
+            return
         for span in self.labelled.spans(key, least):
-            is_free = span.cell.order not in self.located.row_lines and not self._is_anothers(key, span)
+            is_free = not self.located.is_in_a_table(span) and not self._is_anothers(key, span)
             competitors = (
                 one for one in self.vocabulary.others(key) if self.labelled.is_in_context(one, key, span)
             )
@@ -200,9 +207,19 @@ class LabelWitness:
             return self._chosen(key, span) or Standing(label, rival=rival)
         rival = next(self.rivals(key, Fit.EXACT), None) if fit < Fit.CLOSE else None
         other = self.labelled.other_field(key, span)
-        is_swapped = other is not None and rival is not None and not self._is_same(key, other)
+        is_words = name.field.type in ("text", "name")
+        is_swapped = (
+            other is not None
+            and not self._is_same(key, other)
+            and (rival is not None or (is_words and self._is_crossed(key, other)))
+        )
         standing = Standing(label, False, is_swapped, rival, rival_fits_better=rival is not None)
         return standing if is_swapped or is_in_a_row else self._chosen(key, span) or standing
+
+    def _is_crossed(self, key: Key, other: Key) -> bool:
+        """Whether the other field's value stands by this one's label."""
+        theirs = self.located.places.get(other)
+        return theirs is not None and self.labelled.other_field(other, theirs.spans[0]) == key
 
     def _of_a_cell(self, key: Key, place: Place) -> Standing:
         span, name, heading = place.spans[0], self.vocabulary[key], self.located.heading(key)
@@ -260,12 +277,7 @@ class LabelWitness:
         first, last = place.spans[0], place.spans[-1]
         if isinstance(first, Value) or place.match == "source" or field.type == "currency":
             return True
-        if (
-            re.search(r"\w[-/.]?$", first.before)
-            and first.before[-1:] != "."
-            and (first.text[0].isascii() or first.before[-1].isascii())
-            and not first.text[0].isdigit()
-        ):
+        if _GOES_ON_BEFORE.search(first.before) and first.text[0].isascii():
             return False
         rest = list(last.after)
         for other in (*self.located.taken.spans_in(last.cell), *(last.cell.values if key.table else ())):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 from itertools import combinations
 
 from docjury.layout.labels import labels_of
@@ -9,6 +10,7 @@ from docjury.layout.page import Span, Value
 from docjury.records.claims import Claim, Claims
 from docjury.records.reading import Reading
 from docjury.schemas.model import Key, Schema
+from docjury.values.figures import currency_named
 from docjury.verify import signs
 from docjury.verify.labelled import Labelled
 from docjury.verify.meanings import Meanings, meanings_of
@@ -54,9 +56,22 @@ class Located:
     def heading(self, key: Key) -> str:
         return self.tables[key.table].headings.get(key, "") if key.table else ""
 
+    @cached_property
+    def _table_extents(self) -> list[tuple[int, int]]:
+        by_page: dict[tuple[str, int], list[int]] = {}
+        for name, table in self.tables.items():
+            for anchor in (one for one in table.anchors.values() if one.order in self.row_lines):
+                by_page.setdefault((name, anchor.cell.page.number), []).append(anchor.order)
+        return [(min(lines), max(lines)) for lines in by_page.values()]
+
+    def is_in_a_table(self, span: Span) -> bool:
+        """Whether it stands in a row, or between two rows of a page."""
+        return any(first <= span.cell.order <= last for first, last in self._table_extents)
+
     def _give(self, key: Key, place: Place) -> None:
         self.places[key] = place
-        self.taken.add(place)
+        if not currency_named(place.text):  # Its mark is a part of some amount, which stays free.
+            self.taken.add(place)
 
     def _place_table(self, name: str) -> None:
         parent = self.schema.tables[name].parent
@@ -170,7 +185,9 @@ class Located:
         marked = {(key.table, key.name) for key, sign in shown.items() if sign}
         for claim in signed:
             key, place = claim.key, self.places.get(claim.key)
-            sign = shown[key] or (1 if (key.table, key.name) in marked or not key.table else 0)
+            sign = shown[key] or (
+                1 if (key.table, key.name) in marked or not claim.field.required or not key.table else 0
+            )
             self.meanings[key], place = signs.applied(claim, self.meanings[key], place, sign)
             if place:
                 self.places[key] = place

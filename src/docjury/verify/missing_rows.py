@@ -22,6 +22,8 @@ _SUMS = (
     "opening_balance",
     "closing_balance",
     "amount_due",
+    "paid",
+    "change",
 )
 
 

@@ -228,7 +228,10 @@ class Finder:
         if isinstance(first, datetime.date):
             forms = [first.strftime(form) for form in ("%d%m%Y", "%m%d%Y", "%Y%m%d", "%d%m%y", "%m%d%y")]
         else:
-            forms = [re.sub(r"\D", "", f"{first:{form}}") for form in ("f", ".2f")]
+            forms = [
+                re.sub(r"\D", "", f"{first:{form}}")
+                for form in ("f", ".2f")[: 1 + (claim.field.type == "money")]
+            ]
         return [
             Place((word,), "near")
             for cell in self.texts.cells_in(lines)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
+from itertools import combinations
 
 from docjury.schemas.model import Key
 from docjury.schemas.outcomes import Outcome, outcome_of, outcomes
@@ -39,17 +40,35 @@ class Sums:
         for rule in usual_sums(located, self.chosen) if not self.schema.rules else ():
             by_rule[rule] = [outcome for outcome in outcomes(rule, self.schema, values) if outcome.holds]
         self.findings = [finding for rule, found in by_rule.items() for finding in _findings(rule, found)]
-        closed = [one for found in by_rule.values() for one in found if one.holds and self._is_a_proof(one)]
+        proofs = [
+            (rule, one)
+            for rule, found in by_rule.items()
+            for one in found
+            if one.holds and self._is_a_proof(one)
+        ]
+        self._proving, closed = {rule for rule, _ in proofs}, [outcome for _, outcome in proofs]
         self.closed = {key for outcome in closed for key in outcome.places}
         """The values through which a sum of printed figures closes. That bears out their characters."""
         self.proved = {key for outcome in closed for key in self._told_apart(outcome)}
         """Those whose meaning it bears out too."""
+        self.implied = {
+            key: located.places[outcome.result[0]]
+            for outcome in closed
+            for key in outcome.factors
+            if outcome.result and self._is_an_implied_count(key, outcome)
+        }
+        """For a count that is not printed, the amount that it follows from."""
+        self.proved.update(self.implied)
         self.failed: dict[Key, Finding] = {}
         for finding in self.findings:
             is_order = finding.holds is False and not finding.outcomes[0].is_equation
             for key in finding.keys if finding.holds is False else ():
                 if is_order or key not in self.closed or self._is_its_result(key, finding):
                     self.failed.setdefault(key, finding)
+
+    def close_without(self, key: Key) -> bool:
+        """Whether a rule that has a place for this field proves a sum although the field is empty."""
+        return any(key in keys_named(rule, self.schema) for rule in self._proving)
 
     @staticmethod
     def _is_its_result(key: Key, finding: Finding) -> bool:
@@ -71,6 +90,7 @@ class Sums:
         own_row = [key for key in is_open if key.table == failed.table and key.row == (failed.row or 0)]
         for key in (own_row or is_open)[:_MOST_OPEN_VALUES]:
             yield from ({key: one} for one in self.located.meanings[key] if one != self.chosen[key])
+        yield from self._turns(failed)
         named = (
             key._replace(row=failed.row or 0) if key.table else key for key in keys_named(rule, self.schema)
         )
@@ -78,6 +98,20 @@ class Sums:
             key for key in named if self.schema.field_of(key).hidden and key.table in (None, failed.table)
         ]
         yield from guesses(self.located, [key for key in hidden if key not in self.chosen], failed.places)
+
+    def _turns(self, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
+        """Each group of signs that the page may print the other way round. A sign that a reader typed stays."""
+        claims = self.located.claims
+        groups: dict[tuple[str | None, str], dict[Key, Meaning]] = {}
+        for key in failed.places:
+            condition, number = self.schema.field_of(key).turned_if, self.chosen.get(key)
+            is_copied = isinstance(claims[key].given, str) and isinstance(number, Decimal)
+            if condition and self.chosen.get(Key(condition)) and is_copied and isinstance(number, Decimal):
+                groups.setdefault((key.table, key.name), {})[key] = -number
+        for count in range(1, len(groups) + 1):
+            for some in combinations(groups.values(), count):
+                if len(some) < len(groups):
+                    yield {key: number for group in some for key, number in group.items()}
 
     def _mend(
         self, rule: str, failed: Outcome, values: RecordValues, newest_first: bool
@@ -107,9 +141,22 @@ class Sums:
                 return True
         return False
 
+    def _is_an_implied_count(self, key: Key, outcome: Outcome) -> bool:
+        """A whole quantity that is left out, or that OCR overlooked, follows from a printed price and amount."""
+        number, others = (
+            self.chosen.get(key),
+            [self.located.places.get(one) for one in outcome.places if one != key],
+        )
+        is_a_count = (
+            self.schema.field_of(key).type == "number" and isinstance(number, Decimal) and not number % 1
+        )
+        are_printed = all(others) and len({one.spans for one in others if one}) == len(others) > 1
+        return key in outcome.factors and key not in self.located.places and is_a_count and are_printed
+
     def _is_a_proof(self, outcome: Outcome) -> bool:
         """Zeros and repeats prove nothing, and neither does a sum through a figure that is not printed."""
         own = [key for key in outcome.places if not self.schema.field_of(key).hidden]
+        own = [key for key in own if not self._is_an_implied_count(key, outcome)]
         figures = [key for key in own if isinstance(self.chosen.get(key), Decimal) and self.chosen[key]]
         places = [self.located.places.get(key) for key in figures]
         if not outcome.is_equation or not all(

@@ -1,5 +1,6 @@
 """Where a text is printed: whole, wrapped over lines and cells, or nearly."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -22,6 +23,9 @@ _LONGEST_LINE = 400
 _NEAR = 80
 """How alike, of 100, a text and its misreading are at least."""
 _NEAR_CELLS = 4
+_ALIGNED = 0.006
+_BULLET = re.compile(r"[xXvo](?=[A-Z][a-z]{2})")
+"""A tick or a bullet that OCR took for a letter and joined to the next word."""
 
 
 @lru_cache(8192)
@@ -51,7 +55,7 @@ def _is_edge(text: str, at: int) -> bool:
     is_spaced_script = all(
         one.isalpha() and (one < "\u0e00" or "\u1e00" <= one < "\u2000") for one in (before, after)
     )
-    return not is_spaced_script
+    return not is_spaced_script or (at == 1 and bool(_BULLET.match(text)))
 
 
 class _Letters(NamedTuple):
@@ -96,6 +100,13 @@ class TextIndex:
         if following < len(self._cells):
             yield from self._cells[following].neighbours[::step]
 
+    def _starts_under(self, cell: Cell, span: Span) -> Iterator[int]:
+        """A cell's first letter, and that of a word right under the span, since close columns run into one cell."""
+        yield 0
+        for word in cell.word_spans()[1:] if cell.box[0] < span.box[0] - _ALIGNED else ():
+            if abs(word.box[0] - span.box[0]) < _ALIGNED:
+                yield bisect_left(self._letters[cell].offsets, word.start)
+
     def _from(self, cell: Cell, at: int, wanted: str) -> Spans | None:
         """The spans that spell `wanted` from this letter on."""
         waiting: list[tuple[Cell, int, int, Spans]] = [(cell, at, 0, ())]
@@ -103,9 +114,9 @@ class TextIndex:
         while waiting:
             cell, at, done, spans = waiting.pop()
             rest = self._letters[cell].text[at:]
-            if not rest or (cell, done) in tried or any(span.cell is cell for span in spans):
+            if not rest or (cell, at, done) in tried or any(span.cell is cell for span in spans):
                 continue
-            tried.add((cell, done))
+            tried.add((cell, at, done))
             if rest.startswith(wanted[done:]):
                 span = self._span(cell, at, at + len(wanted) - done)
                 if _is_edge(cell.text, span.end):
@@ -113,7 +124,11 @@ class TextIndex:
             elif wanted.startswith(rest, done):
                 span = self._span(cell, at, at + len(rest))
                 onward = list(self._next_cells(span))[::-1]
-                waiting += [(other, 0, done + len(rest), (*spans, span)) for other in onward]
+                waiting += [
+                    (one, start, done + len(rest), (*spans, span))
+                    for one in onward
+                    for start in self._starts_under(one, span)
+                ]
         return None
 
     def in_one_cell(self, wanted: str) -> list[Spans]:

@@ -120,14 +120,15 @@ class _Phrases:
         return cls(terms, frozenset(map(letters_of, whole)), beginnings, endings)
 
     def hold(self, label: str) -> bool:
-        letters = letters_of(_RATE.sub("", label))
-        is_one_word = len(label.split()) == 1 and (
-            letters.startswith(self.beginnings) or letters.endswith(self.endings)
+        label = _RATE.sub("", label)
+        words = [letters_of(word) for word in label.split() if terms_of(word) - {"number"}]
+        is_a_compound = len(words) == 1 and (
+            words[0].startswith(self.beginnings) or words[0].endswith(self.endings)
         )
         return (
             terms_of(label) in self.terms
-            or is_one_word
-            or (letters in self.letters and "%" not in _RATE.sub("", label))
+            or is_a_compound
+            or (letters_of(label) in self.letters and "%" not in label)
         )
 
 

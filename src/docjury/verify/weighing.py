@@ -61,6 +61,8 @@ class _Case:
         self.claim, self.key, self.field, self.evidence = claim, claim.key, claim.field, evidence
         self.first, self.reading = evidence.first, evidence.first.claims.reading
         self.place, self.meaning = self.first.places.get(claim.key), evidence.sums.chosen.get(claim.key)
+        if source := evidence.sums.implied.get(claim.key):
+            self.place = Place(source.spans, "source")
         votes = [(one, one.vote(claim.key, self.meaning)) for one in evidence.witnesses]
         self.agreeing = [one.reading for one, vote in votes if vote == "agrees"]
         self.differing = [one for one, vote in votes if vote == "differs"]
@@ -129,6 +131,8 @@ class _Case:
 
     def characters(self) -> Doubt | None:
         place = self.place
+        if self.key in self.evidence.sums.implied:
+            return None
         if not place or place.match == "source":
             if not self._can_be_unprinted() and not (place and self.has_second_eyes):
                 return Doubt("not_printed")
@@ -224,19 +228,30 @@ class _Case:
         is_ticked = re.search(r"[☒☑] ?$", self.place.spans[0].before)
         return not is_ticked and any(self.first.finder.as_text(one, around) for one in others)
 
+    def _is_the_only_date(self, span: Span) -> bool:
+        days = {self.first.finder.meanings_at(one) for one in span.cell.page.values() if not one.figure}
+        return (
+            self.field.type == "date" and len(days - {()}) == 1 and not self.first.labelled.labels(span).own
+        )
+
     def _has_no_label(self) -> bool:
         """As a letterhead's name, a clause, or the words of a row without headings."""
         assert self.place
         span = self.place.spans[0]
-        if self.field.type in (*FIGURES, "date") and not span.cell.is_prose:
+        if self.key.table:
+            return not self.first.heading(self.key) and self.field.type != "money"
+        if (
+            self.field.type in (*FIGURES, "date")
+            and not span.cell.is_prose
+            and not self._is_the_only_date(span)
+        ):
             return False
         claimed_otherwise = any(
             (theirs := one.own.places.get(other)) and theirs.meets(self.place)
             for one in self.differing
             for other in self.first.labelled.vocabulary.others(self.key)
-            if other.table is None
         )
-        is_labelled = self.key.table is None and self.first.labelled.other_field(self.key, span)
+        is_labelled = self.first.labelled.other_field(self.key, span)
         return not (claimed_otherwise or is_labelled or self.standing.rival_fits_better)
 
     def basis(self) -> Basis | Doubt:
@@ -260,19 +275,26 @@ class _Case:
         return Doubt("two_places" if self.standing.rival else "no_witness", self.standing.label)
 
     def left_out(self) -> Span | None:
-        """A figure, a date or a number that stands by the field's own label, and is no other value of the record."""
-        if self.key.table or self.field.type not in (*FIGURES, "date", "code"):
+        """A figure or a date that follows the field's own label, and is no other value of the record.
+
+        Codes are left alone, since a label such as `Order` or `VAT number` does not say whose it is.
+        """
+        if self.key.table or self.field.type not in (*FIGURES, "date"):
             return None
         for span in self.evidence.labels.rivals(self.key, Fit.EXACT):
-            meaning = self.rival_at(span).meaning
-            is_beside = self.first.labelled.labels(span).own and not span.cell.is_prose
-            if (
-                meaning
-                and is_beside
-                and unsigned(meaning) not in self.evidence.sizes
-                and not self.first.taken.has(span)
-            ):
-                return span
+            meaning, labels = self.rival_at(span).meaning, self.first.labelled.labels(span)
+            is_labelled = self.first.labelled.vocabulary[self.key].fit(labels.own) == Fit.EXACT
+            ends_its_cell = not span.cell.is_prose and not re.search(r"\d|\w{4}", span.after)
+            is_new = (
+                meaning and unsigned(meaning) not in self.evidence.sizes and not self.first.taken.has(span)
+            )
+            if is_labelled and ends_its_cell and is_new and not labels.is_one_of_several:
+                # Where its sums close without a figure, that is a detail of something else.
+                return (
+                    None
+                    if self.field.type in FIGURES and self.evidence.sums.close_without(self.key)
+                    else span
+                )
         return None
 
 

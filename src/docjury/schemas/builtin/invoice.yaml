@@ -22,6 +22,7 @@ fields:
   iban: {type: iban, description: The account to pay into}
   rounding: {type: money, hidden: true}
   paid: {type: money, hidden: true}
+  deductions: {type: money, hidden: true, adds_up: true, description: "What is taken off the total, such as withheld tax"}
   opening_balance: {type: money, hidden: true}
   tax_included: {type: yesno, hidden: true}
   is_credit: {type: yesno, hidden: true, description: "It is a credit note, and would be added up as a charge"}
@@ -36,6 +37,7 @@ tables:
       amount: {type: money, description: "The row's amount, before tax if both are printed", required: true}
       discount: {type: number, hidden: true}
       tax_rate: {type: number, hidden: true}
+      per: {type: number, hidden: true, description: "How many units the price is for, if not one"}
   taxes:
     description: The tax for each rate
     labelled: tax
@@ -50,6 +52,7 @@ rules:
     or abs(line_items.quantity * line_items.unit_price) * (1 - abs(line_items.discount) / 100) = abs(line_items.amount)
     or line_items.quantity * line_items.unit_price - abs(line_items.discount) = line_items.amount
     or line_items.quantity * line_items.unit_price * (1 + line_items.tax_rate / 100) = line_items.amount
+    or line_items.quantity * line_items.unit_price / line_items.per = line_items.amount if line_items.per >= 10 and line_items.per = 10 * round(line_items.per / 10)
   - sum(line_items.amount) = lines_total
   - lines_total - abs(discount)? + charges? = subtotal
     or lines_total - abs(discount)? = subtotal if charges and subtotal + charges + tax? ~ total
@@ -57,6 +60,7 @@ rules:
     or lines_total - abs(discount)? + charges? = total if tax and subtotal + tax ~ total
     or sum(line_items.amount) - abs(discount)? + charges? = subtotal if not lines_total
     or sum(line_items.amount) - abs(discount)? + charges? = total if not lines_total and tax and subtotal + tax ~ total
+  # The last way is for totals that are rounded to 0.05, as in Switzerland.
   - subtotal + tax? + rounding? = total
     or subtotal + sum(taxes.amount) + rounding? = total if not tax
     or subtotal + charges + tax? + rounding? = total if lines_total - abs(discount)? = subtotal
@@ -65,6 +69,7 @@ rules:
     or lines_total - abs(discount)? + charges? + rounding? = total if not subtotal and tax_included
     or sum(line_items.amount) - abs(discount)? + charges? + tax? + rounding? = total if not subtotal and not lines_total
     or sum(line_items.amount) - abs(discount)? + charges? + rounding? = total if not subtotal and not lines_total and tax_included
+    or subtotal + tax? ~ total if round(20 * total) = 20 * total
   - taxes.base * taxes.rate / 100 ~ taxes.amount
     or taxes.base * taxes.rate / (100 + taxes.rate) ~ taxes.amount if tax_included
     or subtotal * taxes.rate / 100 ~ taxes.amount if not taxes.base and count(taxes.amount) = 1
@@ -73,5 +78,7 @@ rules:
   - sum(taxes.amount) = tax
   - total - abs(paid)? + opening_balance? = amount_due
     or total - abs(discount) = amount_due
+    or total - abs(deductions) = amount_due
+    or total - abs(paid) - abs(deductions) = amount_due
   - date <= due_date
   - total <= 0 if is_credit

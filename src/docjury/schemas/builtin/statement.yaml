@@ -6,8 +6,8 @@ fields:
   account_holder: {type: name, place: addressee}
   account_number: {type: code, required: true}
   currency: {type: currency}
-  opening_balance: {type: money, description: The balance at the start of the period, place: first, required: true}
-  closing_balance: {type: money, description: The balance at its end, required: true}
+  opening_balance: {type: money, description: The balance at the start of the period, place: first, signed: true, turned_if: credit_card, required: true}
+  closing_balance: {type: money, description: The balance at its end, signed: true, turned_if: credit_card, required: true}
   credit_card: {type: yesno, hidden: true}
 
 tables:
@@ -16,8 +16,8 @@ tables:
     columns:
       date: date
       description: text
-      amount: {type: money, description: Money in or out, signed: true, required: true}
-      balance: {type: money, description: The balance after it}
+      amount: {type: money, description: Money in or out, signed: true, turned_if: credit_card, required: true}
+      balance: {type: money, description: The balance after it, signed: true}
 
 # A card's balance is what is owed, so money in lowers it.
 rules:
