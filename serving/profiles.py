@@ -28,7 +28,7 @@ ROLES = (
     *(f"{kind}_specialist" for kind in SPECIALISTS),
     *("challenger", "evaluator", "antithesis", "thesis", "debate_judge", "sanity_checker"),
     *("planner", "executor", "scorer", "judge", "answerer", "solo"),
-    *("extractor", "searcher", "sweeper"),
+    *("extractor", "searcher", "sweeper", "label_judge", "second_reader"),
 )
 CROPS_PER_PROMPT = 2
 _BUILT_IN = Path(__file__).with_name("builtin")
@@ -194,6 +194,23 @@ class Profile(_Table):
             if model != server["model"]:
                 server.update(model=model, files=None, thinking=_thinks(model, None))
         return self._changed(servers=servers)
+
+    def with_second_reader(self, base_url: str | None, model: str | None) -> "Profile":
+        """This profile with `second_reader` on a running server, or as another model of the server that it has."""
+        own = self.server_for("second_reader")
+        if base_url:
+            urls = [api_root(url) for url in base_url.split(",")]
+            # The first server's key is not for another server to see.
+            key = own.api_key_env if tuple(urls) == own.url else "DOCJURY_SECOND_API_KEY"
+            server: dict[str, Any] = {"url": urls, "api_key_env": key}
+        elif own.url or "second_reader" in self.roles:
+            server = own.model_dump()
+            model = model if own.url else _model_at(str(model), Path.cwd())
+        else:
+            raise ProfileError("second_model needs a server. Set second_base_url, or use the profile jury.")
+        server |= {"model": model, "files": None, "thinking": _thinks(model, server.get("thinking"))}
+        servers = self.model_dump()["servers"] | {"second": server}
+        return self._changed(servers=servers, roles=self.roles | {"second_reader": "second"})
 
     def _changed(self, **fields: Any) -> "Profile":
         return _validate(self.model_dump() | fields)

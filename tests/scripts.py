@@ -50,6 +50,7 @@ def planning(request):
 def agreeing(answer=TOTAL):
     return {
         "reader": f"Answer: {answer}",
+        "label_judge": {},
         "thinker": says(answer),
         "router": Say("table", {"table": 0.99, "form": 0.01}),
         "specialist": says(answer),

@@ -23,6 +23,7 @@ from docjury.settings.sources import built_in_settings
 
 _WHERE_MODELS_RUN: dict[str, Any] = {
     **dict.fromkeys(("profile", "base_url", "model", "fingerprint", "private_servers"), True),
+    **dict.fromkeys(("second_base_url", "second_model"), True),
     "limits": {"concurrency", "timeout"},
 }
 _SERVER_TRAITS = {"files", "vision", "thinking", "context", "args"}

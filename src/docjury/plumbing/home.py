@@ -16,6 +16,11 @@ def studio_folder() -> Path:
     return home().resolve() / "studio"
 
 
+def label_choices_folder() -> Path:
+    """Where the label judge's choices are kept for later documents."""
+    return home() / "label-choices"
+
+
 def user_config() -> Path:
     """The user's own file of settings, which holds wherever docjury is run."""
     return user_config_path("docjury") / "docjury.toml"

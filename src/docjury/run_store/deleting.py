@@ -15,7 +15,7 @@ from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
 from docjury.errors import RunError
 from docjury.plumbing import bridge
-from docjury.plumbing.home import studio_folder
+from docjury.plumbing.home import label_choices_folder, studio_folder
 from docjury.run_store import page_claims
 from docjury.run_store.database import checkpoints
 from docjury.run_store.run_ids import no_such_run
@@ -61,8 +61,9 @@ def _delete_leftovers(
     """What belongs to no stored run. Gives the number of documents that went."""
     if everything:
         page_claims.release_all()
-        with suppress(FileNotFoundError):
-            shutil.rmtree(studio_folder())
+        for folder in (studio_folder(), label_choices_folder()):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder)
     documents = page_claims.sweep_unasked(shas)
     if before is not None:
         documents += page_claims.sweep(before, runs_left, database)

@@ -17,6 +17,8 @@ _PRIVILEGED = (
     "profile",
     "base_url",
     "model",
+    "second_base_url",
+    "second_model",
     "private_servers",
     "replies",
     "calibration",

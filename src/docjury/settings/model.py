@@ -130,6 +130,8 @@ class Settings(Group):
     profile: str
     base_url: str | None = None
     model: str | None = None
+    second_base_url: str | None = None
+    second_model: str | None = None
     limits: dict[str, Any] = {}
     locale: str | None = None
     page_text: bool | None = None
@@ -149,7 +151,7 @@ class Settings(Group):
     private_servers: bool = False
     fingerprint: str = ""
 
-    @field_validator("base_url")
+    @field_validator("base_url", "second_base_url")
     @classmethod
     def _no_secret(cls, url: str | None) -> str | None:
         if url and "@" in urlsplit(url if "//" in url else f"//{url}").netloc:

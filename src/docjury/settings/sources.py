@@ -52,8 +52,12 @@ def _problem(error: Any) -> str:
 def profile_of(settings: Settings) -> Profile:
     profile = load_profile(settings.profile, settings.limits)
     if settings.base_url:
-        return profile.at(settings.base_url, settings.model)
-    return profile.with_model(settings.model) if settings.model else profile
+        profile = profile.at(settings.base_url, settings.model)
+    elif settings.model:
+        profile = profile.with_model(settings.model)
+    if settings.second_base_url or settings.second_model:
+        return profile.with_second_reader(settings.second_base_url, settings.second_model)
+    return profile
 
 
 def resolve(*overrides: Overrides) -> Settings:
@@ -75,10 +79,15 @@ def _users_layer(above: Overrides, named_profile: object) -> dict[str, Any]:
     """The user's own file, less the server and the model that something above it replaces."""
     layer = trusted_layer(user_config()) if user_config().exists() else {}
     if named_profile and named_profile != layer.get("profile"):
-        return {key: value for key, value in layer.items() if key not in ("base_url", "model")}
+        chosen = ("base_url", "model", "second_base_url", "second_model")
+        return {key: value for key, value in layer.items() if key not in chosen}
     server_keys = ("base_url",) if layer.get("base_url") else ("base_url", "profile")
     if any((above[key] or None) != layer.get(key) for key in server_keys if key in above):
         layer.pop("model", None)
+        if not layer.get("second_base_url"):
+            layer.pop("second_model", None)
+    if above.get("second_base_url", layer.get("second_base_url")) != layer.get("second_base_url"):
+        layer.pop("second_model", None)
     return layer
 
 

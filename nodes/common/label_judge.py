@@ -1,0 +1,103 @@
+"""The label judge: which of a page's labels means a field, asked of a model that sees no value."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from docjury.errors import ModelError
+from docjury.plumbing import disk
+from docjury.plumbing.home import label_choices_folder
+from docjury.runtime.context import AgentContext
+from docjury.runtime.view import View
+from docjury.runtime.whole_json import generate_json
+from docjury.serving.identity import wherever_served
+
+_ROLE, _NONE = "label_judge", "none"
+_FORMAT = 1
+_WORDS_ALONE = View(images=False, text=False, bare=True)
+
+Choices = dict[str, str | None]
+
+
+class _Kept:
+    """A file for each choice. Its name is a hash of the question, and it holds only the label's position."""
+
+    def __init__(self, asked: object, wanted: Mapping[str, str], labels: Sequence[str]) -> None:
+        self._folder = label_choices_folder() / f"v{_FORMAT}"
+        self._options = [None, *sorted(labels)]
+        self._files = {
+            name: self._folder
+            / hashlib.sha256(json.dumps([asked, name, meaning, self._options]).encode()).hexdigest()
+            for name, meaning in wanted.items()
+        }
+
+    def read(self) -> Choices:
+        known: Choices = {}
+        for name, file in self._files.items():
+            with suppress(ValueError, IndexError):
+                known[name] = self._options[int(disk.read(file))]
+        return known
+
+    def write(self, choices: Choices) -> None:
+        with suppress(FileNotFoundError):  # They are being deleted.
+            disk.make_folder(self._folder)
+            for name, label in choices.items():
+                disk.write(self._files[name], str(self._options.index(label)).encode())
+
+
+def _chosen(said: object, labels: Sequence[str]) -> list[str | None]:
+    """The one option that a reply names, or nothing."""
+    said = said.get("value", said.get("label", "")) if isinstance(said, dict) else said
+    if said in labels:
+        return [str(said)]
+    return [None] if said is None or str(said).strip().lower() == _NONE else []
+
+
+async def _ask(context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str) -> Choices:
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    words = context.space.prompts.render(
+        _ROLE,
+        kind=f" ({kind})" * bool(kind),
+        labels="\n".join(map(quoted, labels)),
+        wanted="\n".join(f"{quoted(name)}: {meaning}" for name, meaning in wanted.items()),
+    )
+    option = {"type": "string", "enum": list(dict.fromkeys([*labels, _NONE]))}
+    constraint = {
+        "type": "object",
+        "properties": dict.fromkeys(wanted, option),
+        "required": list(wanted),
+        "additionalProperties": False,
+    }
+    longest = " ".join([max(labels, key=len)] * len(wanted))
+    try:
+        (reply,) = await generate_json(context, _ROLE, words, constraint, _WORDS_ALONE, longest)
+    except ModelError as error:
+        context.notes.append(f"No labels were chosen. {error}")
+        return {}
+    return {name: one for name in wanted for one in _chosen(reply.value.get(name, ""), labels)}
+
+
+async def choose_labels(
+    context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str = ""
+) -> Choices:
+    """For each name, the label that means it, or None. A name for which no choice was made is left out.
+
+    `wanted` says what each name means, as a field's description or as a question, and `kind` what the document is.
+    It costs one call, or none where the same model has chosen among these labels before.
+    """
+    if not wanted or not labels:
+        return {}
+    space = context.space
+    model = (await space.client.models())[_ROLE], wherever_served((await space.client.weights())[_ROLE])
+    kept = _Kept([repr(model), space.prompts.templates[_ROLE], kind], wanted, labels)
+    known = await asyncio.to_thread(kept.read)
+    if not (still_open := {name: meaning for name, meaning in wanted.items() if name not in known}):
+        return known
+    chosen = await _ask(context, still_open, labels, kind)
+    if not await asyncio.to_thread(space.store.is_locked, context.state["source"]["sha256"]):
+        await asyncio.to_thread(kept.write, chosen)
+    return known | chosen
