@@ -9,6 +9,7 @@ from contextlib import suppress
 from docjury.errors import ModelError
 from docjury.plumbing import disk
 from docjury.plumbing.home import label_choices_folder
+from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
 from docjury.runtime.view import View
 from docjury.runtime.whole_json import generate_json
@@ -16,6 +17,7 @@ from docjury.serving.identity import wherever_served
 
 _ROLE, _NONE = "label_judge", "none"
 _FORMAT = 1
+_SPARE_TOKENS = 8
 _WORDS_ALONE = View(images=False, text=False, bare=True)
 
 Choices = dict[str, str | None]
@@ -55,30 +57,51 @@ def _chosen(said: object, labels: Sequence[str]) -> list[str | None]:
     return [None] if said is None or str(said).strip().lower() == _NONE else []
 
 
-async def _ask(context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str) -> Choices:
-    def quoted(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False)
+async def _for_one(
+    context: AgentContext, words: str, options: Sequence[str], name: str
+) -> Mapping[str, object]:
+    room = _SPARE_TOKENS + max(len(one.encode()) for one in options)
+    reply = await context.call(_ROLE, words, view=_WORDS_ALONE, max_tokens=room, choices=tuple(options))
+    said = reply.candidates[0].text.strip()
+    with suppress(ValueError):  # Without its constraint, a model may quote the label or put it under its key.
+        if said not in options and isinstance(given := json.loads(said), dict | str):
+            return given if isinstance(given, dict) else {name: given}
+    return {name: said}
 
+
+async def _for_several(
+    context: AgentContext, words: str, options: Sequence[str], names: Sequence[str]
+) -> Mapping[str, object]:
+    constraint = {
+        "type": "object",
+        "properties": {name: {"type": "string", "enum": options} for name in names},
+        "required": names,
+        "additionalProperties": False,
+    }
+    longest = " ".join([max(options, key=len)] * len(names))
+    (reply,) = await generate_json(context, _ROLE, words, constraint, _WORDS_ALONE, longest)
+    return dict(reply.value)
+
+
+async def _ask(context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str) -> Choices:
+    names, options = list(wanted), list(dict.fromkeys([*labels, _NONE]))
     words = context.space.prompts.render(
         _ROLE,
         kind=f" ({kind})" * bool(kind),
-        labels="\n".join(map(quoted, labels)),
-        wanted="\n".join(f"{quoted(name)}: {meaning}" for name, meaning in wanted.items()),
+        labels="\n".join(labels),
+        wanted="\n".join(f"{json.dumps(name, ensure_ascii=False)}: {wanted[name]}" for name in names),
+        reply=phrase("labels_in_json" if names[1:] else "label_alone"),
     )
-    option = {"type": "string", "enum": list(dict.fromkeys([*labels, _NONE]))}
-    constraint = {
-        "type": "object",
-        "properties": dict.fromkeys(wanted, option),
-        "required": list(wanted),
-        "additionalProperties": False,
-    }
-    longest = " ".join([max(labels, key=len)] * len(wanted))
     try:
-        (reply,) = await generate_json(context, _ROLE, words, constraint, _WORDS_ALONE, longest)
+        said = await (
+            _for_several(context, words, options, names)
+            if names[1:]
+            else _for_one(context, words, options, names[0])
+        )
     except ModelError as error:
         context.notes.append(f"No labels were chosen. {error}")
         return {}
-    return {name: one for name in wanted for one in _chosen(reply.value.get(name, ""), labels)}
+    return {name: one for name in names for one in _chosen(said.get(name, ""), labels)}
 
 
 async def choose_labels(

@@ -18,11 +18,11 @@ WANTED = {"order": "The purchase order", "due": "The last day for payment"}
 def choose(server, tmp_path):
     server.script["label_judge"] = {"order": "Our file", "due": "none"}
 
-    def run(labels=LABELS, password=None):
+    def run(labels=LABELS, password=None, wanted=WANTED):
         text_pdf(tmp_path / "bill.pdf", [INVOICE], password=password)
         source = docjury.add_document(tmp_path / "bill.pdf", password=password)
         context = context_for(workspace(resolve({"base_url": server.url})), {"source": source, "shown": [1]})
-        return bridge.run(choose_labels(context, WANTED, labels))
+        return bridge.run(choose_labels(context, wanted, labels))
 
     return run
 
@@ -55,3 +55,10 @@ def test_an_unusable_reply_is_no_choice_and_is_not_kept(choose, server, reply):
     assert choose() == {}
     server.script["label_judge"] = right
     assert choose()["order"] == "Our file"
+
+
+@pytest.mark.parametrize("reply", ["Shipped", '"Shipped"', {"sent": "Shipped"}])
+def test_one_name_is_a_plain_choice(choose, server, reply):
+    server.script["label_judge"] = reply
+    assert choose(wanted={"sent": "When was it sent?"}) == {"sent": "Shipped"}
+    assert server.requests[0].choices == [*LABELS, "none"]

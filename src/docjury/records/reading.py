@@ -20,6 +20,8 @@ class Citation(BaseModel):
     page: int | None = None
     box: Box | None = None
     """Only code and people give one. A model's boxes are of no use."""
+    is_copied: bool = False
+    """Its reader was told this text, and so is no witness of its characters."""
 
 
 class Reading(BaseModel):
