@@ -1,0 +1,75 @@
+"""What a page, or a part of one, shows of the document that it belongs to."""
+
+import re
+from dataclasses import dataclass
+
+from docjury.documents.types import PageText
+from docjury.languages import words
+from docjury.layout.page import Page, Pages
+from docjury.readers.geometry import read_geometry
+from docjury.readers.phrases import has_phrase
+from docjury.records.claims import Claims
+from docjury.schemas.model import CODES, Schema
+from docjury.verify.text_index import letters_of
+
+_PAGE, _OF = (words.pattern(group, section="words") for group in ("page", "of"))
+_NUMBERING = re.compile(rf"{_PAGE}\W{{0,3}}(\d{{1,3}})\b(?:\s*(?:/|{_OF})\s*(\d{{1,3}})\b)?")
+_BARE_NUMBERING = re.compile(rf"^(\d{{1,3}}) ?(?:/|{_OF}) ?(\d{{1,3}})$")
+_MARGIN_LINES = 8
+_LONGEST_MARGIN_LINE = 16
+_COMPARED_LETTERS = 3000
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Texts are in letters and digits alone, and empty where the page has none."""
+
+    position: int | None
+    count: int | None
+    """`position` and `count` are those of `Page 2 of 3`."""
+    number: str
+    issuer: str
+    account: str
+    """The issuer where it is a code, as a statement's account number is."""
+    total: str
+    """All the amounts that the schema requires."""
+    date: str
+    amounts: int
+    has_rows: bool
+    carries_over: bool
+    letters: str
+
+
+def _numbering(page: Page) -> tuple[int | None, int | None]:
+    for line in [*page.lines[-_MARGIN_LINES:][::-1], *page.lines[:_MARGIN_LINES]]:
+        text, is_edge = " ".join(cell.text for cell in line), line[0].line in (0, len(page.lines) - 1)
+        found = _NUMBERING.search(text) or (_BARE_NUMBERING.search(line[-1].text) if is_edge else None)
+        if found and len(text.split()) < _LONGEST_MARGIN_LINE:
+            position, count = int(found[1]), int(found[2] or 0) or None
+            if position <= (count or position):
+                return position, count
+    return None, None
+
+
+def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
+    pages = Pages([text], locale)
+    page, claims = pages.by_number[text.page], Claims(schema, read_geometry(schema, pages))
+    found = {name: letters_of(str(one.given)) for name, one in claims.fields.items() if not one.is_empty}
+    totals = [name for name, field in schema.fields.items() if field.required and field.type == "money"]
+    issuer = found.get(schema.issuer or "", "")
+    return Marks(
+        *_numbering(page),
+        number=found.get(schema.number or "", ""),
+        issuer=issuer,
+        account=issuer if issuer and schema.fields[schema.issuer or ""].type in CODES else "",
+        total=" ".join(found[name] for name in totals) if found.keys() >= set(totals) else "",
+        date=next((text for name, text in found.items() if schema.fields[name].type == "date"), ""),
+        amounts=sum(schema.fields[name].type == "money" for name in found),
+        has_rows=any(claims.tables.values()),
+        carries_over=has_phrase("carried", page.text),
+        letters=letters_of(page.text[: 2 * _COMPARED_LETTERS])[:_COMPARED_LETTERS],
+    )
+
+
+def differ(one: str, other: str) -> bool:
+    return bool(one and other and one != other)
