@@ -20,6 +20,8 @@ _ROW_LINES = 6
 _TRIED = 12
 """Of a value that is printed many times, so many places are tried for one row. That keeps time linear."""
 _ANCHOR_CELLS = 3
+_IN_LINE = 0.9
+"""Only a place in the same line is closer than this."""
 
 
 @dataclass
@@ -97,8 +99,10 @@ class _Placer:
             for claim in claims:
                 options = self._free(_around(self._options(claim), anchor.order))
                 options = options or self._free(self.finder.wrapped(claim, _window(anchor)))
-                held += max((_closeness(anchor, place) for place in options), default=0)
-            in_order = 0.3 * (anchor.order >= after)
+                closest = max((_closeness(anchor, place) for place in options), default=0)
+                # A common value in some line nearby says little.
+                held += closest if closest > _IN_LINE else closest / max(1, len(self._options(claim))) ** 0.5
+            in_order = 0.5 - 0.025 * min(anchor.order - after, 10) if anchor.order >= after else 0
             is_whole = 0.1 * (2 * len(anchor.text) > len(anchor.cell.text))
             return round(held + in_order + is_whole, 1), -abs(anchor.order - after)
 

@@ -23,6 +23,11 @@ def _places(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent))
 
 
+def _is_exact(outcome: Outcome) -> bool:
+    left, right = outcome.left, outcome.right
+    return isinstance(left, Decimal) and isinstance(right, Decimal) and abs(left - right) < Decimal("0.005")
+
+
 class Sums:
     def __init__(self, located: Located) -> None:
         self.located, self.schema = located, located.schema
@@ -163,7 +168,9 @@ class Sums:
             one and (one.match == "exact" or one.is_scanned) for one in places
         ):
             return False
-        if sum(one is not None and one.match != "exact" for one in places) > 1 + len(places) // 5:
+        misread = sum(one is not None and one.match != "exact" for one in places)
+        # The room that is left for rounding must not cover a misread last digit.
+        if misread and (misread > 1 + len(places) // 5 or not _is_exact(outcome)):
             return False
         printed = len({one.spans for one in places if one}) + len(outcome.places) - len(own)
         return printed >= 3 or (printed == 2 and len({key.table for key in figures}) == 2)
