@@ -41,7 +41,7 @@ def page(text, number=1, scanned=False, right_to_left=False):
 
 
 def schema_of(**properties):
-    """Each property is a JSON type's name, a list with its item, a dict of further properties, or a tuple with a schema."""
+    """Each property is a type's name, a list with its item, a dict of properties, or a tuple with a schema."""
 
     def part(given):
         if isinstance(given, list):

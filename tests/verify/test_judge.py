@@ -327,3 +327,25 @@ def test_check_digits_prove_or_fail_a_number():
         ("DE89 3704 0044 0532 0130 01", "needs_review"),
     ):
         assert judged(f"{INVOICE}Pay into {iban}", "invoice", READ | {"iban": iban}).status == status
+
+
+def test_a_copied_column_keeps_its_scale_on_the_next_page():
+    pages = [page("(in thousands)\nDescription | Amount\nRent | 1,200\nWages | 3,400"), page("Fuel | 560", 2)]
+    rows = [
+        {"description": name, "amount": amount}
+        for name, amount in (("Rent", "1,200"), ("Wages", "3,400"), ("Fuel", "560"))
+    ]
+    record = judged(
+        pages, schema_of(costs=[{"description": "string", "amount": "number"}]), model({"costs": rows})
+    )
+    assert [row["amount"] for row in record.data["costs"]] == [1_200_000, 3_400_000, 560_000]
+    assert record.status == "answered" and record.tables["costs"][2]["amount"].answer == "560"
+
+
+def test_a_reader_that_was_told_a_text_is_no_witness_of_its_characters():
+    told = model({"order": "A-77"}, citations={"/order": Citation(is_copied=True)})
+    scan, schema = [page("Order: A-77", scanned=True)], schema_of(order="string")
+    assert [judged(scan, schema, one).status for one in (model({"order": "A-77"}), told)] == [
+        "answered",
+        "needs_review",
+    ]

@@ -26,7 +26,8 @@ def totals(subtotal, tax, total, **more):
             totals("100.00", "21.00", "121.00", amount_due="106.00"),
         ),
         (
-            "Subtotal | 100.00\nVAT | 21.00\nTotal | 121.00\nFirst part | -40.00\nSecond part | -30.00\nAmount due | 51.00",
+            "Subtotal | 100.00\nVAT | 21.00\nTotal | 121.00\nFirst part | -40.00\n"
+            "Second part | -30.00\nAmount due | 51.00",
             totals("100.00", "21.00", "121.00", amount_due="51.00"),
         ),
         ("Subtotal | 2'505.53\nVAT | 202.95\nTotal | 2'708.45", totals("2'505.53", "202.95", "2'708.45")),
@@ -76,19 +77,22 @@ def statement(opening, closing, *rows):
     ("text", "reading", "amounts", "closing"),
     [
         (
-            "Date | Description | Amount\nOpening balance | | 10.00 CR\n18 Dec | Rent | 50.00 DR\n2 Jan | Pay | 15.00 CR\nClosing balance | | 25.00 DR",
+            "Date | Description | Amount\nOpening balance | | 10.00 CR\n18 Dec | Rent | 50.00 DR\n"
+            "2 Jan | Pay | 15.00 CR\nClosing balance | | 25.00 DR",
             statement("10.00 CR", "25.00 DR", ("18 Dec", "Rent", "50.00 DR"), ("2 Jan", "Pay", "15.00")),
             [-50, 15],
             -25,
         ),
         (
-            "Opening balance | 100.00\nDate | Description | Paid out | Paid in\n18 Dec | Rent | 50.00\n2 Jan | Pay | | 15.00\nClosing balance | 65.00",
+            "Opening balance | 100.00\nDate | Description | Paid out | Paid in\n"
+            "18 Dec | Rent | 50.00\n2 Jan | Pay | | 15.00\nClosing balance | 65.00",
             statement("100.00", "65.00", ("18 Dec", "Rent", "50.00"), ("2 Jan", "Pay", "15.00")),
             [-50, 15],
             65,
         ),
         (
-            "Closing balance | 65.00\nDate | Description | Amount | Balance\n2 Jan | Pay | 15.00 | 65.00\n18 Dec | Rent | 50.00 | 50.00\nOpening balance | 100.00",
+            "Closing balance | 65.00\nDate | Description | Amount | Balance\n"
+            "2 Jan | Pay | 15.00 | 65.00\n18 Dec | Rent | 50.00 | 50.00\nOpening balance | 100.00",
             statement(
                 "100.00", "65.00", ("2 Jan", "Pay", "15.00", "65.00"), ("18 Dec", "Rent", "50.00", "50.00")
             ),
@@ -96,7 +100,8 @@ def statement(opening, closing, *rows):
             65,
         ),
         (
-            "Minimum payment | 5.00\nPrevious balance | 100.00\nDate | Description | Amount\n18 Dec | Shop | 50.00\n2 Jan | Payment | -15.00\nNew balance | 135.00",
+            "Minimum payment | 5.00\nPrevious balance | 100.00\nDate | Description | Amount\n"
+            "18 Dec | Shop | 50.00\n2 Jan | Payment | -15.00\nNew balance | 135.00",
             statement("100.00", "135.00", ("18 Dec", "Shop", "50.00"), ("2 Jan", "Payment", "-15.00")),
             [-50, 15],
             135,
@@ -113,8 +118,8 @@ def test_money_in_is_positive_and_rows_get_their_years(text, reading, amounts, c
 
 def test_a_sign_that_its_reader_typed_is_never_turned():
     text = (
-        ACCOUNT
-        + "Opening balance | 100.00\nDate | Description | Paid out | Paid in\n18 Dec | Rent | 50.00\nClosing balance | 50.00"
+        ACCOUNT + "Opening balance | 100.00\nDate | Description | Paid out | Paid in\n"
+        "18 Dec | Rent | 50.00\nClosing balance | 50.00"
     )
     record = judged(text, "statement", statement(100, 50, ("2025-12-18", "Rent", 50)))
     assert (

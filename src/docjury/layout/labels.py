@@ -124,7 +124,7 @@ def heading_of(span: Span, line: Sequence[Cell]) -> str:
     while len(parts) < _HEADING_LINES and len(over := page.above(cell.whole, 0.7)) == 1:
         (cell,) = over
         is_a_title = len(cell.neighbours) < 2 and (span.cell.column == 0 or cell.box[2] - cell.box[0] > 0.12)
-        if _is_figure_only(cell) or _is_pair(cell) or is_a_title:
+        if any(map(_is_figure_only, cell.neighbours)) or _is_pair(cell) or is_a_title:
             break
         parts.insert(0, _share_of(cell, span))
     return " ".join(parts).strip(" :")

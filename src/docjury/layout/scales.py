@@ -15,6 +15,10 @@ def _noted_grid(page: Page) -> Grid | None:
     return grid if notes_on(grid) else None
 
 
+def has_a_note(page: Page) -> bool:
+    return _noted_grid(page) is not None
+
+
 def power_of(value: Value, pages: Pages) -> int | None:
     """The power of ten that the figure is to be multiplied by. None where a note may or may not hold for it."""
     cell = value.cell

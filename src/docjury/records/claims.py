@@ -20,7 +20,7 @@ class Claim:
     given: JsonValue
     is_stated: bool
     """False where the reading leaves the key out, which claims nothing."""
-    is_copied: bool
+    is_as_printed: bool
     """Whether it is text that one of our own readers copied from the page, and so has yet to get its type."""
     citation: Citation = _UNCITED
 
@@ -75,9 +75,9 @@ class Claims:
     def _claim(self, key: Key, field: Field, holder: JsonValue, start: str) -> Claim:
         path = pointer(path_of(key.name, field), start)
         given, is_stated = _follow(holder, path_of(key.name, field))
-        is_copied = isinstance(given, str) and self.reading.source != "system"
+        is_as_printed = isinstance(given, str) and self.reading.source != "system"
         return Claim(
-            key, path, field, given, is_stated, is_copied, self.reading.citations.get(path, _UNCITED)
+            key, path, field, given, is_stated, is_as_printed, self.reading.citations.get(path, _UNCITED)
         )
 
     def __iter__(self) -> Iterator[Claim]:

@@ -86,6 +86,8 @@ class Record(BaseModel):
 
     document: Document
     pages: list[int]
+    region: tuple[float, float, float, float] | None = Field(None, exclude_if=lambda box: box is None)
+    """Its part of the page, where one sheet holds several documents."""
     schema_name: str = Field(alias="schema")
     status: Literal["answered", "needs_review", "not_found", "reviewed"]
     reason: str | None = None

@@ -1,15 +1,17 @@
 """Finding each of a reading's values on the pages. It changes, drops and adds none."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
 from docjury.layout.labels import labels_of
 from docjury.layout.page import Span, Value
+from docjury.layout.scales import has_a_note, power_of
 from docjury.records.claims import Claim, Claims
 from docjury.records.reading import Reading
-from docjury.schemas.model import Key, Schema
+from docjury.schemas.model import FIGURES, Key, Schema
 from docjury.values.figures import currency_named
 from docjury.verify import signs
 from docjury.verify.labelled import Labelled
@@ -17,7 +19,7 @@ from docjury.verify.meanings import Meanings, meanings_of
 from docjury.verify.places import Finder, Place, Taken, cited, distance
 from docjury.verify.rows import PlacedTable, place_rows
 from docjury.verify.text_index import letters_of
-from docjury.verify.vocabulary import Fit
+from docjury.verify.vocabulary import Fit, states_its_scale
 
 _TRIED = 60
 """Of a value that is printed more often than this, the first and the last places are tried."""
@@ -52,6 +54,9 @@ class Located:
         self._place_fields()
         self._place_choices()
         self._read_signs()
+        self.powers = dict(self._powers())
+        """The power of ten that a note gives a figure, or None where that is unclear."""
+        self._read_scales()
 
     def heading(self, key: Key) -> str:
         return self.tables[key.table].headings.get(key, "") if key.table else ""
@@ -191,3 +196,26 @@ class Located:
             self.meanings[key], place = signs.applied(claim, self.meanings[key], place, sign)
             if place:
                 self.places[key] = place
+
+    def _powers(self) -> Iterator[tuple[Key, int | None]]:
+        """A column keeps its scale on the pages that do not repeat the note."""
+        carried: dict[tuple[str | None, str], int | None] = {}
+        for key, place in sorted(self.places.items(), key=lambda pair: pair[1].order):
+            span = place.spans[0]
+            if not (isinstance(span, Value) and span.is_amount and self.schema.field_of(key).type in FIGURES):
+                continue
+            if has_a_note(span.cell.page):
+                power = power_of(span, self.finder.pages)
+                carried[key.table, key.name] = power or carried.get((key.table, key.name), 0)
+            else:
+                power = carried.get((key.table, key.name), 0) if key.table else 0
+            if power != 0 and not states_its_scale(self.schema, key):
+                yield key, power
+
+    def _read_scales(self) -> None:
+        """A figure that is copied as printed means what the page's note makes of it."""
+        for key, power in self.powers.items():
+            if power and self.claims[key].is_as_printed and not self.places[key].power:
+                numbers = (one for one in self.meanings[key] if isinstance(one, Decimal))
+                self.meanings[key] = tuple(Decimal(f"{one.scaleb(power):f}") for one in numbers)
+                self.places[key] = replace(self.places[key], power=power)

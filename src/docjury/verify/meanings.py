@@ -98,7 +98,7 @@ def as_value(meaning: Meaning, field: Field) -> str:
 def as_data(claim: Claim, meaning: Meaning | None) -> JsonValue:
     """The value in its schema's type. What has that type already, or cannot be given it, stays as it is."""
     given, kind = claim.given, claim.field.stored_as
-    if meaning is None or (kind == "any" and not (claim.is_copied and claim.field.type in FIGURES)):
+    if meaning is None or (kind == "any" and not (claim.is_as_printed and claim.field.type in FIGURES)):
         return None if claim.is_empty and isinstance(given, str) and kind not in ("string", "any") else given
     if isinstance(meaning, datetime.date):
         return given if _ISO_DATE.fullmatch(str(given)) else meaning.isoformat()

@@ -10,7 +10,7 @@ from docjury.layout.labels import heading_lines, heading_of, labels_of
 from docjury.layout.page import Cell, Value, overlap
 from docjury.records.claims import Claim, Row
 from docjury.schemas.model import FIGURES, Key
-from docjury.verify.meanings import Meanings
+from docjury.verify.meanings import Meanings, text_of
 from docjury.verify.places import Finder, Place, Taken, cited, distance
 from docjury.verify.text_index import EVERYWHERE, Lines
 from docjury.verify.vocabulary import Fit, Vocabulary
@@ -101,8 +101,13 @@ class _Placer:
                 options = options or self._free(self.finder.wrapped(claim, _window(anchor)))
                 closest = max((_closeness(anchor, place) for place in options), default=0)
                 # A common value in some line nearby says little.
-                held += closest if closest > _IN_LINE else closest / max(1, len(self._options(claim))) ** 0.5
-            in_order = 0.5 - 0.025 * min(anchor.order - after, 10) if anchor.order >= after else 0
+                closest /= 1 if closest > _IN_LINE else max(1, len(self._options(claim))) ** 0.5
+                held += closest if len(text_of(claim.given)) > 1 else closest / 2
+            in_order = (
+                0.5 - 0.025 * min(anchor.order - after, 10)
+                if anchor.order > after
+                else 0.2 * (anchor.order == after)
+            )
             is_whole = 0.1 * (2 * len(anchor.text) > len(anchor.cell.text))
             return round(held + in_order + is_whole, 1), -abs(anchor.order - after)
 
@@ -120,7 +125,7 @@ class _Placer:
         after, parent = 0, None
         for at, row in enumerate(self.rows):
             if row.parent is not None and row.parent != parent and row.parent in starts:
-                after, parent = starts[row.parent].order, row.parent
+                after, parent = starts[row.parent].order - 1, row.parent
             claims = self._claims(row)
             if anchor := self._anchor(claims, after):
                 self.table.anchors[at], after = anchor, anchor.order
@@ -230,6 +235,9 @@ class _Placer:
 
     def mark_cells(self) -> None:
         main_lines = Counter(anchor.order for anchor in self.table.anchors.values())
+        holders = defaultdict(list)
+        for key, place in self.table.places.items():
+            holders[place.order].append(key)
         for key, place in self.table.places.items():
             anchor, self.table.headings[key] = self.table.anchors[key.row], self._heading(place)
             if any(span.cell.order == anchor.order for span in place.spans):
@@ -237,7 +245,8 @@ class _Placer:
             has_its_own = any(overlap(cell.box, place.box) > 0 for cell in anchor.cell.neighbours)
             is_carried_down = not _is_figure(place) and place.order < anchor.order and not has_its_own
             is_far = abs(place.order - anchor.order) > _ROW_LINES and main_lines[anchor.order] == 1
-            if (place.order in main_lines or is_far) and not is_carried_down:
+            is_anothers = any(one.row != key.row and one.name != key.name for one in holders[place.order])
+            if (is_anothers or is_far) and not is_carried_down:
                 self.table.apart.add(key)
 
 

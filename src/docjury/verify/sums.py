@@ -110,8 +110,13 @@ class Sums:
         groups: dict[tuple[str | None, str], dict[Key, Meaning]] = {}
         for key in failed.places:
             condition, number = self.schema.field_of(key).turned_if, self.chosen.get(key)
-            is_copied = isinstance(claims[key].given, str) and isinstance(number, Decimal)
-            if condition and self.chosen.get(Key(condition)) and is_copied and isinstance(number, Decimal):
+            is_as_printed = isinstance(claims[key].given, str) and isinstance(number, Decimal)
+            if (
+                condition
+                and self.chosen.get(Key(condition))
+                and is_as_printed
+                and isinstance(number, Decimal)
+            ):
                 groups.setdefault((key.table, key.name), {})[key] = -number
         for count in range(1, len(groups) + 1):
             for some in combinations(groups.values(), count):

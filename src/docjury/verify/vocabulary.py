@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from docjury.languages.words import table
 from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema, path_of
 from docjury.values import currencies
+from docjury.values.notes import note_in
 from docjury.verify.text_index import letters_of
 
 Terms = frozenset[str]
@@ -144,6 +145,18 @@ def _usual(name: str, is_column: bool, is_sure: bool) -> _Phrases:
 def is_usual(label: str, name: str, *, is_column: bool = False) -> bool:
     """Whether documents commonly give this label to one of the fields that the languages' tables list."""
     return any(_usual(name, is_column, True).hold(form) for form in _forms(label))
+
+
+def states_its_scale(schema: Schema, key: Key) -> bool:
+    """Whether a schema takes a figure as it is printed: by a field for the scale, or by naming one in its words."""
+    beside = schema.tables[key.table].columns if key.table else {}
+    names = (terms_of(name.rpartition(".")[2]) for name in (*beside, *schema.fields))
+    own = (
+        schema.description,
+        schema.field_of(key).description,
+        f"({_HUMP.sub(' ', key.name).replace('_', ' ')})",
+    )
+    return any(map(note_in, own)) or any("scale" in terms or terms == {"unit"} for terms in names)
 
 
 class Name:

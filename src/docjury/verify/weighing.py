@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from docjury.layout.page import Span, Value
-from docjury.layout.scales import power_of
+from docjury.layout.page import Span
 from docjury.records.claims import Claim
 from docjury.records.record import Basis
 from docjury.schemas.model import FIGURES, Key
-from docjury.values.notes import note_in
 from docjury.verify.findings import Doubt, Finding, Rival, Verdict
 from docjury.verify.jury import Witness
 from docjury.verify.label_witness import LabelWitness, Standing
@@ -37,19 +35,6 @@ class Evidence:
     pixels: Callable[[Place], str | None] | None
 
     @cached_property
-    def asks_for_the_scale(self) -> bool:
-        """Whether the schema takes figures as they are printed, with their scale beside them or in its own words."""
-        schema = self.first.schema
-        fields = [
-            *schema.fields.items(),
-            *(one for table in schema.tables.values() for one in table.columns.items()),
-        ]
-        names = (terms_of(name.rpartition(".")[2]) for name, _ in fields)
-        return bool(note_in(schema.description)) or any(
-            "scale" in terms or terms == {"unit"} for terms in names
-        )
-
-    @cached_property
     def sizes(self) -> set[object]:
         return {unsigned(one) for meanings in self.first.meanings.values() for one in meanings}
 
@@ -66,7 +51,12 @@ class _Case:
         votes = [(one, one.vote(claim.key, self.meaning)) for one in evidence.witnesses]
         self.agreeing = [one.reading for one, vote in votes if vote == "agrees"]
         self.differing = [one for one, vote in votes if vote == "differs"]
-        self.jurors = [one for one in self.agreeing if one.reader != self.reading.reader]
+        self.jurors = [
+            one for one in self.agreeing if one.reader != self.reading.reader and one.source != "geometry"
+        ]
+        own = self.reading.model_copy(update={"saw": "text"}) if claim.citation.is_copied else self.reading
+        self.seeing = [one for one in (own, *self.agreeing) if one.source != "geometry" and one.saw != "text"]
+        """The readers who gave the value from the page's pixels, for all that is known. Geometry repeats its text."""
         digits = evidence.check_digits.get(claim.key)
         self.is_certified = bool(digits and digits.holds) or any(one.source == "xml" for one in self.agreeing)
         self.is_closed = claim.key in evidence.sums.closed or self.is_certified
@@ -77,13 +67,12 @@ class _Case:
 
     @property
     def has_second_eyes(self) -> bool:
-        """Whether two readers made out the characters by themselves. Geometry only repeats the page's text."""
-        seeing = {
-            one.reader
-            for one in (self.reading, *self.agreeing)
-            if one.source != "geometry" and one.saw != "text"
-        }
-        return len(seeing) > 1
+        """Whether two readers made out the characters by themselves."""
+        return len({one.reader for one in self.seeing}) > 1
+
+    @property
+    def is_seen_without_the_text(self) -> bool:
+        return any(one.saw == "image" for one in self.seeing)
 
     def rival_at(self, span: Span) -> Rival:
         meanings = meanings_of(span.text, self.field, self.first.finder.pages.format)
@@ -147,28 +136,14 @@ class _Case:
                 if is_ocrs_slip or (self.has_second_eyes and same_digits and not re.search(r"\d", place.text))
                 else Doubt("misread", place.text)
             )
-        seen = [
-            one for one in (self.reading, *self.agreeing) if one.source != "geometry" and one.saw != "text"
-        ]
-        return Doubt("only_ocr") if place.is_scanned and not seen and not self.is_closed else None
+        return Doubt("only_ocr") if place.is_scanned and not self.seeing and not self.is_closed else None
 
     def pixels(self) -> Doubt | None:
         """A reader that saw the image alone has already shown that the pixels say what the text layer does."""
         place, look = self.place, self.evidence.pixels
-        if (
-            not place
-            or not look
-            or place.match != "exact"
-            or any(one.saw == "image" for one in (self.reading, *self.agreeing))
-        ):
+        if not place or not look or place.match != "exact" or self.is_seen_without_the_text:
             return None
         return None if (shown := look(place)) is None else Doubt("pixels_differ", shown)
-
-    def _has_other_scale(self, span: Span) -> bool:
-        if not isinstance(span, Value) or not span.is_amount or self.evidence.asks_for_the_scale:
-            return False
-        is_scaled = power_of(span, self.first.finder.pages) not in (0, None)
-        return is_scaled and not note_in(self.field.description) and not note_in(f"({self.key.name})")
 
     def vetoes(self) -> Iterator[Doubt]:
         place, name = self.place, self.field.like or self.key.name.rpartition(".")[2]
@@ -185,7 +160,8 @@ class _Case:
             yield from [Doubt("other_sign", place.text)] * (
                 not any(is_usual(name, one) for one in _DEDUCTIONS)
             )
-        if self.field.type in FIGURES and not place.power and self._has_other_scale(place.spans[0]):
+        power = self.first.powers.get(self.key, 0)
+        if (power and place.power != power) or (power is None and not self.jurors):
             yield Doubt("other_scale")
         is_ours_open = len(self.first.meanings[self.key]) > 1
         if (is_ours_open or (place.is_ambiguous and not self.has_second_eyes)) and not self.is_closed:
@@ -239,7 +215,15 @@ class _Case:
         assert self.place
         span = self.place.spans[0]
         if self.key.table:
-            return not self.first.heading(self.key) and self.field.type != "money"
+            vocabulary, heading = self.first.labelled.vocabulary, self.first.heading(self.key)
+            is_anothers = any(
+                vocabulary[other].fit(heading) >= Fit.CLOSE for other in vocabulary.others(self.key)
+            )
+            return (
+                not is_anothers
+                and self.field.type != "money"
+                and not (heading and self.field.type == "number")
+            )
         if (
             self.field.type in (*FIGURES, "date")
             and not span.cell.is_prose
@@ -266,11 +250,10 @@ class _Case:
             return "jury"
         if self.place and (is_apart or not is_whole):
             return Doubt("other_row") if is_apart else Doubt("fragment", self.place.spans[-1].cell.text)
-        if (
-            self.place
-            and {"image", "text"} <= {one.saw for one in (self.reading, *self.agreeing)}
-            and self._has_no_label()
-        ):
+        is_in_the_text = any(
+            one.saw == "text" or one.source == "geometry" for one in (self.reading, *self.agreeing)
+        )
+        if self.place and self.is_seen_without_the_text and is_in_the_text and self._has_no_label():
             return "text"
         return Doubt("two_places" if self.standing.rival else "no_witness", self.standing.label)
 

@@ -29,7 +29,7 @@ _REASONS: dict[DoubtKind, str] = {
     "only_ocr": "Only OCR read it, and no sum bears it out. Check its characters.",
     "ambiguous": "{quote} can be read in more than one way. Check the value, or give --locale.",
     "other_sign": "The page prints {quote}, with another sign. Check whether it is negative.",
-    "other_scale": "A note on the page scales this figure, as to thousands or millions, and the value is not scaled.",
+    "other_scale": 'A note such as "in thousands" may hold for this figure. Check its scale.',
     "other_label": "It stands by the label {quote}, which means another field.",
     "cited_label_missing": "Its reader named the label {quote}, which does not stand by it.",
     "reader_differs": "Another reader, {reader}, gave {rival}.",
