@@ -89,7 +89,17 @@ class LabelQuestion:
 class Judge:
     """Holds one document's pages, so that judging it again costs no second look at them."""
 
-    def __init__(self, schema: Schema, pages: Pages, pixels: Pixels | None = None) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        pages: Pages,
+        pixels: Pixels | None = None,
+        *,
+        labels: Callable[[Located, LabelChoices], LabelWitness] = LabelWitness,
+        as_printed: bool = False,
+    ) -> None:
+        """`as_printed` is for values that are wanted as the page prints them, and need not be parsed or scaled."""
+        self._labels, self._as_printed = labels, as_printed
         self.schema, self.pages, self._pixels = schema, pages, pixels
         self._finder, self._labelled = Finder(pages), Labelled(schema, pages)
 
@@ -101,9 +111,15 @@ class Judge:
         first = self.locate(with_sums_of_parts(self.schema, readings[0], self.pages.format))
         witnesses = [Witness(first, self.locate(reading)) for reading in readings[1:]]
         sums, digits = Sums(first), list(_check_digits(first))
-        labels = LabelWitness(first, choices or {})
+        labels = self._labels(first, choices or {})
         evidence = Evidence(
-            first, witnesses, sums, labels, {one.keys[0]: one for one in digits}, self._pixels
+            first,
+            witnesses,
+            sums,
+            labels,
+            {one.keys[0]: one for one in digits},
+            self._pixels,
+            self._as_printed,
         )
         verdicts = {claim.key: weigh(claim, evidence) for claim in first.claims if not claim.field.hidden}
         findings = [
@@ -128,7 +144,7 @@ class Judge:
 
     def label_question(self, judgement: Judgement) -> LabelQuestion | None:
         """For the values that stand by a label and lack only a witness of their meaning."""
-        labels = LabelWitness(self.locate(judgement.claims.reading), {})
+        labels = self._labels(self.locate(judgement.claims.reading), {})
         offered = labels.offered()
         keys: dict[str, Key] = {}
         known = set(offered)

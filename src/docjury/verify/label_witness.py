@@ -39,6 +39,8 @@ class Standing:
     rival: Span | None = None
     """Another value that stands by the field's label."""
     rival_fits_better: bool = False
+    is_labelled: bool = False
+    """It has a label, whatever that means, so that readers who agree are no witness for it."""
 
 
 class LabelWitness:
@@ -50,7 +52,7 @@ class LabelWitness:
         ours, theirs = (set(map(comparable, self.located.meanings[one])) for one in (key, other))
         return bool(ours & theirs)
 
-    def _says_otherwise(self, key: Key, span: Span) -> bool:
+    def says_otherwise(self, key: Key, span: Span) -> bool:
         """Whether a printed text is another value than the claimed one."""
         field, place = self.located.schema.field_of(key), self.located.places.get(key)
         if place and any(span.meets(own) for own in place.spans):
@@ -86,7 +88,7 @@ class LabelWitness:
             competitors = (
                 one for one in self.vocabulary.others(key) if self.labelled.is_in_context(one, key, span)
             )
-            if is_free and self._says_otherwise(key, span) and not any(competitors):
+            if is_free and self.says_otherwise(key, span) and not any(competitors):
                 yield span
 
     def _is_shared(self, key: Key, span: Span, fit: Fit) -> bool:
@@ -120,7 +122,7 @@ class LabelWitness:
         return any(letters_of(one.text) != letters_of(span.text) and not one.meets(span) for one in alike)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Span]]:
+    def by_name(self) -> dict[str, list[Span]]:
         """What the page prints outside its tables' rows, by the names of its labels."""
         claimed = [place.spans[0] for key, place in self.located.places.items() if not key.table]
         printed = (
@@ -140,7 +142,7 @@ class LabelWitness:
         values = {
             letters_of(place.text) for key, place in self.located.places.items() if place.match != "source"
         } - {""}
-        spans = {name: min(own, key=lambda span: span.cell.order) for name, own in self._by_name.items()}
+        spans = {name: min(own, key=lambda span: span.cell.order) for name, own in self.by_name.items()}
         used = {
             name
             for key, place in self.located.places.items()
@@ -184,12 +186,12 @@ class LabelWitness:
         """What follows from a model's choice, where one was asked."""
         if not (chosen := self.choices.get(choice_name(key))):
             return None
-        field, alike = self.located.schema.field_of(key), self._by_name.get(chosen, ())
+        field, alike = self.located.schema.field_of(key), self.by_name.get(chosen, ())
         is_ours = chosen in self.names_of(span)
         others = (
             one for one in alike if could_be(field, one) and (not is_ours or _is_alike(self, one, span))
         )
-        rival = next((one for one in others if self._says_otherwise(key, one)), None)
+        rival = next((one for one in others if self.says_otherwise(key, one)), None)
         return Standing(chosen, is_ours and not rival, not is_ours and rival is not None, rival, not is_ours)
 
     def _of_a_field(self, key: Key, place: Place) -> Standing:

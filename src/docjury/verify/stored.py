@@ -6,12 +6,12 @@ from docjury.documents.confirm import conflicts
 from docjury.documents.store import PageStore
 from docjury.layout.page import Pages
 from docjury.schemas.model import Schema
-from docjury.verify.judge import Judge
+from docjury.verify.judge import Judge, Pixels
 from docjury.verify.places import Place
 
 
-def judge_for(store: PageStore, sha: str, pages: Sequence[int], schema: Schema, locale: str | None) -> Judge:
-    """This reads the pages, which may take OCR. The judge has a PDF's cited words read again from their pixels."""
+def pixels_of(store: PageStore, sha: str) -> Pixels:
+    """Has a PDF's cited words read again from their pixels."""
 
     def pixels(place: Place) -> str | None:
         found = (
@@ -19,4 +19,9 @@ def judge_for(store: PageStore, sha: str, pages: Sequence[int], schema: Schema, 
         )
         return next((conflict.read or "nothing" for conflict in found), None)
 
-    return Judge(schema, Pages((store.text(sha, page) for page in pages), locale), pixels)
+    return pixels
+
+
+def judge_for(store: PageStore, sha: str, pages: Sequence[int], schema: Schema, locale: str | None) -> Judge:
+    """This reads the pages, which may take OCR."""
+    return Judge(schema, Pages((store.text(sha, page) for page in pages), locale), pixels_of(store, sha))

@@ -17,6 +17,7 @@ from docjury.verify.locate import Located, has_cited_label
 from docjury.verify.meanings import comparable, meanings_of, text_of, unsigned
 from docjury.verify.places import Place
 from docjury.verify.sums import Sums
+from docjury.verify.text_index import letters_of
 from docjury.verify.vocabulary import Fit, is_usual, terms_of
 
 _DEDUCTIONS = ("discount", "paid", "change")
@@ -33,6 +34,7 @@ class Evidence:
     labels: LabelWitness
     check_digits: Mapping[Key, Finding]
     pixels: Callable[[Place], str | None] | None
+    as_printed: bool = False
 
     @cached_property
     def sizes(self) -> set[object]:
@@ -160,11 +162,15 @@ class _Case:
             yield from [Doubt("other_sign", place.text)] * (
                 not any(is_usual(name, one) for one in _DEDUCTIONS)
             )
-        power = self.first.powers.get(self.key, 0)
+        power = 0 if self.evidence.as_printed else self.first.powers.get(self.key, 0)
         if (power and place.power != power) or (power is None and not self.jurors):
             yield Doubt("other_scale")
         is_ours_open = len(self.first.meanings[self.key]) > 1
-        if (is_ours_open or (place.is_ambiguous and not self.has_second_eyes)) and not self.is_closed:
+        is_open = is_ours_open or (place.is_ambiguous and not self.has_second_eyes)
+        is_a_copy = self.evidence.as_printed and letters_of(text_of(self.claim.given)) == letters_of(
+            place.text
+        )
+        if is_open and not (self.is_closed or is_a_copy):
             yield Doubt("ambiguous", place.text)
         if self.standing.means_another_field and not self.is_certified:
             yield Doubt("other_label", self.standing.label)
@@ -214,6 +220,8 @@ class _Case:
         """As a letterhead's name, a clause, or the words of a row without headings."""
         assert self.place
         span = self.place.spans[0]
+        if self.standing.is_labelled:
+            return False
         if self.key.table:
             vocabulary, heading = self.first.labelled.vocabulary, self.first.heading(self.key)
             is_anothers = any(
