@@ -29,7 +29,7 @@ async def test_the_tools_keep_to_their_folder(server, tmp_path, invoice):
             return (await client.call_tool(tool, arguments)).structured_content
 
         tools = {tool.name for tool in (await client.list_tools()).tools}
-        assert tools == {"ask", "extract", "search", "page_image"}
+        assert tools == {"ask", "extract", "check", "search", "page_image"}
         assert (await data("ask", path="own.pdf", question=QUESTION))["answer"] == TOTAL
         (record,) = (await data("extract", path="bill.pdf", schema="invoice"))["records"]
         assert record["fields"]["total"]["value"] == "196.80"
@@ -37,6 +37,7 @@ async def test_the_tools_keep_to_their_folder(server, tmp_path, invoice):
         (image,) = (await client.call_tool("page_image", {"path": "own.pdf"})).content
         assert base64.b64decode(image.data).startswith(b"\xff\xd8")
         more = {"ask": {"question": QUESTION}, "extract": {"schema": "invoice"}, "search": {"query": "total"}}
+        more["check"] = {"schema": "invoice", "readings": [{"total": 1}]}
         for tool in tools:
             for path in ("../invoice.pdf", str(invoice), "link.pdf"):
                 refusal = await client.call_tool(tool, {"path": path} | more.get(tool, {}))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from docjury.result import Result
     from docjury.service.ask import aask, ask
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
+    from docjury.service.check import acheck, check
+    from docjury.service.check_batch import acheck_batch, check_batch
     from docjury.service.deleting import delete_runs
     from docjury.service.documents import add_document
     from docjury.service.evaluate import evaluate
@@ -24,7 +26,7 @@ __version__ = VERSION
 __all__ = ["DocjuryError", "ModelError", "Result", "Run", "ServerError", "Step", "UsageError"]
 __all__ += ["aask", "abatch", "add_document", "ask", "batch", "evaluate", "serve", "tool"]
 __all__ += ["Record", "aextract", "aextract_all", "aextract_batch", "extract", "extract_all", "extract_batch"]
-__all__ += ["correct", "open_review"]
+__all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review"]
 __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show", "steps"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
@@ -34,6 +36,8 @@ _MODULES = {
     "docjury.result": "Result",
     "docjury.service.ask": "aask ask",
     "docjury.service.batch": "abatch aextract_batch batch extract_batch",
+    "docjury.service.check": "acheck check",
+    "docjury.service.check_batch": "acheck_batch check_batch",
     "docjury.service.extract": "aextract aextract_all extract extract_all",
     "docjury.service.documents": "add_document",
     "docjury.service.evaluate": "evaluate",

@@ -3,12 +3,13 @@
 No finished row is dropped here unless the user asks. One that no longer holds is marked as outdated.
 """
 
+import hashlib
 import itertools
 import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from docjury.batching.documents import Contents
@@ -39,6 +40,12 @@ class Command:
     weights: str | None
     """The key of the weights that are served. None if no model is called, or its server is down."""
     names_from: Path | None = None
+    readings: Mapping[str, str] = field(default_factory=dict)
+    """For `check`, a hash of each file's readings. It follows the question's key, after a space."""
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def plan(progress: Progress, command: Command) -> None:
@@ -112,7 +119,8 @@ class _Plan:
     def _enter_documents(self) -> None:
         for document in self._command.contents.documents:
             path, sha = self._paths[document.file], document.sha256
-            for order, (name, key) in enumerate(self._command.keys.items()):
+            for order, (name, shared) in enumerate(self._command.keys.items()):
+                key = " ".join(filter(None, (shared, self._command.readings.get(document.file))))
                 self._run(
                     "INSERT INTO pairs (path, name, place, wanted, setup) VALUES (?, ?, ?, ?, ?) "
                     "ON CONFLICT (path, name) DO UPDATE SET place = excluded.place, wanted = excluded.wanted, "
@@ -144,17 +152,17 @@ class _Plan:
         if elsewhere:
             self._respell(path)
         pairs = self._run(
-            f"SELECT rowid, name, asked, wanted IS NOT NULL, {FINISHED}, sha256 != content, weights "
+            f"SELECT rowid, name, asked, wanted, {FINISHED}, sha256 != content, weights "
             "FROM pairs WHERE path = ? ORDER BY wanted IS NULL, place",
             (path,),
         )
         for rowid, name, asked, wanted, finished, changed, weights in pairs.fetchall():
-            if not wanted and (self._command.prune or not (finished or elsewhere)):
+            if wanted is None and (self._command.prune or not (finished or elsewhere)):
                 self._run("DELETE FROM pairs WHERE rowid = ?", (rowid,))
                 continue
             if asked and asked == self._command.format_1_keys.get(name):
                 asked = self._command.keys[name]
-            outdated = self._why_outdated(path, name, asked, changed, weights) if finished else None
+            outdated = self._why_outdated(path, name, asked, wanted, changed, weights) if finished else None
             self._run(
                 "UPDATE pairs SET place = ?, asked = ?, outdated = ?, error = CASE WHEN ? THEN error END "
                 "WHERE rowid = ?",
@@ -162,7 +170,7 @@ class _Plan:
             )
 
     def _why_outdated(
-        self, path: bytes, name: str, asked: str, changed: bool, weights: str | None
+        self, path: bytes, name: str, asked: str, wanted: str | None, changed: bool, weights: str | None
     ) -> str | None:
         if path in self._gone:
             return "file removed"
@@ -170,8 +178,10 @@ class _Plan:
             return "file changed"
         if name not in self._command.keys:
             return "question removed"
-        if asked != self._command.keys[name]:
+        if asked.partition(" ")[0] != self._command.keys[name]:
             return "question or settings changed"
+        if wanted not in (None, asked):
+            return "readings changed"
         return "model changed" if weights and self._command.weights not in (None, weights) else None
 
     def _respell(self, path: bytes) -> None:

@@ -1,28 +1,22 @@
-"""Keeping questions in flight, a document at a time, while the next documents are read."""
+"""Keeping rows in flight, a document at a time, while the next documents are read."""
 
 import asyncio
 import errno
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any, Protocol
 
 from docjury.batching.documents import Document, Loader
 from docjury.batching.locked import note_lock
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
-from docjury.batching.rows import Row, answered_row, failed_row
-from docjury.batching.watch import Watch
-from docjury.batching.worker import Job, RunTaken, Worker
+from docjury.batching.rows import Row, failed_row
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ProfileError, PromptError, RunError, ServerError
 from docjury.plumbing.bridge import in_daemon_thread
-from docjury.run_store.run_ids import new_run_id
 
-_TRIES = 2
-"""Of a question that a working server fails. The first failure may have been a short outage."""
-_OUTAGES = 4
-"""A question that meets so many is likely to be their cause."""
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE)
 _SHARED_FAULTS = (sqlite3.OperationalError, RunError, ProfileError, PromptError, ServerError)
 
@@ -40,7 +34,7 @@ def _fails_all(error: Exception, file: str) -> bool:
     return is_database or isinstance(error, _SHARED_FAULTS)
 
 
-def _cause(error: Exception, file: str) -> str:
+def cause_of(error: Exception, file: str) -> str:
     """A row's error. What would fail every other row too, such as a full disk, is raised instead."""
     if _fails_all(error, file):
         raise error
@@ -48,23 +42,40 @@ def _cause(error: Exception, file: str) -> str:
     return str(error) if is_plain else f"{type(error).__name__}: {error}"
 
 
+class Work(Protocol):
+    """What makes a batch's rows. An error that it raises fails the row, unless it would fail every other too."""
+
+    questions: Mapping[str, Question]
+    about: Mapping[str, Any]
+    """The `graph`, the `models` and the `settings`, for the audit trail."""
+    readers: int
+    """How many documents it can read at once."""
+    concurrency: int
+    """How many rows it can make at once."""
+
+    async def read(self, file: str, source: DocumentInfo, pairs: Sequence[Pair]) -> None:
+        """Does first what all of a document's rows need."""
+
+    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[Row, str | None]:
+        """With the key of the weights that made it."""
+
+
 @dataclass
 class Schedule:
-    job: Job
-    questions: dict[str, Question]
+    work: Work
     progress: Progress
-    worker: Worker
-    watch: Watch
-    concurrency: int
+    password: str | None = field(repr=False)
     prune: bool
     finished: Callable[[str | None], None]
     """Hears of each pair's end, with the error if it failed."""
 
     async def run(self, documents: Sequence[Document]) -> None:
         """Ends at the first error that is not one row's. What is in flight then stays open, not failed."""
-        ready: asyncio.Queue[tuple[str, DocumentInfo, list[Pair]] | None] = asyncio.Queue(self.concurrency)
-        slots, waiting = asyncio.Semaphore(self.concurrency), self._open(documents)
-        loader = Loader(self.job.password)
+        ready: asyncio.Queue[tuple[str, DocumentInfo, list[Pair]] | None] = asyncio.Queue(
+            self.work.concurrency
+        )
+        slots, waiting = asyncio.Semaphore(self.work.concurrency), self._open(documents)
+        loader = Loader(self.password)
 
         async def read() -> None:
             for document, pairs in waiting:
@@ -74,7 +85,7 @@ class Schedule:
 
         try:
             async with asyncio.TaskGroup() as tasks:
-                readers = [tasks.create_task(read()) for _ in range(self.worker.readers)]
+                readers = [tasks.create_task(read()) for _ in range(self.work.readers)]
                 for _ in readers:
                     while document := await ready.get():
                         file, source, pairs = document
@@ -100,46 +111,21 @@ class Schedule:
         try:
             source = await in_daemon_thread(partial(loader.load, document))
             await asyncio.to_thread(note_lock, self.progress, source["sha256"])
-            await self.worker.read(source, [self.questions[pair.name].text for pair in pairs])
+            await self.work.read(document.file, source, pairs)
         except Exception as error:
-            cause = _cause(error, document.file)
+            cause = cause_of(error, document.file)
             for pair in pairs:
-                self._finish(pair, failed_row(self.questions[pair.name], document.sha256, cause))
+                self._finish(pair, failed_row(self.work.questions[pair.name], document.sha256, cause))
             return None
         return source
 
     async def _ask(self, file: str, source: DocumentInfo, pair: Pair) -> None:
-        question, tries, outages, weights = self.questions[pair.name], 0, 0, None
-        run_id = pair.run_id or self.progress.begin(pair, new_run_id())
-        while True:
-            try:
-                result = await self.worker.answer(source, question.text, run_id)
-                row = await asyncio.to_thread(answered_row, question, result, self.job.settings.locale)
-            except RunTaken:
-                run_id = self.progress.begin(pair, new_run_id())
-                continue
-            except Stop:
-                raise
-            except ServerError as error:
-                down = await self.watch.was_down()
-                tries, outages = tries + (not down), outages + down
-                if tries < _TRIES and outages < _OUTAGES:
-                    continue
-                self.watch.failed(file, error)
-                row = failed_row(question, source["sha256"], str(error), run_id)
-            except Exception as error:
-                row = failed_row(question, source["sha256"], _cause(error, file), run_id)
-            else:
-                if result.usage.seconds >= self._seconds(source) and outages < _OUTAGES:
-                    # Its time may have gone on a server that hangs, and then its result must not be kept.
-                    run_id, outages = self.progress.begin(pair, new_run_id()), outages + 1
-                    if await self.watch.was_down():
-                        continue
-                weights = await self.watch.answered(by_a_model=self.job.calls_a_model)
-            return self._finish(pair, row, weights)
-
-    def _seconds(self, source: DocumentInfo) -> float:
-        return self.job.settings.budget.seconds * (source["pages"] if self.job.schema else 1)
+        try:
+            row, weights = await self.work.row(file, source, pair)
+        except Exception as error:
+            row = failed_row(self.work.questions[pair.name], source["sha256"], cause_of(error, file))
+            weights = None
+        self._finish(pair, row, weights)
 
     def _finish(self, pair: Pair, row: Row, weights: str | None = None) -> None:
         self.finished(self.progress.finish(pair, row, weights, prune=self.prune))

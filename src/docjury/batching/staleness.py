@@ -1,6 +1,5 @@
 """Whether a finished row still holds. It goes stale when the user changes what shapes answers, never on an upgrade."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
+from docjury.batching.plan import digest_of
 from docjury.batching.questions import Question
 from docjury.batching.worker import Job
 from docjury.documents.limits import MAX_PAGES
@@ -27,10 +27,6 @@ _WHERE_MODELS_RUN: dict[str, Any] = {
     "limits": {"concurrency", "timeout"},
 }
 _SERVER_TRAITS = {"files", "vision", "thinking", "context", "args"}
-
-
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _differences(ours: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from docjury.cli import ask, batch, evaluate, extract, init, review, runs, servers, studio, train, web
+from docjury.cli import ask, batch, check, evaluate, extract, init, review, runs, servers, studio, train, web
 from docjury.cli.terminal import complain
 from docjury.errors import DocjuryError, UsageError
 from docjury.plumbing.version import VERSION
@@ -14,6 +14,7 @@ from docjury.plumbing.version import VERSION
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(ask.ask)
 app.command()(extract.extract)
+app.command()(check.check)
 app.command()(extract.schema)
 app.command()(batch.batch)
 app.command()(web.app)

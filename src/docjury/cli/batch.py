@@ -1,11 +1,13 @@
 """`docjury batch`."""
 
+import json
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -74,6 +76,18 @@ def batch(
             listen=listen,
         )
     summarise(done, out, "row(s)")
+
+
+def write_or_print_records(out: Path | None, fill: Callable[[Path, "Listener"], "Batch"]) -> None:
+    """`fill` makes the table. Without `out` that is a temporary one, whose records are printed."""
+    with ExitStack() as stack:
+        table = out or Path(stack.enter_context(TemporaryDirectory()), "records.jsonl")
+        with showing_progress() as listen:
+            done = fill(table, listen)
+        if out:
+            return summarise(done, out, "file(s)")
+        sys.stdout.writelines(f"{json.dumps(record)}\n" for record in done)
+    raise typer.Exit(int(bool(done.failed)))
 
 
 def summarise(done: "Batch", out: Path, unit: str) -> None:

@@ -1,28 +1,17 @@
 """`docjury extract` and `docjury schema`."""
 
-import json
-import sys
-from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from docjury.cli import options
-from docjury.cli.batch import showing_progress, summarise
+from docjury.cli.batch import write_or_print_records
 
 
 def extract(
     paths: options.PathsArgument,
-    schema: Annotated[
-        str,
-        typer.Option(metavar="NAME|FILE", help="invoice, receipt, statement, or a YAML or JSON Schema file."),
-    ],
-    out: Annotated[
-        Path | None,
-        typer.Option(help="FILE.xlsx, .csv or .jsonl. Without it, JSON lines are printed.", readable=False),
-    ] = None,
+    schema: options.SchemaOption,
+    out: options.RecordsOutOption = None,
     concurrency: options.ConcurrencyOption = None,
     wait: options.WaitOption = 60,
     report: options.ReportOption = True,
@@ -56,14 +45,12 @@ def extract(
         "ray": ray,
         "report": report and bool(out),
     }
-    with ExitStack() as stack:
-        table = out or Path(stack.enter_context(TemporaryDirectory()), "records.jsonl")
-        with showing_progress() as listen:
-            done = extract_batch(paths, loaded, table, listen=listen, **chosen, **reading, **running)
-        if out:
-            return summarise(done, out, "file(s)")
-        sys.stdout.writelines(f"{json.dumps(record)}\n" for record in done)
-    raise typer.Exit(int(bool(done.failed)))
+    write_or_print_records(
+        out,
+        lambda table, listen: extract_batch(
+            paths, loaded, table, listen=listen, **chosen, **reading, **running
+        ),
+    )
 
 
 def schema(name: Annotated[str, typer.Argument(help="invoice, receipt or statement.")]) -> None:

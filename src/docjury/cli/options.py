@@ -43,6 +43,13 @@ def assignments(pairs: Iterable[str] | None, config: str | None = None) -> dict[
 PathsArgument = Annotated[
     list[Path], typer.Argument(help="Documents, .eml mails, and folders of them.", readable=False)
 ]
+SchemaOption = Annotated[
+    str, typer.Option(metavar="NAME|FILE", help="invoice, receipt, statement, or a YAML or JSON Schema file.")
+]
+RecordsOutOption = Annotated[
+    Path | None,
+    typer.Option(help="FILE.xlsx, .csv or .jsonl. Without it, JSON lines are printed.", readable=False),
+]
 ConcurrencyOption = Annotated[
     int | None, typer.Option(min=1, help="Runs in flight. By default the profile's limit.")
 ]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from docjury.errors import InputError
 
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _LITTER = re.compile(
     r"""
     (eh)?thumbs\.db | desktop\.ini | \.ds_store | icon\r | ~\$.*
@@ -53,7 +54,12 @@ def is_litter(name: str) -> bool:
     return bool(_LITTER.fullmatch(name))
 
 
-def find(paths: Iterable[str | os.PathLike[str]], own: Collection[Path]) -> Found:
+def named(paths: Paths) -> list[Path]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [Path(os.path.expanduser(path)) for path in listed]  # noqa: PTH111 (Path's own raises on "~$a.pdf")
+
+
+def find(paths: Paths, own: Collection[Path]) -> Found:
     """A file that is named is a document, unless it is litter that a `*` took in.
 
     `own` are the batch's files and folders, resolved.
@@ -82,8 +88,8 @@ def find(paths: Iterable[str | os.PathLike[str]], own: Collection[Path]) -> Foun
             elif new(entry):
                 yield entry
 
-    named = [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 (Path's own raises on "~$a.pdf")
-    for path in named:
+    given = named(paths)
+    for path in given:
         if not os.path.lexists(path):
             raise InputError(f"There is no file or folder {path}. Check the path.")
         if not is_litter(path.name) and new(path):
@@ -91,7 +97,7 @@ def find(paths: Iterable[str | os.PathLike[str]], own: Collection[Path]) -> Foun
     found.skipped += map(str, filter(new, skipped))
     if not found.documents:
         raise InputError(
-            f"There are no documents in {', '.join(map(str, named)) or 'an empty list of paths'}. "
+            f"There are no documents in {', '.join(map(str, given)) or 'an empty list of paths'}. "
             "Give PDF, PNG, JPEG, TIFF, WebP, HEIC or .eml files, or folders that hold them."
         )
     return found

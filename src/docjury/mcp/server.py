@@ -19,6 +19,7 @@ from docjury.result import Result
 from docjury.service import pages as page_service
 from docjury.service.ask import Listener, aask
 from docjury.service.chat import record_lines, with_its_doubt
+from docjury.service.check import acheck
 from docjury.service.documents import add_several
 from docjury.service.extract import aextract_all
 from docjury.service.schemas import schema_from_a_request
@@ -45,6 +46,11 @@ def _reply(data: dict[str, Any], doubts: Sequence[str]) -> CallToolResult:
     return CallToolResult(
         content=[TextContent(type="text", text=text) for text in texts], structured_content=data
     )
+
+
+def _schema(root: Path, given: str) -> Any:
+    is_file = given.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in given
+    return within(root, given) if is_file else schema_from_a_request(given)
 
 
 def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
@@ -75,13 +81,38 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     ) -> Annotated[CallToolResult, dict[str, Any]]:
         """A record for each document in a file. `schema` is invoice, receipt, statement, a schema file, or YAML."""
         async with _working(context) as listen:
-            is_file = schema.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in schema
-            given = within(root, schema) if is_file else schema_from_a_request(schema)
+            given = _schema(root, schema)
             records = await aextract_all(
                 within(root, path), given, pages=pages, locale=locale, listen=listen, **chosen
             )
         doubts = [line for record in records for line in record_lines(record, only_doubts=True)]
         return _reply({"records": [record.model_dump(mode="json") for record in records]}, doubts)
+
+    @tool
+    async def check(
+        context: Context[Any, Any],
+        path: str,
+        schema: str,
+        readings: list[dict[str, Any] | str],
+        pages: str | None = None,
+        locale: str | None = None,
+    ) -> Annotated[CallToolResult, dict[str, Any]]:
+        """Box and judge values that were read from a document, such as your own. No model is called.
+
+        `schema` is as for `extract`. A reading is an object in the schema's shape, or a JSON file's path. The
+        first is the record. Add others only if they are other systems': they count as independent witnesses.
+        """
+        async with _working(context):
+            given = [within(root, one) if isinstance(one, str) else one for one in readings]
+            record = await acheck(
+                within(root, path),
+                _schema(root, schema),
+                given,
+                pages=pages,
+                locale=locale,
+                settings=chosen.get("settings"),
+            )
+        return _reply(record.model_dump(mode="json"), list(record_lines(record, only_doubts=True)))
 
     @tool
     async def search(context: Context[Any, Any], path: str, query: str, limit: int = 8) -> dict[str, Any]:

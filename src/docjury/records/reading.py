@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from docjury.documents.types import Box
 
@@ -42,3 +42,6 @@ class Reading(BaseModel):
     """The pages that it read, where those are not all."""
     is_heeded: bool = True
     """False for a weak reader, such as geometry. Its dissent counts only where a label or a sum backs it."""
+    file: str | None = Field(None, exclude_if=lambda name: name is None)
+    sha256: str | None = Field(None, exclude_if=lambda sha: sha is None)
+    """Of the file that another system's reading came in."""

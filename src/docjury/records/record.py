@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
+from docjury.records.instances import instance_of
 from docjury.records.reading import Reading
 
 Basis = Literal["proof", "label", "jury", "text"]
@@ -131,17 +132,7 @@ class Record(BaseModel):
         """
         if self._model is None:
             return self.values
-
-        def with_gaps(cells: Mapping[str, Cell]) -> dict[str, Any]:
-            return {name: cell.value for name, cell in cells.items()}
-
-        needed = {name for name, field in self._model.model_fields.items() if field.is_required()}
-        whole = dict.fromkeys(self.fields.keys() & needed) | self.values
-        try:
-            return self._model.model_validate(whole, by_name=True)
-        except ValueError:  # A row's model may want None where it has no default.
-            rows = {name: list(map(with_gaps, rows)) for name, rows in self.tables.items()}
-            return self._model.model_validate(whole | rows, by_name=True)
+        return instance_of(self._model, self.data or self.values)
 
     def _repr_html_(self) -> str:
         from docjury.reports.card import record_card

@@ -26,6 +26,8 @@ from docjury.runtime.call_log import CallLog
 from docjury.search import folder_index
 
 _LONGEST_START = 24 * 3600
+NO_DATABASE = "none"
+"""Of a run that stores no steps, as a check. A deletion by age ends its claim, in whichever database."""
 
 
 @dataclass
@@ -164,7 +166,11 @@ def sweep(before: float, stored: Collection[str], database: str) -> int:
     known = {CallLog(run_id).path.stem for run_id in stored}
     with _locked(shared=False):
         for mark in home().glob("uses/*/*.run"):
-            if mark.stem not in known and mark.read_text() == database and _changed(mark) < before:
+            if (
+                mark.stem not in known
+                and mark.read_text() in (database, NO_DATABASE)
+                and _changed(mark) < before
+            ):
                 mark.unlink()
             else:
                 known.add(mark.stem)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
@@ -39,3 +39,11 @@ class _Generator(GenerateJsonSchema):
 
 def json_schema_of(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema(by_alias=False, schema_generator=_Generator)
+
+
+def alias_path(model: type[BaseModel], name: str) -> list[str]:
+    """The keys under which `json_schema_of` has a model's field."""
+    field = model.model_fields.get(name)
+    alias = field.validation_alias if field and model.model_config.get("validate_by_alias", True) else None
+    paths = [one.path if isinstance(one, AliasPath) else [one] for one in getattr(alias, "choices", [alias])]
+    return next((list(map(str, one)) for one in paths if all(isinstance(step, str) for step in one)), [name])

@@ -1,45 +1,33 @@
-"""`docjury.batch` and `docjury.extract_batch`, which share one engine."""
+"""`docjury.batch` and `docjury.extract_batch`: a model's work, put through the batch engine."""
 
 import asyncio
-import errno
-import sqlite3
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from docjury import graphs
-from docjury.batching import locked
-from docjury.batching.decided import decided_rows, reopen_splits
-from docjury.batching.documents import Document, contents_of
-from docjury.batching.output import Output, check_out, own_files
-from docjury.batching.plan import Command, plan
-from docjury.batching.progress import Progress, open_progress, progress_path
+from docjury.batching.asking import Asking
+from docjury.batching.documents import contents_of
+from docjury.batching.engine import Batch, engine_for
+from docjury.batching.output import check_out, own_files
+from docjury.batching.plan import Command, digest_of
 from docjury.batching.questions import Question, Questions, read_questions
-from docjury.batching.rows import Row
-from docjury.batching.schedule import Schedule
-from docjury.batching.staleness import Choices, digest_of, weights_key
-from docjury.batching.standing import Standing
-from docjury.batching.tables.records import records_in
+from docjury.batching.staleness import Choices, weights_key
 from docjury.batching.watch import Watch
 from docjury.batching.worker import Job, local_worker
-from docjury.decisions.log import open_log
 from docjury.documents import finding
+from docjury.documents.finding import Paths
 from docjury.documents.limits import MAX_PAGES
 from docjury.documents.ranges import parse_pages
-from docjury.documents.types import PageSize
-from docjury.errors import InputError, PasswordNeeded, ServerError, ServerUnavailable, StorageError
+from docjury.errors import InputError, ServerUnavailable
 from docjury.plumbing import bridge
 from docjury.plumbing.bridge import in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
-from docjury.plumbing.version import VERSION
-from docjury.run_store import page_claims
-from docjury.run_store.deleting import delete_own
 from docjury.run_store.drive import Listener
 from docjury.runtime.workspace import Workspace, workspace
 from docjury.schemas.loading import Given, load_schema
@@ -48,37 +36,8 @@ from docjury.serving.profiles import ROLES
 from docjury.settings.model import Settings
 from docjury.settings.sources import choose_settings, nest
 
-Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+__all__ = ["Batch", "abatch", "aextract_batch", "batch", "extract_batch"]
 WAIT_SECONDS = 60
-_WRITE_EVERY_SECONDS = 5
-_GO_ON = (
-    "Finished rows are kept, apart from any that --prune dropped, and the same command goes on from there."
-)
-
-
-@dataclass(frozen=True)
-class Batch:
-    """A finished batch. Iterating over it reads its rows, as they are in JSON lines."""
-
-    out: Path
-    report: Path | None
-    counts: dict[str, int]
-    """All the table's rows by status, those of earlier commands included."""
-    kept: int
-    """How many of this command's rows an earlier run had finished."""
-    skipped: list[str]
-    """Files that were not read, and mails that were not read in full."""
-    failed: int
-    """How many of this command's questions failed, whether or not an outdated row stands in."""
-    outdated: int
-
-    def __len__(self) -> int:
-        return sum(self.counts.values())
-
-    def __iter__(self) -> Iterator[Row]:
-        with open_progress(progress_path(self.out)) as progress:
-            rows = decided_rows(progress)
-            yield from records_in(rows, progress.schema) if progress.schema else rows
 
 
 def _with_room(
@@ -111,66 +70,6 @@ async def _served_weights(job: Job, space: Workspace) -> str | None:
     with suppress(ServerUnavailable):
         return weights_key(await space.client.weights(afresh=True)) if job.calls_a_model else None
     return None
-
-
-def _unlock(progress: Progress, password: str | None) -> None:
-    """Also the lessons of other outputs' PDFs, since an issuer's documents tend to share a password."""
-    with open_log() as log:
-        schema = progress.schema
-        teachers = log.unopened("teaches AND subject = ?", schema.name) if schema else {}
-        locked.unlock(progress, log, password, teachers)
-
-
-async def _delete_dropped(progress: Progress, documents: set[str]) -> None:
-    """What `--prune` took out of the table leaves the disk too. Decisions stay."""
-    runs, dropped = progress.runs(without_a_row=True), documents - progress.documents()
-    if runs or dropped:
-        running = (await delete_own(runs, dropped)).running
-        for run_id in set(runs) - set(running):
-            progress.run("DELETE FROM runs WHERE run_id = ?", run_id)
-        await asyncio.to_thread(progress.scrub)
-
-
-def _note_command(progress: Progress, job: Job, asked: Sequence[Question], models: Mapping[str, str]) -> None:
-    """What a reviewer and an audit need to know of how the rows were made."""
-    progress.note(
-        "types", (progress.about("types") or {}) | {question.name: question.type for question in asked}
-    )
-    command = {
-        "version": VERSION,
-        "graph": job.graph,
-        "models": models,
-        "settings": job.settings.model_dump(mode="json"),
-    }
-    progress.note("commands", [*(one for one in progress.about("commands") or [] if one != command), command])
-
-
-async def _keep_written(output: Output) -> None:
-    """Rewrites the table now and then, with at most a fiftieth of the time however long it grows."""
-    took = 0.0
-    while True:
-        await asyncio.sleep(max(_WRITE_EVERY_SECONDS, 50 * took))
-        began = time.monotonic()
-        with suppress(InputError, PasswordNeeded, OSError):  # The last write reports these.
-            await in_daemon_thread(output.write_table)
-        took = time.monotonic() - began
-
-
-async def _run(schedule: Schedule, documents: Sequence[Document], output: Output, size: PageSize) -> None:
-    had_index = output.index is not None and output.index.exists()
-    await asyncio.to_thread(output.write_table)  # Outdated rows are marked at once.
-    writer = asyncio.create_task(_keep_written(output))
-    try:
-        await schedule.run(documents)
-    except BaseException as error:
-        with suppress(InputError, PasswordNeeded, OSError, sqlite3.Error):
-            await asyncio.to_thread(output.write_table)
-            if had_index and isinstance(error, ServerError):  # A failing server must not cost the page.
-                await in_daemon_thread(lambda: output.write_index(size, schedule.job.password))
-        raise
-    finally:
-        writer.cancel()
-    await asyncio.to_thread(output.write_table)
 
 
 def _asked(task: Questions | Schema) -> list[Question]:
@@ -210,9 +109,7 @@ async def _run_batch(
     asked, path = await asyncio.to_thread(lambda: (_asked(questions), check_out(out)))
     own = {*own_files(path, schema), home().resolve()}
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
-    found = await asyncio.to_thread(
-        finding.find, [paths] if isinstance(paths, str | PathLike) else paths, own
-    )
+    found = await asyncio.to_thread(finding.find, paths, own)
     await asyncio.to_thread(graphs.compiled if schema else graphs.named, graph)
     choose = partial(choose_settings, profile, base_url, model)
     settings = nest(settings or {}, {"locale": locale} if locale else {})
@@ -223,62 +120,18 @@ async def _run_batch(
 
     if concurrency and in_flight < concurrency:
         tell({"notice": f"Asking {in_flight} at a time, which is the profile's limits.concurrency."})
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open_progress(progress_path(path), to_run=True) as progress, page_claims.reserving():
-            progress.claim_for(schema)
-            earlier = progress.documents() if prune else set()
-            output = await asyncio.to_thread(Output, path, progress, report=report)
-            async with (
-                space.client.lease(),
-                ray_workers(job, ray, wait) if ray else local_worker(job) as worker,
-            ):
-                weights = await _served_weights(job, space)
-                models = await space.client.models()
-                command = await in_daemon_thread(
-                    lambda: _command(Choices(job, space, models), asked, found, prune, weights)
-                )
-                documents, skipped = command.contents.documents, list(command.contents.skipped)
-                if skipped:
-                    more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
-                    tell({"notice": f"Skipped, in whole or in part: {', '.join(skipped[:5])}{more}."})
-                await asyncio.to_thread(plan, progress, replace(command, names_from=names_from))
-                await asyncio.to_thread(_unlock, progress, password)
-                await asyncio.to_thread(reopen_splits, progress)
-                await asyncio.to_thread(_note_command, progress, job, asked, models)
-                kept = progress.tally().current
-                tally = {"total": len(documents) * len(asked), "done": kept, "kept": kept, "failed": 0}
-                tell(dict(tally))
-
-                def finished(error: str | None) -> None:
-                    tally["done"] += 1
-                    tally["failed"] += error is not None
-                    tell(tally | {"error": error})
-
-                watch = Watch(space.client, models, wait, lambda notice: tell({"notice": notice}))
-                named = {question.name: question for question in asked}
-                in_flight = in_flight if concurrency else await space.client.capacity()
-                schedule = Schedule(job, named, progress, worker, watch, in_flight, prune, finished)
-                await _run(schedule, documents, output, space.page_size)
-            await in_daemon_thread(lambda: output.write_index(space.page_size, password))
-            end, totals = progress.tally(), (await asyncio.to_thread(Standing, progress)).totals()
-            if prune:
-                await _delete_dropped(progress, earlier)
-            return Batch(path, output.index, totals.counts, kept, skipped, end.failed, end.outdated)
-    except ServerError as error:
-        error.args = (f"{error} The batch has stopped. {_GO_ON}",)
-        raise
-    except (OSError, sqlite3.OperationalError) as error:
-        raise _storage_error(error, path) from error
-
-
-def _storage_error(error: OSError | sqlite3.OperationalError, out: Path) -> StorageError:
-    code = getattr(error, "errno", None)
-    full = code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "disk" in str(error)
-    advice = "The disk may be full. Free some space" if full else "Check the permissions"
-    failure = StorageError(f"{error}. {advice} in {out.parent} and {home()}. {_GO_ON}")
-    failure.errno = code
-    return failure
+    async with engine_for(path, schema, space.page_size, password, tell, report=report) as engine:
+        async with space.client.lease(), ray_workers(job, ray, wait) if ray else local_worker(job) as worker:
+            weights = await _served_weights(job, space)
+            models = await space.client.models()
+            command = await in_daemon_thread(
+                lambda: _command(Choices(job, space, models), asked, found, prune, weights)
+            )
+            watch = Watch(space.client, models, wait, lambda notice: tell({"notice": notice}))
+            in_flight = in_flight if concurrency else await space.client.capacity()
+            work = Asking(job, asked, models, engine.progress, worker, watch, in_flight)
+            await engine.run(replace(command, names_from=names_from), work)
+        return await engine.finish()
 
 
 async def abatch(paths: Paths, questions: Questions, out: str | PathLike[str], **options: Any) -> Batch:

@@ -20,6 +20,7 @@ from docjury.serving.default_profile import default_profile_name
 from docjury.serving.profiles import Profile, load_profile
 from docjury.settings.files import read_file, trusted_layer, working_folder_layer
 from docjury.settings.model import Settings
+from docjury.values.locales import locale_name
 
 
 class _Variables(BaseSettings, Settings):
@@ -62,6 +63,19 @@ def profile_of(settings: Settings) -> Profile:
 
 def resolve(*overrides: Overrides) -> Settings:
     """The complete settings of a run. Resolving their dump again gives the same settings."""
+    return _complete(_chosen(*overrides))
+
+
+def choose_locale(locale: str | None = None, settings: Overrides | None = None) -> str | None:
+    """For work without a model, which needs no profile and so no look at the hardware."""
+    chosen = _chosen(settings or {}, {"locale": locale} if locale else {}).get("locale")
+    try:
+        return locale_name(str(chosen)) if chosen else None
+    except ValueError as error:
+        raise InputError(f"Setting locale: {error}.") from None
+
+
+def _chosen(*overrides: Overrides) -> dict[str, Any]:
     try:
         variables = EnvSettingsSource(_Variables, env_parse_none_str="none")()
     except ValueError as error:
@@ -72,7 +86,7 @@ def resolve(*overrides: Overrides) -> Settings:
     else:
         local = working_folder_layer()
     above = nest(local, given)
-    return _complete(nest(_users_layer(above, given.get("profile")), above))
+    return nest(_users_layer(above, given.get("profile")), above)
 
 
 def _users_layer(above: Overrides, named_profile: object) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _FORM_OVERHEAD = 1_000_000
 def _limit(path: str, headers: Headers) -> int:
     if path == "/v1/chat/completions":
         return 200_000_000
-    takes_files = path in ("/api/ask", "/api/extract") or path.endswith("/files")
+    takes_files = path in ("/api/ask", "/api/extract", "/api/check") or path.endswith("/files")
     return (
         MAX_BYTES + _FORM_OVERHEAD
         if takes_files and "multipart/" in headers.get("content-type", "")

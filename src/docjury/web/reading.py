@@ -1,4 +1,4 @@
-"""Routes that read documents: questions, extraction, runs and pages."""
+"""Routes that read documents: questions, extraction, checking, runs and pages."""
 
 import asyncio
 from dataclasses import asdict
@@ -11,6 +11,7 @@ from docjury.result import Result
 from docjury.service import pages as page_service
 from docjury.service import runs
 from docjury.service.ask import aask
+from docjury.service.check import Saved, acheck
 from docjury.service.documents import Upload, add_upload, add_uploads
 from docjury.service.extract import aextract_all
 from docjury.service.review import person
@@ -74,6 +75,28 @@ async def extract(
     """A record for each document in the file."""
     schema = await asyncio.to_thread(schema_from_a_request, given)
     return await aextract_all(await _stored(file, password), schema, pages=pages, locale=locale, **app.chosen)
+
+
+@router.post("/check", tags=["extract"])
+async def check(
+    app: App,
+    file: UploadFile,
+    given: Annotated[str, Form(alias="schema", description="A built-in name, or a schema's YAML or JSON.")],
+    readings: Annotated[
+        list[UploadFile | str], File(description="One for each system, as a JSON file or as its text.")
+    ],
+    pages: Optional = None,
+    password: Optional = None,
+    locale: Optional = None,
+) -> Record:
+    """Box and judge each value of the first reading. Each further one counts as another system's."""
+
+    def saved(one: UploadFile | str) -> Saved:
+        return Saved("", one.encode()) if isinstance(one, str) else Saved.of(one.filename or "", one.file)
+
+    schema, read = await asyncio.to_thread(lambda: (schema_from_a_request(given), list(map(saved, readings))))
+    source, settings = await _stored(file, password), app.chosen.get("settings")
+    return await acheck(source, schema, read, pages=pages, locale=locale, settings=settings)
 
 
 @router.get("/runs", tags=["runs"])

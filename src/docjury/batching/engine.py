@@ -1,0 +1,192 @@
+"""Filling an output: doing the rows that are missing or outdated, and keeping its files written meanwhile."""
+
+import asyncio
+import errno
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from docjury.batching import locked
+from docjury.batching.decided import decided_rows, reopen_splits
+from docjury.batching.output import Output
+from docjury.batching.plan import Command, plan
+from docjury.batching.progress import Progress, open_progress, progress_path
+from docjury.batching.rows import Row
+from docjury.batching.schedule import Schedule, Work
+from docjury.batching.standing import Standing
+from docjury.batching.tables.records import records_in
+from docjury.decisions.log import open_log
+from docjury.documents.types import PageSize
+from docjury.errors import InputError, PasswordNeeded, ServerError, StorageError
+from docjury.plumbing.bridge import in_daemon_thread
+from docjury.plumbing.home import home
+from docjury.plumbing.version import VERSION
+from docjury.run_store import page_claims
+from docjury.schemas.model import Schema
+
+Tell = Callable[[Mapping[str, Any]], None]
+"""Hears `{"total", "done", "kept", "failed"}` and `{"notice"}`."""
+_WRITE_EVERY_SECONDS = 5
+_GO_ON = (
+    "Finished rows are kept, apart from any that --prune dropped, and the same command goes on from there."
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A finished batch. Iterating over it reads its rows, as they are in JSON lines."""
+
+    out: Path
+    report: Path | None
+    counts: dict[str, int]
+    """All the table's rows by status, those of earlier commands included."""
+    kept: int
+    """How many of this command's rows an earlier run had finished."""
+    skipped: list[str]
+    """Files that were not read, and mails that were not read in full."""
+    failed: int
+    """How many of this command's questions failed, whether or not an outdated row stands in."""
+    outdated: int
+
+    def __len__(self) -> int:
+        return sum(self.counts.values())
+
+    def __iter__(self) -> Iterator[Row]:
+        with open_progress(progress_path(self.out)) as progress:
+            rows = decided_rows(progress)
+            yield from records_in(rows, progress.schema) if progress.schema else rows
+
+
+def _unlock(progress: Progress, password: str | None) -> None:
+    """Also the lessons of other outputs' PDFs, since an issuer's documents tend to share a password."""
+    with open_log() as log:
+        schema = progress.schema
+        teachers = log.unopened("teaches AND subject = ?", schema.name) if schema else {}
+        locked.unlock(progress, log, password, teachers)
+
+
+async def _delete_dropped(progress: Progress, documents: set[str]) -> None:
+    """What `--prune` took out of the table leaves the disk too. Decisions stay."""
+    runs, dropped = progress.runs(without_a_row=True), documents - progress.documents()
+    if runs or dropped:
+        from docjury.run_store.deleting import delete_own  # It imports LangGraph.
+
+        running = (await delete_own(runs, dropped)).running
+        for run_id in set(runs) - set(running):
+            progress.run("DELETE FROM runs WHERE run_id = ?", run_id)
+        await asyncio.to_thread(progress.scrub)
+
+
+async def _keep_written(output: Output) -> None:
+    """Rewrites the table now and then, with at most a fiftieth of the time however long it grows."""
+    took = 0.0
+    while True:
+        await asyncio.sleep(max(_WRITE_EVERY_SECONDS, 50 * took))
+        began = time.monotonic()
+        with suppress(InputError, PasswordNeeded, OSError):  # The last write reports these.
+            await in_daemon_thread(output.write_table)
+        took = time.monotonic() - began
+
+
+class Engine:
+    """One command's hold on an output. Call `run`, and then `finish`."""
+
+    def __init__(
+        self, output: Output, progress: Progress, size: PageSize, password: str | None, tell: Tell
+    ) -> None:
+        self.progress, self._output = progress, output
+        self._size, self._password, self._tell = size, password, tell
+        self._kept = 0
+        self._skipped: list[str] = []
+        self._before_pruning: set[str] | None = None
+
+    async def run(self, command: Command, work: Work) -> None:
+        self._skipped = skipped = list(command.contents.skipped)
+        if skipped:
+            more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
+            self._tell({"notice": f"Skipped, in whole or in part: {', '.join(skipped[:5])}{more}."})
+        await asyncio.to_thread(self._prepare, command, work)
+        documents, self._kept = command.contents.documents, self.progress.tally().current
+        total = len(documents) * len(work.questions)
+        tally = {"total": total, "done": self._kept, "kept": self._kept, "failed": 0}
+        self._tell(dict(tally))
+
+        def finished(error: str | None) -> None:
+            tally["done"] += 1
+            tally["failed"] += error is not None
+            self._tell(tally | {"error": error})
+
+        async with self._kept_written():
+            await Schedule(work, self.progress, self._password, command.prune, finished).run(documents)
+
+    def _prepare(self, command: Command, work: Work) -> None:
+        """Also notes what a reviewer and an audit need to know of how the rows are made."""
+        progress = self.progress
+        self._before_pruning = progress.documents() if command.prune else None
+        plan(progress, command)
+        _unlock(progress, self._password)
+        reopen_splits(progress)
+        types = {name: question.type for name, question in work.questions.items()}
+        progress.note("types", (progress.about("types") or {}) | types)
+        about = {"version": VERSION, **work.about}
+        progress.note("commands", [*(one for one in progress.about("commands") or [] if one != about), about])
+
+    @asynccontextmanager
+    async def _kept_written(self) -> AsyncIterator[None]:
+        output = self._output
+        had_index = output.index is not None and output.index.exists()
+        await asyncio.to_thread(output.write_table)  # Outdated rows are marked at once.
+        writer = asyncio.create_task(_keep_written(output))
+        try:
+            yield
+        except BaseException as error:
+            with suppress(InputError, PasswordNeeded, OSError, sqlite3.Error):
+                await asyncio.to_thread(output.write_table)
+                if had_index and isinstance(error, ServerError):  # A failing server must not cost the page.
+                    await self._write_index()
+            raise
+        finally:
+            writer.cancel()
+        await asyncio.to_thread(output.write_table)
+
+    async def _write_index(self) -> None:
+        await in_daemon_thread(lambda: self._output.write_index(self._size, self._password))
+
+    async def finish(self) -> Batch:
+        await self._write_index()
+        output, end = self._output, self.progress.tally()
+        counts = (await asyncio.to_thread(Standing, self.progress)).totals().counts
+        if self._before_pruning is not None:
+            await _delete_dropped(self.progress, self._before_pruning)
+        return Batch(output.path, output.index, counts, self._kept, self._skipped, end.failed, end.outdated)
+
+
+@asynccontextmanager
+async def engine_for(
+    out: Path, schema: Schema | None, size: PageSize, password: str | None, tell: Tell, *, report: bool
+) -> AsyncIterator[Engine]:
+    """`size` is that of the page images for the report."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with open_progress(progress_path(out), to_run=True) as progress, page_claims.reserving():
+            progress.claim_for(schema)
+            output = await asyncio.to_thread(Output, out, progress, report=report)
+            yield Engine(output, progress, size, password, tell)
+    except ServerError as error:
+        error.args = (f"{error} The batch has stopped. {_GO_ON}",)
+        raise
+    except (OSError, sqlite3.OperationalError) as error:
+        raise _storage_error(error, out) from error
+
+
+def _storage_error(error: OSError | sqlite3.OperationalError, out: Path) -> StorageError:
+    code = getattr(error, "errno", None)
+    full = code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "disk" in str(error)
+    advice = "The disk may be full. Free some space" if full else "Check the permissions"
+    failure = StorageError(f"{error}. {advice} in {out.parent} and {home()}. {_GO_ON}")
+    failure.errno = code
+    return failure
