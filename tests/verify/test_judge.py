@@ -178,7 +178,7 @@ def test_a_blind_model_is_asked_only_about_labels_that_the_vocabulary_lacks():
     schema, reading = schema_of(due_date="date", total="number"), {"due_date": "2026-04-13", "total": 5}
     judge = judge_of(text, schema)
     question = judge.label_question(judge.judge(as_readings([reading])))
-    assert (list(question.keys), question.labels) == (["due_date"], ["Szamla kelte", "Hatarido", "Total"])
+    assert (list(question.keys), question.labels) == (["due_date"], ["Szamla kelte", "Hatarido"])
     chosen = {
         label: judged(text, schema, reading, choices={"due_date": label}).fields["due_date"]
         for label in ("Hatarido", "Szamla kelte", None)
@@ -349,3 +349,30 @@ def test_a_reader_that_was_told_a_text_is_no_witness_of_its_characters():
         "answered",
         "needs_review",
     ]
+
+
+def test_a_party_is_known_by_the_head_of_its_block():
+    text = "Seller:\nNumber: 4000\nHarbour Tools Ltd\nAnna Berg\n\n\n\nBill to:\nNumber: 17\nLindqvist AB"
+    schema, reading = (
+        {"fields": {"vendor": "name", "customer": "name"}},
+        {"vendor": "Harbour Tools Ltd", "customer": "Lindqvist AB"},
+    )
+    assert judged(text, schema, reading).status == "answered"
+    assert held(judged(text, schema, reading | {"vendor": "Anna Berg"})) == {"vendor"}
+    crossed = swapped(reading, "vendor", "customer")
+    assert held(judged(text, schema, model(crossed), model(crossed, saw="text"))) == set(reading)
+
+
+def test_a_columns_heading_is_no_label_for_its_first_amount():
+    text = "Item | Quantity | Total\nHammer | 2 | 25.00\nTape | 5 | 15.00"
+    assert held(judged(text, schema_of(total="number"), {"total": 25})) == {"total"}
+
+
+def test_a_table_that_is_read_as_empty_is_disputed_by_its_headings():
+    (check,) = failed(judged(INVOICE, "invoice", READ | {"line_items": []}))
+    assert check.kind == "missing_row" and "Hammer" in check.detail
+
+
+def test_a_sum_that_closes_does_not_excuse_a_dropped_row_of_zero():
+    (check,) = failed(judged(INVOICE.replace("Tape |", "Sample | 1 | 0.00 | 0.00\nTape |"), "invoice", READ))
+    assert "Sample" in check.detail

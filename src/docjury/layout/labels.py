@@ -139,7 +139,7 @@ def _over(span: Span, *, in_a_table: bool) -> str:
         lines = heading_lines(cell, 1) if len(cell.neighbours) > 1 else []
         return heading_of(span, page.lines[lines[0]]) if lines else ""
     nearest = max(over, key=lambda other: overlap(other.box, span.box))
-    if not nearest.has_words or _is_pair(nearest) or any(one.is_amount for one in nearest.values[-1:]):
+    if not _is_plain_words(nearest) or any(one.is_amount for one in nearest.values[-1:]):
         return ""
     is_a_value = any(other.text.endswith(":") for other in _cells_before(nearest)[:1])
     return "" if is_a_value and not nearest.text.endswith(":") else _trimmed(_share_of(nearest, span))
@@ -153,11 +153,31 @@ def block_above(cell: Cell) -> Iterator[Cell]:
         yield (cell := over[0])
 
 
-def _section(cell: Cell) -> str:
-    heads = [one for one in block_above(cell) if one.has_words and not one.values and not _is_pair(one)]
-    marked = (one for one in heads if one.text.endswith(":") and one.column == len(one.neighbours) - 1)
+def _is_plain_words(cell: Cell) -> bool:
+    is_split_pair = any(other.text.startswith(":") for other in cell.neighbours[cell.column + 1 :][:1])
+    return cell.has_words and not _is_pair(cell) and not is_split_pair
+
+
+def _section(cell: Cell) -> tuple[str, bool]:
+    """The head of a cell's block, and whether only labelled details stand between the two."""
+    above = list(filter(_is_plain_words, block_above(cell)))
+    heads = [one for one in above if not one.values]
+    marked = (one for one in heads if one.text.endswith(":") and not _has_a_value_beside(one))
     head = next(marked, heads[-1] if heads else None)
-    return _trimmed(head.text) if head and not head.is_prose else ""
+    return (_trimmed(head.text), head is above[0]) if head and not head.is_prose else ("", False)
+
+
+def _has_a_value_beside(label: Cell) -> bool:
+    return any(
+        not other.text.endswith(":") and not _is_pair(other)
+        for other in label.neighbours[label.column + 1 :][:1]
+    )
+
+
+def _tops_a_column(span: Span) -> bool:
+    """Whether an amount is the first of several under one heading, in a table's row."""
+    under = span.cell.page.below(span) if len(span.cell.neighbours) > 2 else ()
+    return any(_is_figure_only(cell) and len(cell.neighbours) > 2 for cell in under)
 
 
 @dataclass(frozen=True)
@@ -175,9 +195,18 @@ class Labels:
         return [text for text in (self.own, self.over) if text]
 
     @cached_property
+    def _head(self) -> tuple[str, bool]:
+        return _section(self._first_cell)
+
+    @property
     def section(self) -> str:
         """The head of the block that it stands in."""
-        return _section(self._first_cell)
+        return self._head[0]
+
+    @property
+    def opens_its_section(self) -> bool:
+        """Whether it is the block's first line of plain words, as a party's name is."""
+        return self._head[1]
 
 
 def labels_of(span: Span) -> Labels:
@@ -186,10 +215,12 @@ def labels_of(span: Span) -> Labels:
         return Labels(own, "", False, cell)
     label = _label_cell(span)
     is_amount = isinstance(span, Value) and span.is_amount
-    several = bool(label and is_amount and len(_amounts_after(label, span)) > 1)
+    several = is_amount and (_tops_a_column(span) or bool(label and len(_amounts_after(label, span)) > 1))
     own = _last_words(label, len(label.text)) if label else ""
     is_settled = label is not None and (label.text.endswith(":") or cell.text.startswith(":")) and not several
-    return Labels(own, "" if is_settled else _over(span, in_a_table=several), several, label or cell)
+    # Words to the left of other words may as well be the block beside this one.
+    first = label if label and (is_settled or not cell.has_words) else cell
+    return Labels(own, "" if is_settled else _over(span, in_a_table=several), several, first)
 
 
 def labelled_spans(cell: Cell) -> Iterator[Span]:

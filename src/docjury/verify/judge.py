@@ -40,7 +40,7 @@ def _check_digits(first: Located) -> Iterator[Finding]:
 
 
 def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> Iterator[Finding]:
-    """A column that adds up to its printed total lacks no row with an amount."""
+    """Rows that the page's layout shows, or that another reader gave. A weak reader's need a sum to back them."""
     summed = {
         key.table
         for finding in sums.findings
@@ -50,10 +50,13 @@ def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> I
         if key in sums.closed
     }
     for name in first.schema.tables:
-        places = list(missing_rows(first, name)) if name not in summed else []
+        places = list(missing_rows(first, name, is_summed=name in summed))
         quotes = [place.text for place in places]
-        for witness in (one for one in witnesses if one.reading.is_heeded):
+        is_open = name not in summed and not first.schema.tables[name].labelled
+        for witness in (one for one in witnesses if one.reading.is_heeded or is_open):
             for row in witness.extra_rows(name):
+                if not witness.reading.is_heeded and not witness.is_backed(name, row):
+                    continue
                 anchor = witness.own.tables[name].anchors.get(row)
                 if not anchor or all(anchor.order != place.order for place in places):
                     cells = witness.own.claims.tables[name][row].cells.values()
@@ -145,18 +148,19 @@ class Judge:
     def label_question(self, judgement: Judgement) -> LabelQuestion | None:
         """For the values that stand by a label and lack only a witness of their meaning."""
         labels = self._labels(self.locate(judgement.claims.reading), {})
-        offered = labels.offered()
+        own: dict[str, set[str]] = {}
         keys: dict[str, Key] = {}
-        known = set(offered)
         for key, verdict in judgement.verdicts.items():
             if (
                 verdict.place
                 and verdict.doubts
                 and {one.kind for one in verdict.doubts} <= {"no_witness", "two_places"}
             ):
-                own = [labels.heading_name(key)] if key.table else labels.names_of(verdict.place.spans[0])
-                if not known.isdisjoint(own):
-                    keys.setdefault(choice_name(key), key)
+                names = [labels.heading_name(key)] if key.table else labels.names_of(verdict.place.spans[0])
+                own.setdefault(choice_name(key), set()).update(names)
+                keys.setdefault(choice_name(key), key)
+        offered = labels.offered([key for name, key in keys.items() if any(own[name])])
+        keys = {name: key for name, key in keys.items() if not own[name].isdisjoint(offered)}
         return LabelQuestion(keys, offered) if keys else None
 
 

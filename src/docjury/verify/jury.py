@@ -125,3 +125,9 @@ class Witness:
         """Its rows that the first reading lacks."""
         paired = Counter(self.rows[table].values())
         return (at for at in range(len(self.own.claims.tables[table])) if not paired[at])
+
+    def is_backed(self, table: str, row: int) -> bool:
+        """Whether a sum closes through one of its rows, whose line holds no value of the first reading."""
+        anchor = self.own.tables[table].anchors.get(row)
+        is_free = anchor is not None and not any(map(self.first.taken.spans_in, anchor.cell.neighbours))
+        return is_free and Key(self.own.schema.tables[table].key, table, row) in self.sums.closed

@@ -1,18 +1,21 @@
 """Whether a value stands by a label that means its field."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from docjury.layout.labels import block_above
 from docjury.layout.page import Span, Value
-from docjury.schemas.model import CODES, FIGURES, Key
+from docjury.schemas.model import CODES, FIGURES, Field, Key
+from docjury.verify.fragments import is_a_fragment
 from docjury.verify.labelled import could_be
 from docjury.verify.locate import Located
 from docjury.verify.meanings import comparable, meanings_of, unsigned
 from docjury.verify.places import Place
 from docjury.verify.text_index import letters_of
+from docjury.verify.ticks import is_ticked_so
 from docjury.verify.vocabulary import Fit
 
 LabelChoices = Mapping[str, str | None]
@@ -20,9 +23,8 @@ LabelChoices = Mapping[str, str | None]
 
 WITHIN = " › "
 _MOST_LABELS = 150
-_NEXT_PAIR = re.compile(r"\s*[,;|/-]?\s+[^\d:]{2,30}:")
-_GOES_ON_BEFORE = re.compile(r"[A-Za-z\d][-/]$|\d$|\d[.,]$")
-_TICKED, _EMPTY = "☒☑✓✔✗✘■", "☐□"
+_OTHER_VALUE = re.compile(r"(?<!\S)(?!\W*(?:19|20)\d\d\W*(?!\S))(?=\S*\d{3})[^\s%]+(?!\S)")
+"""A number or a code within a label. Years and rates are a part of what it says."""
 
 
 def choice_name(key: Key) -> str:
@@ -47,6 +49,7 @@ class LabelWitness:
     def __init__(self, located: Located, choices: LabelChoices) -> None:
         self.located, self.labelled, self.choices = located, located.labelled, choices
         self.vocabulary = located.labelled.vocabulary
+        self._headings_by_column: dict[Key, set[str]] = {}
 
     def _is_same(self, key: Key, other: Key) -> bool:
         ours, theirs = (set(map(comparable, self.located.meanings[one])) for one in (key, other))
@@ -109,13 +112,17 @@ class LabelWitness:
         """A place's labels as a model is offered them. One that governs several values is given with its section."""
         labels = self.labelled.labels(span)
         if labels.is_one_of_several:
-            return [f"{labels.own}{WITHIN}{labels.over}"] if labels.over else []
-        return [
-            f"{labels.section}{WITHIN}{text}"
-            if self._governs_several(text, span) and labels.section not in ("", text)
-            else text
-            for text in labels.direct
-        ]
+            paths = [labels.direct] if labels.over else []
+        elif labels.opens_its_section and not labels.direct:
+            paths = [[labels.section]]
+        else:
+            paths = [
+                [labels.section, text]
+                if self._governs_several(text, span) and labels.section not in ("", text)
+                else [text]
+                for text in labels.direct
+            ]
+        return [WITHIN.join(_OTHER_VALUE.sub("…", part) for part in path) for path in paths]
 
     def _governs_several(self, label: str, span: Span) -> bool:
         alike = (one for one in self.labelled.by_label.get(label, ()) if _is_alike(self, one, span))
@@ -133,41 +140,56 @@ class LabelWitness:
         )
         found: dict[str, list[Span]] = {}
         for span in dict.fromkeys([*claimed, *printed]):
-            for name in self.names_of(span) if span.cell.order not in self.located.row_lines else ():
+            for name in (
+                self.names_of(span) if span in claimed or not self.located.is_in_a_table(span) else ()
+            ):
                 found.setdefault(name, []).append(span)
         return found
 
-    def offered(self) -> list[str]:
-        """The pages' labels and headings in their order, without any that holds a value of the reading."""
-        values = {
-            letters_of(place.text) for key, place in self.located.places.items() if place.match != "source"
-        } - {""}
-        spans = {name: min(own, key=lambda span: span.cell.order) for name, own in self.by_name.items()}
-        used = {
-            name
-            for key, place in self.located.places.items()
-            if not key.table
-            for name in self.names_of(place.spans[0])
+    def _field_labels(self, keys: Sequence[Key]) -> list[str]:
+        """Of the labels whose values are of these fields' kinds, those that stand nearest to the claimed places."""
+        fields = [self.located.schema.field_of(key) for key in keys]
+        claimed = [place.spans[0] for key in keys if (place := self.located.places.get(key))]
+        own = {name for span in claimed for name in self.names_of(span)}
+        first = {
+            name: min(fitting, key=lambda span: span.cell.order)
+            for name, spans in self.by_name.items()
+            if (
+                fitting := [
+                    one
+                    for one in spans
+                    if name in own or any(_is_of_its_kind(field, one) for field in fields)
+                ]
+            )
         }
-        near = [spans[name].cell.order for name in used if name in spans]
-        kept = sorted(
-            spans,
-            key=lambda name: (
-                name not in used,
-                min((abs(spans[name].cell.order - at) for at in near), default=0),
-            ),
-        )
-        headings = (self.heading_name(key) for key in self.located.places if key.table)
-        others = (
-            cell.text
-            for table in self.located.tables.values()
-            for line in table.heading_lines.values()
-            for cell in line
-        )
+
+        def remoteness(name: str) -> tuple[bool, int]:
+            return name not in own, min(
+                (abs(first[name].cell.order - one.cell.order) for one in claimed), default=0
+            )
+
+        kept = sorted(first, key=remoteness)[:_MOST_LABELS]
+        return sorted(kept, key=lambda name: (first[name].cell.order, first[name].box[0]))
+
+    def _headings(self, table: str) -> list[str]:
+        """From the left: those of the columns that were read, and those of the others."""
+        placed = self.located.tables[table]
+        lefts = {self.heading_name(key): place.box[0] for key, place in placed.places.items()}
+        read = {word for heading in lefts for word in heading.split()}
+        cells = (cell for line in placed.heading_lines.values() for cell in line)
+        lefts |= {cell.text: cell.box[0] for cell in cells if not read.issuperset(cell.text.split())}
+        return sorted(lefts, key=lefts.__getitem__)[:_MOST_LABELS]
+
+    def offered(self, keys: Sequence[Key]) -> list[str]:
+        """The labels that may mean these fields and columns, without any that is a value of the reading."""
+        values = {letters_of(one.text) for one in self.located.places.values() if one.match != "source"} - {
+            ""
+        }
+        fields = [key for key in keys if not key.table]
+        tables = dict.fromkeys(key.table for key in keys if key.table)
         names = [
-            *sorted(kept[:_MOST_LABELS], key=lambda name: (spans[name].cell.order, spans[name].box[0])),
-            *headings,
-            *others,
+            *(self._field_labels(fields) if fields else ()),
+            *(one for table in tables for one in self._headings(table)),
         ]
         return [
             name
@@ -223,6 +245,16 @@ class LabelWitness:
         theirs = self.located.places.get(other)
         return theirs is not None and self.labelled.other_field(other, theirs.spans[0]) == key
 
+    def _column_headings(self, key: Key) -> set[str]:
+        assert key.table
+        if (column := key._replace(row=0)) not in self._headings_by_column:
+            headings = self.located.tables[key.table].headings
+            counts = Counter(text for one, text in headings.items() if one.name == key.name)
+            self._headings_by_column[column] = {
+                text for text, count in counts.items() if 3 * count >= counts.total()
+            }
+        return self._headings_by_column[column]
+
     def _of_a_cell(self, key: Key, place: Place) -> Standing:
         span, name, heading = place.spans[0], self.vocabulary[key], self.located.heading(key)
         labels = self.labelled.labels(span)
@@ -244,52 +276,23 @@ class LabelWitness:
             and name.fit(self.located.heading(one)) == Fit.EXACT
             for one in better
         )
-        is_chosen = self.choices.get(choice_name(key)) == (own := self.heading_name(key))
+        own, chosen = self.heading_name(key), self.choices.get(choice_name(key))
+        # Headings that run into each other are shared out a little differently from row to row.
+        is_chosen = chosen == own or (
+            chosen in self._column_headings(key) and not set(own.split()).isdisjoint(chosen.split())
+        )
         return Standing(own, is_chosen and not is_swapped, is_swapped)
-
-    def _of_a_tick(self, key: Key, place: Place) -> Standing:
-        """A box beside the field's label, or a printed yes or no after it."""
-        span, meanings = place.spans[0], self.located.meanings[key]
-        if self.vocabulary[key].fit(span.text.partition(":")[0]) < Fit.CLOSE:
-            return Standing()
-        line = " ".join(cell.text for cell in span.cell.neighbours)
-        start = sum(len(cell.text) + 1 for cell in span.cell.neighbours[: span.cell.column]) + span.start
-        before, after = line[:start] + re.findall(r"^\W*", span.text)[0], line[start:].partition(":")[2]
-        if box := re.search(rf"([{_TICKED}{_EMPTY}]) ?$", before):
-            is_box_first = not re.search(rf"\w ?[{_TICKED}{_EMPTY}]\W*$", line)
-            return Standing(span.text, is_box_first and meanings == (box[1] in _TICKED,))
-        field, style = self.located.schema.field_of(key), self.labelled.pages.format
-        return Standing(span.text, bool(after.strip()) and meanings_of(after, field, style) == meanings)
 
     def standing(self, key: Key) -> Standing:
         if not (place := self.located.places.get(key)):
             rival = next(self.rivals(key, Fit.EXACT), None) if not key.table else None
             return Standing(rival=rival, rival_fits_better=rival is not None)
         if place.match == "source":
-            return (
-                self._of_a_tick(key, place)
-                if self.located.schema.field_of(key).type == "yesno"
-                else Standing()
-            )
+            return Standing(place.text, is_witness=is_ticked_so(self.located, key))
         return self._of_a_cell(key, place) if key.table else self._of_a_field(key, place)
 
     def is_whole(self, key: Key) -> bool:
-        """Whether the value is all that its place prints, and not a part of a longer name or code."""
-        place, field = self.located.places[key], self.located.schema.field_of(key)
-        first, last = place.spans[0], place.spans[-1]
-        if isinstance(first, Value) or place.match == "source" or field.type == "currency":
-            return True
-        if _GOES_ON_BEFORE.search(first.before) and first.text[0].isascii():
-            return False
-        rest = list(last.after)
-        for other in (*self.located.taken.spans_in(last.cell), *(last.cell.values if key.table else ())):
-            rest[max(0, other.start - last.end) : max(0, other.end - last.end)] = " " * len(
-                rest[max(0, other.start - last.end) : max(0, other.end - last.end)]
-            )
-        after = "".join(rest)
-        is_code = field.type in CODES or (" " not in place.text and re.search(r"\d", place.text))
-        goes_on_in_words = is_code and re.match(r"[,;]?\s+[^\W\d]{2}", after)
-        return len(letters_of(after)) == 0 or bool(goes_on_in_words or _NEXT_PAIR.match(after))
+        return not is_a_fragment(self.located, key)
 
 
 def _is_alike(witness: LabelWitness, one: Span, other: Span) -> bool:
@@ -303,6 +306,10 @@ def _is_alike(witness: LabelWitness, one: Span, other: Span) -> bool:
     return one.cell is not other.cell and bool(
         (ours.own and ours.own == theirs.own) or (ours.over and ours.over == theirs.over)
     )
+
+
+def _is_of_its_kind(field: Field, span: Span) -> bool:
+    return could_be(field, span) and (field.type in (*FIGURES, *CODES, "date") or not isinstance(span, Value))
 
 
 def _suits(is_a_number: bool, place: Place) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from docjury.layout.labels import Labels, labelled_spans, labels_of
+from docjury.layout.labels import Labels, block_above, labelled_spans, labels_of
 from docjury.layout.page import Pages, Span, Value
 from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema
 from docjury.verify.vocabulary import Fit, Vocabulary, terms_of
@@ -49,6 +49,13 @@ class Labelled:
         fit = max(map(name.fit, labels.direct), default=Fit.NONE)
         if fit < Fit.CLOSE and labels.direct and key.table is None and labels.section:
             fit = max(fit, min(name.fit(f"{labels.section} {labels.direct[0]}"), Fit.CLOSE))
+        if (
+            fit < Fit.CLOSE
+            and name.field.type == "name"
+            and not span.before
+            and (head := name.fit(labels.section))
+        ):
+            fit = max(fit, head if labels.opens_its_section else Fit.POSSIBLE)
         return fit
 
     def is_in_context(self, key: Key, other: Key, span: Span) -> bool:
@@ -62,6 +69,18 @@ class Labelled:
         """The field that a place's label names instead of this one."""
         named = (other for other in self.vocabulary.others(key) if self.fit(other, span) == Fit.EXACT)
         return None if self.fit(key, span) >= Fit.CLOSE else next(named, None)
+
+    def is_in_anothers_block(self, key: Key, span: Span) -> bool:
+        """Such as a name that is given for the seller, and stands somewhere under `Bill to`."""
+        heads = [cell.text for cell in block_above(span.cell)]
+        named = (
+            max([key, *self.vocabulary.others(key)], key=lambda one: self.vocabulary[one].fit(head))
+            for head in heads
+        )
+        fitting = (
+            one for one, head in zip(named, heads, strict=True) if self.vocabulary[one].fit(head) == Fit.EXACT
+        )
+        return next(fitting, key) != key
 
     def spans(self, key: Key, least: Fit = Fit.CLOSE) -> Iterator[Span]:
         """What the pages print by this field's labels."""

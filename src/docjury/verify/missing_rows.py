@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from docjury.languages import words
 from docjury.layout.page import Cell, Span, Value, overlap
-from docjury.schemas.model import Key
+from docjury.schemas.model import Key, visible
 from docjury.verify.locate import Located
 from docjury.verify.places import Place
 from docjury.verify.text_index import letters_of
-from docjury.verify.vocabulary import is_usual
+from docjury.verify.vocabulary import Fit, is_usual
 
 _BEYOND_THE_ENDS = 3
 """How many lines before the first row and after the last are looked at."""
@@ -83,10 +83,47 @@ def _lines_to_look_at(located: Located, table: str) -> Iterator[tuple[Sequence[C
                 yield lines[at], model
 
 
-def missing_rows(located: Located, table: str) -> Iterator[Place]:
+def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
+    """For a table that the reading says is empty: the first line with an amount under a line that names its columns."""
+    columns = visible(located.schema.tables[table].columns)
+    names = [located.labelled.vocabulary[Key(name, table)] for name in columns]
+    for page in located.finder.pages:
+        for at, line in enumerate(page.lines):
+            named = (
+                sum(any(name.fit(cell.text) >= Fit.CLOSE for cell in line) for name in names)
+                if line[1:]
+                else 0
+            )
+            below = (
+                page.lines[at + 1 : at + 1 + _BEYOND_THE_ENDS] if named >= max(2, min(3, len(names))) else ()
+            )
+            for lower in (one for one in below if one[1:] and not _is_a_sum(one)):
+                if any(
+                    value.is_amount and not located.taken.has(value)
+                    for cell in lower
+                    for value in cell.values
+                ):
+                    yield Place(tuple(cell.whole for cell in lower))
+                    return
+
+
+def _has_no_amount(span: Span | None) -> bool:
+    return not (isinstance(span, Value) and span.figure and span.figure.number.strip("0"))
+
+
+def missing_rows(located: Located, table: str, *, is_summed: bool) -> Iterator[Place]:
+    """Where a column adds up to its printed total, only a row whose amount is zero can be missing."""
+    about = located.schema.tables[table]
+    if (
+        not located.claims.tables[table]
+        and (table, None) in located.claims.stated_lists
+        and not about.labelled
+    ):
+        yield from _under_its_headings(located, table)
     shape = _shape(located, table)
     for line, row in _lines_to_look_at(located, table) if len(shape) > 1 else ():
-        models = [place for name in shape if (place := located.places.get(Key(name, table, row)))]
-        found = [_like(place, line, located) for place in models]
-        if len(models) > 1 and all(found) and len(set(found)) > 1 and not _is_a_sum(line):
+        models = {name: place for name in shape if (place := located.places.get(Key(name, table, row)))}
+        found = {name: _like(place, line, located) for name, place in models.items()}
+        is_alike = all(found.values()) and len(set(found.values())) > 1 and not _is_a_sum(line)
+        if is_alike and (not is_summed or (about.key in found and _has_no_amount(found[about.key]))):
             yield Place(tuple(cell.whole for cell in line))

@@ -18,8 +18,10 @@ from docjury.verify.meanings import comparable, meanings_of, text_of, unsigned
 from docjury.verify.places import Place
 from docjury.verify.sums import Sums
 from docjury.verify.text_index import letters_of
+from docjury.verify.ticks import TICKED
 from docjury.verify.vocabulary import Fit, is_usual, terms_of
 
+_MOST_PRINTS = 20
 _DEDUCTIONS = ("discount", "paid", "change")
 """Pages print these with or without a minus, and mean the same."""
 
@@ -207,7 +209,7 @@ class _Case:
             for one in map(text_of, self.field.choices)
             if comparable(one) != comparable(text_of(self.claim.given))
         )
-        is_ticked = re.search(r"[☒☑] ?$", self.place.spans[0].before)
+        is_ticked = re.search(rf"[{TICKED}] ?$", self.place.spans[0].before)
         return not is_ticked and any(self.first.finder.as_text(one, around) for one in others)
 
     def _is_the_only_date(self, span: Span) -> bool:
@@ -243,7 +245,12 @@ class _Case:
             for one in self.differing
             for other in self.first.labelled.vocabulary.others(self.key)
         )
-        is_labelled = self.first.labelled.other_field(self.key, span)
+        labelled = self.first.labelled
+        prints = self.first.finder.places(self.claim, self.first.meanings[self.key])[:_MOST_PRINTS]
+        is_anothers = any(labelled.other_field(self.key, one.spans[0]) for one in [self.place, *prints])
+        is_labelled = is_anothers or (
+            self.field.type == "name" and labelled.is_in_anothers_block(self.key, span)
+        )
         return not (claimed_otherwise or is_labelled or self.standing.rival_fits_better)
 
     def basis(self) -> Basis | Doubt:
