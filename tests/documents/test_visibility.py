@@ -190,6 +190,11 @@ def test_print_too_faint_to_see_is_not_read_by_ocr_either(store):
     assert store.text(store.add(page)["sha256"], 1).text == "Total due:"
 
 
+def test_a_photo_in_dim_light_is_read(store):
+    page = text_picture(["Total due: 7,318.40"]).point(lambda value: 62 + value // 12)
+    assert store.text(store.add(page)["sha256"], 1).text == "Total due: 7,318.40"
+
+
 def pictured(store, tmp_path, lines, before="", after="", **options):
     """A page with a picture of `lines`, whose first line starts at 92, 366 in a font of 14 points."""
     image = text_picture(lines)

@@ -376,3 +376,15 @@ def test_a_table_that_is_read_as_empty_is_disputed_by_its_headings():
 def test_a_sum_that_closes_does_not_excuse_a_dropped_row_of_zero():
     (check,) = failed(judged(INVOICE.replace("Tape |", "Sample | 1 | 0.00 | 0.00\nTape |"), "invoice", READ))
     assert "Sample" in check.detail
+
+
+def test_the_next_tables_headings_are_no_dropped_row():
+    text = "Mark | Type | Width\n101 | Glass door | 3' - 0\n102 | Barn door | 2' - 6\nNo. | Name | Area"
+    rows = [
+        {"mark": "101", "type": "Glass door", "width": "3' - 0"},
+        {"mark": "102", "type": "Barn door", "width": "2' - 6"},
+    ]
+    assert (
+        judged(text, schema_of(doors=[dict.fromkeys(rows[0], "string")]), {"doors": rows}).status
+        == "answered"
+    )

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageEnhance
 
 from docjury.documents import limits, scanned_figures
 from docjury.documents.opencv import cv2
@@ -35,6 +35,7 @@ _FIRST_LOOK = PageSize(pixels=1_000_000, side=4000)
 _CLOSER_LOOK = PageSize(pixels=4_000_000, side=6000)
 _SMALL_PRINT = 13  # Pixels of line height below which the detector starts to lose and merge lines.
 _LINE_HEIGHT = 48
+_DIM_PAPER, _DARKEST_PAPER = 170, 80
 _AS_SURE_AS_OF_PRINT = 0.9
 _LONG_LINE = 14
 """In its own heights. Labels and values are shorter, and prose is longer."""
@@ -296,6 +297,16 @@ def _readings(
     return readings
 
 
+def _brightened(image: Image.Image) -> Image.Image:
+    """A photo that was taken in dim light, with its paper made white. Its print would else count as too faint."""
+    white = int(np.asarray(image.reduce(4)).max())
+    return (
+        ImageEnhance.Brightness(image).enhance(255 / max(white, _DARKEST_PAPER))
+        if white < _DIM_PAPER
+        else image
+    )
+
+
 def read(
     image: Image.Image,
     *,
@@ -309,6 +320,7 @@ def read(
     Lines within the `known` boxes are skipped, and those read with less than `sureness` count as unread.
     On a page that is mostly prose, `glance` gets the other lines while the prose is still being read.
     """
+    image = image if known or turn is not None else _brightened(image)
     page, quads = np.asarray(image), None
     if turn is None:
         quads = _unknown(page, known)

@@ -91,6 +91,7 @@ class LabelWitness:
             competitors = (
                 one for one in self.vocabulary.others(key) if self.labelled.is_in_context(one, key, span)
             )
+            is_free &= not self.vocabulary[key].is_a_number or bool(re.search(r"\d", span.text))
             if is_free and self.says_otherwise(key, span) and not any(competitors):
                 yield span
 

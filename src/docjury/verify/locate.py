@@ -209,7 +209,11 @@ class Located:
                 carried[key.table, key.name] = power or carried.get((key.table, key.name), 0)
             else:
                 power = carried.get((key.table, key.name), 0) if key.table else 0
-            if power != 0 and not states_its_scale(self.schema, key):
+            is_small = (
+                self.schema.field_of(key).type != "money"
+                and sum(map(str.isdigit, span.text.partition(".")[0])) < 3
+            )
+            if (power or (power is None and not is_small)) and not states_its_scale(self.schema, key):
                 yield key, power
 
     def _read_scales(self) -> None:

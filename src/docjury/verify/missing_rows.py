@@ -1,5 +1,6 @@
 """Printed lines of a table's own shape that are in no row of the reading."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -40,7 +41,8 @@ def _like(place: Place, line: Sequence[Cell], located: Located) -> Span | None:
     """What a line prints in a place's column, if that is of the same kind and no value has it."""
     own = place.spans[0]
     for cell in line:
-        spans: Sequence[Span] = [cell.whole] * (cell.has_words or not own.cell.has_words)
+        has_digits = bool(re.search(r"\d", cell.text))
+        spans: Sequence[Span] = [cell.whole] * (cell.has_words if own.cell.has_words else has_digits)
         if isinstance(own, Value):
             spans = [one for one in cell.values if bool(one.figure) == bool(own.figure)]
         for span in spans:

@@ -115,7 +115,10 @@ class Finder:
                 assert value.figure
                 meant = self.pages.format.numbers(value.figure, money=money)
                 if size in map(abs, meant) and (not power or power_of(value, self.pages) == power):
-                    is_ambiguous = len(set(map(abs, meant))) > 1
+                    is_ambiguous = all(
+                        set(map(abs, some)) != {size}
+                        for some in (meant, self.pages.format.numbers(value.figure, money=True))
+                    )
                     yield Place((value,), "exact", is_ambiguous, number.scaleb(-power) not in meant, power)
         for value in self._values.get(abs(number) * 100, ()) if 0 < abs(number) < 1 else ():
             if value.figure and value.figure.percent:
