@@ -115,7 +115,7 @@ def test_a_key_that_a_further_reading_leaves_out_is_no_dissent_but_its_null_is()
 
 def test_a_rival_is_boxed_and_takes_nobodys_place():
     cell = judged(INVOICE, "invoice", READ, READ | {"total": 100}).fields["total"]
-    assert (cell.value, cell.rival.value, cell.rival.quote) == ("120", "100", "100.00")
+    assert (cell.value, cell.rival.value, cell.rival.quote) == ("120.00", "100.00", "100.00")
     assert "system 2" in cell.reason
 
 

@@ -53,6 +53,14 @@ def test_an_honest_invoice_passes(text, reading):
     assert (record.status, failed(record)) == ("answered", [])
 
 
+def test_charges_may_be_printed_after_the_subtotal():
+    text = "Description | Amount\nSaw | 60.00\nAxe | 40.00\n"
+    text += "Subtotal | 100.00\nShipping | 15.00\nVAT | 20.00\nTotal | 135.00"
+    rows = [{"description": "Saw", "amount": "60.00"}, {"description": "Axe", "amount": "40.00"}]
+    reading = totals("100.00", "20.00", "135.00", line_items=rows, charges="15.00")
+    assert copied(HEAD + text, "invoice", reading).status == "answered"
+
+
 def test_a_deposit_does_not_excuse_a_total_that_is_swapped_with_the_amount_due():
     text = "Sum A | 121.00\nFirst part | -40.00\nSum B | 81.00"
     assert failed(copied(HEAD + text, "invoice", ABOUT | {"total": "81.00", "amount_due": "121.00"}))

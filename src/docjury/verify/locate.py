@@ -53,6 +53,7 @@ class Located:
             self._place_table(name)
         self._place_fields()
         self._place_choices()
+        self._keep_printed_places()
         self._read_signs()
         self.powers = dict(self._powers())
         """The power of ten that a note gives a figure, or None where that is unclear."""
@@ -183,6 +184,18 @@ class Located:
                 and (span := self._source_of(claim))
             ):
                 self.places[claim.key] = Place((span,), "source")
+
+    def _keep_printed_places(self) -> None:
+        """JSON drops a figure's last zeros, so 1245.5 gets back those of the 1,245.50 that is printed."""
+        for key, place in self.places.items():
+            if isinstance(span := place.spans[0], Value) and span.figure and len(place.spans) == 1:
+                printed = {
+                    abs(one): abs(one) for one in self.finder.meanings_at(span) if isinstance(one, Decimal)
+                }
+                self.meanings[key] = tuple(
+                    printed.get(abs(one), one).copy_sign(one) if isinstance(one, Decimal) else one
+                    for one in self.meanings[key]
+                )
 
     def _read_signs(self) -> None:
         signed = [claim for claim in self.claims if claim.field.signed and self.meanings[claim.key]]

@@ -95,6 +95,13 @@ def as_value(meaning: Meaning, field: Field) -> str:
     return "".join(str(meaning).split()) if is_compact else str(meaning)
 
 
+def as_json_number(number: Decimal) -> int | float | str:
+    """A number that a float would round is given as text."""
+    if number == number.to_integral_value():
+        return int(number)
+    return float(number) if Decimal(repr(float(number))) == number else f"{number:f}"
+
+
 def as_data(claim: Claim, meaning: Meaning | None) -> JsonValue:
     """The value in its schema's type. What has that type already, or cannot be given it, stays as it is."""
     given, kind = claim.given, claim.field.stored_as
@@ -108,5 +115,5 @@ def as_data(claim: Claim, meaning: Meaning | None) -> JsonValue:
     if not isinstance(given, str):
         return given
     if isinstance(meaning, Decimal):
-        return int(meaning) if meaning == meaning.to_integral_value() else float(meaning)
+        return as_json_number(meaning)
     return meaning

@@ -8,7 +8,7 @@ from docjury.records.pointers import put
 from docjury.records.reading import Reading
 from docjury.schemas.model import Schema
 from docjury.values.formats import ValueFormat
-from docjury.verify.meanings import meanings_of
+from docjury.verify.meanings import as_json_number, meanings_of
 
 
 def with_sums_of_parts(schema: Schema, reading: Reading, style: ValueFormat) -> Reading:
@@ -29,5 +29,9 @@ def with_sums_of_parts(schema: Schema, reading: Reading, style: ValueFormat) -> 
         amounts = [one[0] for one in parts if len(one) == 1 and isinstance(one[0], Decimal)]
         if claims.fields[field].is_empty and amounts and len(amounts) == len(cells):
             data = copy.deepcopy(data)
-            put(data, claims.fields[field].path, float(sum(amounts)) if amounts[1:] else cells[0].given)
+            put(
+                data,
+                claims.fields[field].path,
+                as_json_number(sum(amounts, Decimal())) if amounts[1:] else cells[0].given,
+            )
     return reading.model_copy(update={"data": data})

@@ -184,7 +184,9 @@ class Sums:
         """A product holds with its factors swapped, so they must look like a price and a count."""
         yield from (key for key in outcome.places if key not in outcome.factors)
         printed = {
-            key: self._as_printed(key) for key in outcome.factors if not self.schema.field_of(key).hidden
+            key: one
+            for key in outcome.factors
+            if not self.schema.field_of(key).hidden and isinstance(one := self.chosen[key], Decimal)
         }
         prices = [one for key, one in printed.items() if self.schema.field_of(key).type == "money"]
         counts = [one for key, one in printed.items() if self.schema.field_of(key).type != "money"]
@@ -196,22 +198,6 @@ class Sums:
         )
         is_a_rate = any((place := self.located.places.get(key)) and "%" in place.text for key in printed)
         yield from printed if prices and (looks_right or is_a_rate) else ()
-
-    def _as_printed(self, key: Key) -> Decimal:
-        place, number = self.located.places.get(key), self.chosen[key]
-        assert isinstance(number, Decimal)
-        values = (
-            (value for span in place.spans[:1] for value in span.cell.values if value.meets(span))
-            if place
-            else ()
-        )
-        meant = (
-            one
-            for value in values
-            for one in self.located.finder.meanings_at(value)
-            if isinstance(one, Decimal)
-        )
-        return next((one for one in meant if abs(one) == abs(number)), number)
 
 
 def _findings(rule: str, found: list[Outcome]) -> list[Finding]:

@@ -59,11 +59,14 @@ rules:
     or lines_total + discount? + charges? = subtotal if lines_total < 0
     or lines_total - abs(discount)? + charges? = total if tax and subtotal + tax ~ total
     or sum(line_items.amount) - abs(discount)? + charges? = subtotal if not lines_total
+    or sum(line_items.amount) - abs(discount)? = subtotal if not lines_total and charges and subtotal + charges + tax? ~ total
     or sum(line_items.amount) - abs(discount)? + charges? = total if not lines_total and tax and subtotal + tax ~ total
   # The last way is for totals that are rounded to 0.05, as in Switzerland.
   - subtotal + tax? + rounding? = total
     or subtotal + sum(taxes.amount) + rounding? = total if not tax
     or subtotal + charges + tax? + rounding? = total if lines_total - abs(discount)? = subtotal
+    or subtotal + charges + tax? + rounding? = total if not lines_total and sum(line_items.amount) - abs(discount)? = subtotal
+    or subtotal + charges + tax? + rounding? = total if not lines_total and not sum(line_items.amount)
     or subtotal + rounding? = total if tax_included
     or lines_total - abs(discount)? + charges? + tax? + rounding? = total if not subtotal
     or lines_total - abs(discount)? + charges? + rounding? = total if not subtotal and tax_included
