@@ -1,34 +1,45 @@
-"""A file's documents as records: split it, read each twice, judge in code, and send failed checks back."""
+"""A file's documents as records: split it, let a model read each, and have the page prove what it read."""
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
 from docjury.graphs.common import Builder, Graph
 from docjury.nodes.common.load import load_node, refuse
-from docjury.nodes.extract.extractor import correction, extractor, second_reading
+from docjury.nodes.extract.confirming import label_judge, second_reading
+from docjury.nodes.extract.correction import correction
+from docjury.nodes.extract.extractor import after_extractor, extractor
 from docjury.nodes.extract.file import after_load, after_split, collect, split, task_of
 from docjury.nodes.extract.judge import after_judge, judge
-from docjury.nodes.extract.state import DocumentOutput, DocumentState, ExtractInput, ExtractState
+from docjury.nodes.extract.search import search
+from docjury.nodes.extract.state import (
+    DOCUMENTS_AT_ONCE,
+    DocumentOutput,
+    DocumentState,
+    ExtractInput,
+    ExtractState,
+)
 from docjury.nodes.extract.witnesses import attachment, geometry
 from docjury.plumbing.layers import Overrides
 from docjury.serving.tracing import guard_tracing
 
-_DOCUMENTS_AT_ONCE = 16
-
 
 def document_graph() -> Graph:
     graph: Builder = StateGraph(DocumentState, output_schema=DocumentOutput)
-    for node in (geometry, attachment, extractor, judge, correction, second_reading):
+    for node in (geometry, attachment, search, extractor, judge, correction, label_judge, second_reading):
         graph.add_node(str(node.name), node)
 
     graph.add_edge(START, "geometry")
     graph.add_edge("geometry", "attachment")
-    graph.add_edge("attachment", "extractor")
-    graph.add_edge("extractor", "judge")
+    graph.add_edge("attachment", "search")
+    graph.add_edge("search", "extractor")
+    graph.add_conditional_edges("extractor", after_extractor, {"more_to_find": "search", "read": "judge"})
     graph.add_conditional_edges(
-        "judge", after_judge, {"mistake": "correction", "unconfirmed": "second_reading", "done": END}
+        "judge",
+        after_judge,
+        {"mistake": "correction", "open_labels": "label_judge", "unconfirmed": "second_reading", "done": END},
     )
     graph.add_edge("correction", "judge")
+    graph.add_edge("label_judge", "judge")
     graph.add_edge("second_reading", "judge")
     return graph.compile(name="read_document")
 
@@ -49,4 +60,4 @@ def build(
     graph.add_conditional_edges("split", after_split, ["read_document"])
     graph.add_edge("read_document", "collect")
     graph.add_edge("collect", END)
-    return graph.compile(checkpointer, name="extract").with_config(max_concurrency=_DOCUMENTS_AT_ONCE)
+    return graph.compile(checkpointer, name="extract").with_config(max_concurrency=DOCUMENTS_AT_ONCE)

@@ -21,7 +21,7 @@ def test_python_examples_run(name, server, monkeypatch):
     monkeypatch.setenv("DOCJURY_BASE_URL", server.url)
     monkeypatch.setattr("docjury.nodes.mact.tools._registered", {})
     monkeypatch.chdir(ROOT)
-    server.script["extractor"] = {}
+    server.script["extractor"] = {"invoice_number": "A-1", "date": "2026-03-14", "total": "1,245.50"}
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text(), flags=re.S):
         sent = len(server.requests)
         exec(example, {"__name__": "example"})

@@ -128,7 +128,8 @@ class _Loader:
         if page_range and await asyncio.to_thread(lambda: page_store().collection(source["sha256"])):
             raise InputError("Pages can be named for one document only. Leave them out, or give one file.")
         pages = parse_pages(None if page_range == "" else page_range, source["pages"])
-        settings = await fitted_to_server(settings)
+        if self.task is _question or settings.extract.model:
+            settings = await fitted_to_server(settings)
         fits = pages if len(pages) <= settings.limits["pages_per_prompt"] else []
         return {
             **task,

@@ -1,1 +1,1 @@
-"""`extract`: a record from two readers, judged by its own sums."""
+"""`extract`: a model reads the record, and the page proves it."""

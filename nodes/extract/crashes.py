@@ -7,8 +7,8 @@ from functools import wraps
 from langgraph.errors import GraphBubbleUp
 
 from docjury.errors import DocjuryError, DocumentError, PasswordNeeded
-from docjury.extraction.types import Part
-from docjury.nodes.extract.state import DocumentState
+from docjury.nodes.extract.state import DocumentState, is_of_another_version
+from docjury.readers.splitting import Part
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import Agent
 from docjury.runtime.state import Update
@@ -37,6 +37,8 @@ def split_around_crashes(pages: Sequence[int], split: Callable[[Iterator[int]], 
         try:
             found, crash, rest = split(untouched), None, []
         except Exception as error:
+            if len(pages) == 1:  # The document's own steps will meet the same error, and say so.
+                return [Part(pages=list(pages), doubt=None)]
             after = list(untouched)
             *before, page = rest[: max(1, len(rest) - len(after))]
             crash = f"Page {page} may belong to a document beside it. {crash_in('split', error)}"
@@ -53,6 +55,8 @@ def contained(work: Agent) -> Agent:
 
     @wraps(work)
     async def run(state: DocumentState, context: AgentContext) -> Update:
+        if is_of_another_version(state):
+            return {}
         try:
             return await work(state, context)
         except Exception as error:

@@ -1,7 +1,7 @@
 """The steps that concern the whole file: its schema, its documents, and their records together."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from langgraph.types import Send
@@ -10,13 +10,12 @@ from docjury.decisions.applying import split_decided
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import PageText
 from docjury.errors import InputError
-from docjury.extraction import splitting
-from docjury.extraction.duplicates import Duplicates
-from docjury.extraction.types import Part
 from docjury.nodes.common.cite import about_the_run, as_text
 from docjury.nodes.common.load import within_root
 from docjury.nodes.extract.crashes import split_around_crashes
-from docjury.nodes.extract.state import ExtractState, schema_of
+from docjury.nodes.extract.state import ExtractState, schema_of, unread_document
+from docjury.readers import splitting
+from docjury.records.duplicates import Duplicates
 from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
@@ -24,7 +23,9 @@ from docjury.runtime.doubts import record_lines
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import agent
 from docjury.runtime.state import Allowance, Update, settings_of
+from docjury.runtime.workspace import Workspace
 from docjury.schemas.loading import BUILT_IN, load_schema
+from docjury.schemas.model import Schema
 
 
 def task_of(state: ExtractState, typed: str, confined: bool) -> Update:
@@ -41,22 +42,33 @@ def after_load(state: ExtractState) -> Literal["loaded", "bad_input"]:
     return "bad_input" if state["refusal"] else "loaded"
 
 
-@agent()
-async def split(state: ExtractState, context: AgentContext) -> Update:
-    pages = parse_pages(state["page_range"], state["source"]["pages"])
-    starts = await asyncio.to_thread(split_decided, state["source"]["sha256"], state["run_schema"]["name"])
-    if starts is not None or len(pages) == 1 or not context.settings.extract.split:
-        return {"parts": splitting.split_at(pages, starts or ())}
+def parts_of(
+    space: Workspace, sha: str, schema: Schema, pages: Sequence[int], on_page: Callable[[int], None]
+) -> list[splitting.Part]:
+    """A file's documents, as a person has decided or else as its pages show. This may run OCR."""
+    starts = split_decided(sha, schema.name)
+    if starts is not None or not space.settings.extract.split:
+        return splitting.split_at(pages, starts or ())
 
     def text(page: int) -> PageText:
-        read = context.space.store.text(state["source"]["sha256"], page)
-        context.emit({"progress": "Reading pages", "done": pages.index(page) + 1, "total": len(pages)})
+        read = space.store.text(sha, page)
+        on_page(page)
         return read
 
-    def parts_of(some: Iterator[int]) -> list[Part]:
-        return splitting.split(schema_of(state), map(text, some), context.settings.locale)
+    return split_around_crashes(
+        pages, lambda some: splitting.split(schema, (text(page) for page in some), space.settings.locale)
+    )
 
-    return {"parts": await asyncio.to_thread(split_around_crashes, pages, parts_of)}
+
+@agent()
+async def split(state: ExtractState, context: AgentContext) -> Update:
+    sha, pages = state["source"]["sha256"], parse_pages(state["page_range"], state["source"]["pages"])
+
+    def on_page(page: int) -> None:
+        if pages[1:]:
+            context.emit({"progress": "Reading pages", "done": pages.index(page) + 1, "total": len(pages)})
+
+    return {"parts": await asyncio.to_thread(parts_of, context.space, sha, schema_of(state), pages, on_page)}
 
 
 def after_split(state: ExtractState) -> list[Send]:
@@ -68,12 +80,12 @@ def after_split(state: ExtractState) -> list[Send]:
         Send(
             "read_document",
             shared
+            | unread_document()
             | {
                 "index": index,
                 "part": part,
                 "shown": part["pages"],
-                "is_whole_file": len(part["pages"]) == state["source"]["pages"],
-                "corrections": 0,
+                "is_whole_file": len(part["pages"]) == state["source"]["pages"] and "region" not in part,
                 "allowance": Allowance(
                     calls=settings.budget.calls or 12 + 6 * len(part["pages"]),
                     seconds=settings.budget.seconds * pages,
@@ -84,12 +96,16 @@ def after_split(state: ExtractState) -> list[Send]:
     ]
 
 
+def _position(record: Mapping[str, Any]) -> tuple[list[int], float, float]:
+    left, top, *_ = record.get("region") or (0, 0)
+    return record["pages"], round(top, 1), left
+
+
 @agent(even_if_halted=True)
 async def collect(state: ExtractState, context: AgentContext) -> Update:
     duplicates = Duplicates(schema_of(state))
     records = [
-        duplicates.marked(one, one["document"]["name"])
-        for one in sorted(state["records"], key=lambda one: one["pages"])
+        duplicates.marked(one, one["document"]["name"]) for one in sorted(state["records"], key=_position)
     ]
     doubtful = [record for record in records if record["status"] == "needs_review"]
     cells = [cell for record in records for _, cell in Record.model_validate(record).cells()]

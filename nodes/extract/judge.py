@@ -1,132 +1,72 @@
-"""The judge, which is code: it merges the readings, runs the checks, and sends mistakes back."""
+"""The judge's step, which is code: it weighs the readings, and says what is worth one more call."""
 
 import asyncio
-from typing import Any, Literal
+from typing import Literal
 
-from docjury.documents.confirm import conflicts
-from docjury.documents.types import Evidence
-from docjury.extraction import judging
-from docjury.extraction.judging import Judgement
-from docjury.extraction.status import status_of
-from docjury.extraction.types import Draft
-from docjury.nodes.common.cite import counted
+from langgraph.types import Send
+
+from docjury.nodes.extract.confirming import open_labels, second_reader_of, to_confirm
+from docjury.nodes.extract.correction import to_send_back
 from docjury.nodes.extract.crashes import contained
-from docjury.nodes.extract.state import DocumentState, SentBack, document_of, schema_of
-from docjury.prompts import phrase
+from docjury.nodes.extract.judging import judged
+from docjury.nodes.extract.record import crashed_record, record_from
+from docjury.nodes.extract.shares import is_waiting, pages_read
+from docjury.nodes.extract.state import DocumentState, is_model_first, is_of_another_version, unread_document
+from docjury.records.record import Record
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
-from docjury.schemas.model import visible
-
-_MOST_MISTAKES = 6
-
-
-def _judgement(state: DocumentState, context: AgentContext) -> Judgement:
-    store, sha = context.space.store, state["source"]["sha256"]
-    document = document_of(state, store)
-
-    def pixels(place: Evidence) -> str | None:
-        found = conflicts(store, sha, document.texts[place["page"]], place["box"])
-        return next((conflict.read or "nothing" for conflict in found), None)
-
-    return judging.judge(
-        document,
-        state.get("draft") or Draft(fields={}, tables={}),
-        state["extracted"],
-        heeded=context.settings.extract.heed_model,
-        trusts_agreement=context.settings.trust_agreement,
-        pixels=pixels,
-        unread=state.get("doubt") if not set(state["part"]["pages"]) <= _seen(state) else None,
-    )
+from docjury.verify.findings import Judgement
+from docjury.verify.wording import checks_of
 
 
-def _seen(state: DocumentState) -> set[int]:
-    return {
-        page
-        for reading in state["extracted"]
-        if reading["given"] != "attachment"
-        for page in reading["pages"]
-    }
+async def _next_call(state: DocumentState, context: AgentContext, judgement: Judgement) -> Update:
+    """Corrections come first, so that no reader is ever told what a witness of its reading said."""
+    settings = context.settings.extract
+    if "second_shares" in state:
+        return {}
+    may_correct = "label_choices" not in state and len(state["told"]) < settings.corrections
+    if may_correct and (sent := await asyncio.to_thread(to_send_back, state, judgement)):
+        return {"sent_back": sent}
+    if not any(one.doubts for one in judgement.verdicts.values()):
+        return {}
+    may_choose = settings.label_judge and "label_choices" not in state
+    if may_choose and (asked := await asyncio.to_thread(open_labels, state, judgement)):
+        return {"open_labels": asked}
+    reader = await second_reader_of(context) if settings.second_reading else None
+    shares = await asyncio.to_thread(to_confirm, state, judgement, reader) if reader else []
+    return {"second_shares": shares} if shares else {}
 
 
-def _sent_back(state: DocumentState, context: AgentContext, judgement: Judgement) -> SentBack | None:
-    """A reader who looked again and saw the same has nothing to mend: the document is as it is printed."""
-    earlier, last = state["extracted"][:-1], next(reversed(state["extracted"]), None)
-    stood_firm = (
-        last
-        and last["given"] == "zoom"
-        and any((last["fields"], last["tables"]) == (one["fields"], one["tables"]) for one in earlier)
-    )
-    if stood_firm or not judgement.mistakes or state["corrections"] >= context.settings.extract.corrections:
-        return None
-    # One correction is about one page, or about all of a short document.
-    told = [(places[0]["page"] if (places := one.places) else 0, one) for one in judgement.mistakes]
-    is_short = len(state["part"]["pages"]) <= context.limits.pages_per_prompt
-    pages = list(dict.fromkeys(page for page, _ in told))
-    page = pages[state["corrections"] % len(pages)]
-    mistakes = [one for own, one in told if is_short or own == page][:_MOST_MISTAKES]
-    text = "\n".join(dict.fromkeys(phrase(one.phrase, **one.words) for one in mistakes))
-    return SentBack(text=text, places=[place for one in mistakes for place in one.places])
-
-
-def _record(state: DocumentState, context: AgentContext, judgement: Judgement) -> dict[str, Any]:
-    part, checks = state["part"], list(judgement.checks)
-    if part["doubt"]:
-        checks.append({"rule": "split", "outcome": "failed", "detail": part["doubt"]})
-    if crash := state.get("crash"):
-        checks.append({"rule": "reading", "outcome": "failed", "detail": crash})
-    elif (doubt := state.get("doubt")) and not set(part["pages"]) <= _seen(state):
-        checks.append({"rule": "model", "outcome": "failed", "detail": doubt})
-    record = {
-        "document": {**state["source"], "pages_read": part["pages"]},
-        "pages": part["pages"],
-        "schema": state["run_schema"]["name"],
-        "fields": judgement.fields,
-        "tables": judgement.tables,
-        "checks": checks,
-        "duplicate_of": None,
-        "usage": counted(state["usage"], context.ledger_entry()["elapsed"]),
-        "run_id": context.run_id or "",
-        "terms": judgement.terms,
-    }
-    return record | status_of(record)
-
-
-def _done(state: DocumentState, context: AgentContext, judgement: Judgement) -> Update:
-    read = [] if state.get("crash") else state["part"]["pages"]
-    return {"records": [_record(state, context, judgement)], "pages_read": read}
+def _done(record: Record) -> Update:
+    return {"records": [record.model_dump(mode="json")], "pages_read": record.document.pages_read}
 
 
 @contained
 async def _judge(state: DocumentState, context: AgentContext) -> Update:
-    judgement = await asyncio.to_thread(_judgement, state, context)
-    settings = context.settings
-    may_ask = settings.extract.model and not state.get("halted")
-    mistake = _sent_back(state, context, judgement) if may_ask else None
-    may_confirm = (
-        settings.extract.second_reading and settings.trust_agreement and settings.page_text is not False
-    )
-    is_first = not any(reading["given"] == "text" for reading in state["extracted"])
-    unconfirmed = (
-        sorted(judgement.unwitnessed) if may_ask and may_confirm and is_first and not mistake else []
-    )
-    update = {"checks": judgement.checks, "mistake": mistake, "unconfirmed": unconfirmed}
-    if mistake or unconfirmed:
-        return update
-    return update | _done(state, context, judgement)
+    judgement = await asyncio.to_thread(judged, state)
+    may_ask = is_model_first(state) and pages_read(state["shares"]) and not state.get("halted")
+    call = await _next_call(state, context, judgement) if may_ask else {}
+    checks = {"checks": [check.model_dump(mode="json") for check in checks_of(judgement)]}
+    return checks | (call or _done(await asyncio.to_thread(record_from, state, context, judgement)))
 
 
 @agent(even_if_halted=True)
 async def judge(state: DocumentState, context: AgentContext) -> Update:
-    """A document that cannot be judged still gets its record, with every field left to a person."""
-    update = await _judge(state, context)
-    if not (crash := update.get("crash")):
-        return update
-    schema = schema_of(state)
-    fields = {name: judging.blank_cell(crash) for name in visible(schema.fields)}
-    blank = Judgement(fields, {name: [] for name in schema.tables}, {}, [])
-    return update | {"mistake": None, "unconfirmed": []} | _done(state | {"crash": crash}, context, blank)
+    if is_of_another_version(state):
+        return unread_document() | {"halted": False}
+    update: Update = {"sent_back": None, "open_labels": None} | await _judge(state, context)
+    return update | (_done(crashed_record(state, context, update["crash"])) if update.get("crash") else {})
 
 
-def after_judge(state: DocumentState) -> Literal["mistake", "unconfirmed", "done"]:
-    return "mistake" if state["mistake"] else "unconfirmed" if state["unconfirmed"] else "done"
+def after_judge(state: DocumentState) -> Literal["mistake", "open_labels", "unconfirmed", "done"] | Send:
+    """A document that an earlier version left half read is begun again. A `Send` needs no edge."""
+    if state.get("records"):
+        return "done"
+    if state.get("sent_back"):
+        return "mistake"
+    if state.get("open_labels"):
+        return "open_labels"
+    if any(map(is_waiting, state.get("second_shares", ()))):
+        return "unconfirmed"
+    return Send("geometry", state)

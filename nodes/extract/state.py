@@ -1,7 +1,8 @@
 """What `extract` knows of a file, and of each document in it."""
 
 import operator
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
@@ -10,13 +11,18 @@ from langgraph.graph import add_messages
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
-from docjury.documents.store import PageStore
-from docjury.documents.types import Evidence
-from docjury.extraction.document import Document
-from docjury.extraction.lessons import Lesson
-from docjury.extraction.types import Draft, Part, Reading
-from docjury.runtime.state import DocumentInput, Ledger, PagesInput, State, Work
+from docjury.documents.store import PageStore, page_store
+from docjury.documents.types import Box, Evidence, clipped
+from docjury.layout.page import Page, Pages
+from docjury.nodes.extract.shares import Share, needs_a_search, pages_read
+from docjury.readers.regions import within
+from docjury.readers.splitting import Part, texts_of
+from docjury.runtime.state import DocumentInput, Ledger, PagesInput, State, Update, Work, settings_of
 from docjury.schemas.model import Schema
+from docjury.verify.judge import Judge
+from docjury.verify.stored import pixels_of
+
+DOCUMENTS_AT_ONCE = 16
 
 SchemaInput = Annotated[
     Any,
@@ -46,10 +52,22 @@ class ExtractState(State, DocumentOutput, total=False):
 
 
 class SentBack(TypedDict):
-    """A judge's mistake, for the extractor."""
+    """Mistakes in one share of the model's reading."""
 
-    text: str
+    share: int
+    mistakes: list[str]
+    quotes: list[str]
+    """What those quote of the page."""
     places: list[Evidence]
+    was_kept: bool
+    """Whether the reading that came back took the earlier one's place."""
+
+
+class OpenLabels(TypedDict):
+    """A question for the label judge."""
+
+    wanted: dict[str, str]
+    labels: list[str]
 
 
 class DocumentState(Work, DocumentOutput, total=False):
@@ -57,34 +75,77 @@ class DocumentState(Work, DocumentOutput, total=False):
     index: int
     part: Part
     is_whole_file: bool
-    lessons: list[Lesson]
-    """What corrections of the issuer's other documents taught."""
-    draft: Draft
-    """What code read from the geometry."""
-    extracted: Annotated[list[Reading], operator.add]
-    """What the model and the attachment gave, in order."""
-    checks: list[dict[str, str]]
-    mistake: SentBack | None
-    corrections: int
+    taught: dict[str, str]
+    """The labels that people pointed at on the issuer's other documents."""
+    by_geometry: dict[str, Any]
+    by_attachment: dict[str, Any]
+    shares: list[Share]
+    """The model's reading, call by call."""
+    search_round: int
+    may_search_on: bool
+    checks: list[dict[str, Any]]
+    sent_back: SentBack | None
+    told: list[SentBack]
+    open_labels: OpenLabels | None
+    label_choices: dict[str, str | None]
+    """Absent until the label judge is asked."""
+    second_shares: list[Share]
+    """Absent until a second reading is asked for."""
     crash: str
     """Which step failed on this document, and how."""
-    unconfirmed: list[int]
-    """The pages that are to get a second reading."""
+
+
+def unread_document() -> Update:
+    return {"shares": [], "search_round": 0, "told": []}
+
+
+def is_of_another_version(state: DocumentState) -> bool:
+    """Whether 0.2.0 began the document. It kept its readings in another form."""
+    return "told" not in state
 
 
 def schema_of(state: DocumentState | ExtractState) -> Schema:
     return Schema.model_validate(state["run_schema"])
 
 
-@lru_cache(4)
-def _document(
-    store: PageStore, sha: str, pages: tuple[int, ...], schema: str, locale: str | None
-) -> Document:
-    return Document(Schema.model_validate_json(schema), [store.text(sha, page) for page in pages], locale)
+def is_model_first(state: DocumentState) -> bool:
+    """Whether the model's reading is the record, and not that of the page's geometry."""
+    settings = settings_of(state).extract
+    return settings.model and (settings.heed_model or not settings.geometry)
 
 
-def document_of(state: DocumentState, store: PageStore) -> Document:
+def is_searched(state: DocumentState) -> bool:
+    room = state["run_settings"]["limits"]["pages_per_prompt"]
+    return is_model_first(state) and needs_a_search(schema_of(state), len(state["part"]["pages"]), room)
+
+
+def _unlocked(state: DocumentState) -> tuple[PageStore, str]:
+    store, sha = page_store(), state["source"]["sha256"]
+    store.unlock(sha, None)
+    return store, sha
+
+
+def pages_of(state: DocumentState, numbers: Sequence[int]) -> list[Page]:
     """This may run OCR."""
-    pages, locale = tuple(state["part"]["pages"]), state["run_settings"].get("locale")
-    store.unlock(state["source"]["sha256"], None)
-    return _document(store, state["source"]["sha256"], pages, schema_of(state).model_dump_json(), locale)
+    store, sha = _unlocked(state)
+    return list(map(Page, texts_of(state["part"] | {"pages": list(numbers)}, partial(store.text, sha))))
+
+
+@lru_cache(DOCUMENTS_AT_ONCE)
+def _judge(
+    store: PageStore, sha: str, pages: tuple[int, ...], region: Box | None, schema: str, locale: str | None
+) -> Judge:
+    texts = (store.text(sha, page) for page in pages)
+    own = Pages((within(text, region) if region else text for text in texts), locale)
+    return Judge(Schema.model_validate_json(schema), own, pixels_of(store, sha))
+
+
+def region_of(state: DocumentState) -> Box | None:
+    return clipped(state["part"]["region"]) if "region" in state["part"] else None
+
+
+def judge_of(state: DocumentState) -> Judge:
+    """Of a document that is searched, it knows only the pages that were read. This may run OCR."""
+    pages = pages_read(state["shares"]) if is_searched(state) else state["part"]["pages"]
+    schema, locale = schema_of(state).model_dump_json(), state["run_settings"].get("locale")
+    return _judge(*_unlocked(state), tuple(pages), region_of(state), schema, locale)

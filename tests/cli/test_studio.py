@@ -77,7 +77,7 @@ def test_a_folder_a_sweep_a_follow_up_and_an_extraction(studio, server, invoice,
     (tmp_path / "files").mkdir()
     text_pdf(tmp_path / "files/a.pdf", [["The total of the parts is due in time."]] * 20)
     text_pdf(tmp_path / "files/b.pdf", [["Letter"], [f"Owed: {TOTAL}"]])
-    server.script = needing([22], TOTAL) | {"extractor": {}}
+    server.script = needing([22], TOTAL) | {"extractor": {"total": TOTAL}, "label_judge": {}}
     client = get_sync_client(url=studio, api_key=None)
     thread = client.threads.create()["thread_id"]
     state = client.runs.wait(thread, "auto", input={"document": "files", "question": QUESTION})

@@ -142,3 +142,18 @@ FAULTS = ("drops a row", "doubles a row", "swaps two columns", "misreads a digit
 
 def is_correction(request):
     return "An earlier reading was checked" in request.text
+
+
+def choosing(**labels):
+    """A label judge that picks for each key the first label that has the given text, and else none."""
+
+    def pick(name, options):
+        return next((one for one in options if name in labels and labels[name] in one), "none")
+
+    def reply(request):
+        if request.choices:
+            return pick(next((name for name in labels if f'"{name}"' in request.text), ""), request.choices)
+        asked = request.body["response_format"]["json_schema"]["schema"]["properties"]
+        return {name: pick(name, one["enum"]) for name, one in asked.items()}
+
+    return reply

@@ -49,9 +49,9 @@ def break_at(monkeypatch, name, is_hit, error):
 @pytest.mark.parametrize(
     ("name", "is_hit"),
     [
-        ("docjury.nodes.extract.witnesses.read_geometry", lambda document, *_: 3 in document.pages),
-        ("docjury.nodes.extract.request.fields_and_tables", lambda _, reply: "A-1003" in reply.values()),
-        ("docjury.extraction.judging.judge", lambda document, *_: 3 in document.pages),
+        ("docjury.nodes.extract.witnesses.read_geometry", lambda _, pages, *more: 3 in pages.by_number),
+        ("docjury.nodes.extract.asking.as_reading", lambda _, reply, blank: "A-1003" in reply.values()),
+        ("docjury.verify.judge.Judge.judge", lambda judge, *_: 3 in judge.pages.by_number),
     ],
     ids=["geometry", "extractor", "judge"],
 )
@@ -86,5 +86,5 @@ def test_a_chat_states_each_records_doubt(server, tmp_path):
     lines, server.script["extractor"] = bills.invoice(total="198.60")
     start = {"document": bills.pdf(tmp_path / "bill.pdf", lines), "messages": [("user", "invoice")]}
     text = graph.build(settings={"base_url": server.url}).invoke(start)["messages"][-1].content
-    assert text.strip().startswith("Page(s) 1: In doubt, and needs review: subtotal + tax = total failed")
-    assert "total: 198.60 EUR (in doubt: The check" in text
+    assert text.strip().startswith("Page(s) 1: In doubt, and needs review: The subtotal, 164.00, plus")
+    assert "total: 198.60 (in doubt: The subtotal" in text

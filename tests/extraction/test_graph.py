@@ -1,6 +1,7 @@
-"""The `extract` graph, with readers that are right and readers that are not."""
+"""The `extract` graph: whose reading is the record, and the ways in."""
 
 import datetime
+import json
 from decimal import Decimal
 
 import pytest
@@ -10,125 +11,112 @@ from pydantic import BaseModel
 import docjury
 from docjury.graphs import extract as graph
 from tests.extraction import bills
-from tests.samples import stream, text_picture
+from tests.extraction.records import LINES, ROWS, TRUE, failed, keys_asked, roles
+from tests.samples import stream
 from tests.scripted_server import Fail, Say
-
-LINES, TRUE = bills.invoice()
-ROWS = [
-    {"description": "Mooring rope", "quantity": "4", "unit_price": "12.50", "amount": "50.00"},
-    {"description": "Brass shackle", "quantity": "10", "unit_price": "3.20", "amount": "32.00"},
-    {"description": "Deck paint", "quantity": "2", "unit_price": "41.00", "amount": "82.00"},
-]
-
-
-def failed(record):
-    return {check.rule: check.detail for check in record.checks if check.outcome == "failed"}
-
-
-def scan(path, lines):
-    text_picture(lines).save(path)
-    return path
 
 
 def test_a_clean_invoice_costs_one_call_and_has_every_cell_boxed(extract, server):
     record = extract(LINES, TRUE)
     assert (record.status, record.usage.calls, record.values["line_items"]) == ("answered", 1, ROWS)
     assert (record.fields["total"].value, record.fields["date"].value) == ("196.80", "2026-03-14")
-    assert record.fields["iban"].status == "not_found"
+    assert (record.fields["total"].basis, record.fields["iban"].status) == ("proof", "not_found")
     assert all(cell.answer in cell.evidence[0].quote for _, cell in record.cells() if cell.answer)
-    assert record.values["taxes"] == [{"rate": "20", "amount": "32.80"}]
     (request,) = server.requests
-    assert (request.role, "HS-2041" in request.text) == ("extractor", False)
-    asked = request.body["response_format"]["json_schema"]["schema"]["properties"]
-    assert set(asked) == {*record.fields, "line_items", "taxes"}
+    assert (request.role, request.images, "HS-2041" in request.text) == ("extractor", 1, False)
+    assert set(keys_asked(request)) == {*record.fields, "line_items", "taxes"}
 
 
-@pytest.mark.parametrize("scanned", [False, True], ids=["text", "scan"])
-@pytest.mark.parametrize("fault", bills.FAULTS)
-def test_a_stubborn_readers_fault_is_mended(extract, tmp_path, fault, scanned):
-    record = extract(scan(tmp_path / "scan.png", LINES) if scanned else LINES, bills.with_fault(TRUE, fault))
-    assert (record.values["line_items"], record.values["total"], failed(record)) == (ROWS, "196.80", {})
-    assert record.status == ("needs_review" if scanned and fault == "drops a row" else "answered")
+def test_the_models_null_is_the_record_although_code_reads_a_value(extract):
+    lines = [*LINES, "Tax ID: DE136695976"]
+    assert extract(lines, {}, settings={"extract.model": False}).values["vendor_tax_id"] == "DE136695976"
+    record = extract(lines, TRUE | {"vendor_tax_id": None, "line_items": TRUE["line_items"][:2]})
+    assert (record.data["vendor_tax_id"], record.values["line_items"]) == (None, ROWS[:2])
+    assert record.status == "needs_review"
 
 
-def test_a_row_that_was_left_out_is_sent_back_with_a_zoom(extract, server, tmp_path):
-    record = extract(scan(tmp_path / "scan.png", LINES), [bills.with_fault(TRUE, "drops a row"), TRUE])
-    assert (record.status, record.usage.calls, server.requests[1].images) == ("answered", 2, 2)
-    assert "Row 2 of line_items is printed" in server.requests[1].text
+def test_a_cell_may_be_typed_or_an_object_and_keys_may_be_left_out(extract):
+    reply = {
+        "invoice_number": {"value": "HS-2041", "label": "Invoice number", "page": 1},
+        "date": "2026-03-14",
+        "total": {"value": 196.8, "printed": "196.80 EUR"},
+        "iban": "N/A",
+        "line_items": [{"amount": 50, "quantity": {"value": "4"}}, {"amount": None}],
+    }
+    record = extract(LINES, reply, settings={"extract.corrections": 0})
+    assert {name: record.data[name] for name in reply} == {
+        **{"invoice_number": "HS-2041", "date": "2026-03-14", "total": 196.8, "iban": None},
+        "line_items": [{"amount": 50, "quantity": 4}],
+    }
+    assert record.readings[0].citations["/invoice_number"].label == "Invoice number"
+    assert record.fields["invoice_number"].status == record.fields["date"].status == "answered"
 
 
-@pytest.mark.parametrize("scanned", [False, True], ids=["text", "scan"])
-@pytest.mark.parametrize("reader", ["copies it", "mends it", "mends it when told"])
-def test_a_wrong_total_is_reported_as_printed(extract, tmp_path, reader, scanned):
-    lines, printed = bills.invoice(total="198.60")
-    replies = {"copies it": [printed], "mends it": [TRUE], "mends it when told": [printed, TRUE]}[reader]
-    record = extract(scan(tmp_path / "scan.png", lines) if scanned else lines, replies)
-    assert (record.status, record.fields["total"].value, record.fields["total"].status) == (
-        "needs_review",
-        "198.60",
-        "needs_review",
-    )
-    assert failed(record) == {"subtotal + tax = total": "164.00 + 32.80 is not 198.60"}
-    assert record.fields["subtotal"].status == "answered"
-
-
-@pytest.mark.parametrize("most", [0, 1, 3])
-def test_corrections_are_capped(extract, server, most):
-    lines, printed = bills.invoice(total="198.60")
-    extract(
-        lines,
-        [printed | {"total": f"19{digit}.60"} for digit in range(7)],
-        settings={"extract.corrections": most},
-    )
-    assert list(map(bills.is_correction, server.requests)) == [False] + [True] * most
-
-
-def test_a_value_under_another_label_is_never_answered(extract):
-    record = extract(
-        [*LINES, "Delivery date: 2 March 2026"], TRUE | {"due_date": "2 March 2026", "order_number": "PO-9"}
-    )
-    assert (record.fields["due_date"].status, record.fields["order_number"].status) == ("needs_review",) * 2
-    assert "Delivery date" in record.fields["due_date"].reason
-
-
-def test_what_no_label_names_takes_a_second_reading(extract, server):
-    lines, reply = [*LINES, "Our file: K-7731"], TRUE | {"order_number": "K-7731"}
-    record = extract(lines, reply)
-    assert (record.status, record.usage.calls, "K-7731" in server.requests[1].text) == ("answered", 2, True)
-    assert (
-        extract(lines, reply, settings={"trust_agreement": False}).fields["order_number"].status
-        == "needs_review"
+def test_a_nested_schema_reaches_the_model_and_keeps_its_shape(extract, server):
+    crew = {"type": "array", "items": {"type": "string"}}
+    vessel = {"type": "object", "properties": {"berth": {"type": "string"}, "crew": crew}}
+    paid = {"type": "boolean", "description": "Whether the harbour dues are settled"}
+    schema = {
+        "type": "object",
+        "properties": {"vessel": vessel, "paid": paid, "tide": {"enum": ["high", "low"]}},
+    }
+    reply = '{"vessel": {"berth": 1.10, "crew": ["Ann Ray", "Bo Lind"]}, "paid": true, "tide": "low"}'
+    record = extract(["Berth: 1.10", "Crew: Ann Ray, Bo Lind", "Paid: yes", "Tide: low"], reply, schema)
+    assert record.data == json.loads(reply.replace("1.10", '"1.10"'))
+    assert all(
+        words in server.requests[0].text for words in ("harbour dues", '"high", "low"', "true or false")
     )
 
 
-def test_a_failed_model_is_never_an_answer(extract):
-    record = extract(LINES, Say('{"vendor": ', finish="length"))
-    assert (record.status, record.fields["iban"].status, record.fields["total"].value) == (
-        "needs_review",
-        "needs_review",
-        "196.80",
-    )
+@pytest.mark.parametrize("reply", [Say('{"vendor": ', finish="length"), "I cannot read this."])
+def test_a_failed_model_is_never_an_answer(extract, reply):
+    record = extract(LINES, reply)
+    assert {record.status, *(cell.status for cell in record.fields.values())} == {"needs_review"}
+    assert (record.values, record.document.pages_read) == ({"line_items": [], "taxes": []}, [])
+    assert failed(record)["model"].startswith("Page 1 was not read. The extractor's reply was")
 
 
-def test_either_reader_can_be_switched_off(extract, server):
-    assert extract(LINES, TRUE, settings={"extract.model": False}).values["line_items"] == ROWS
-    assert not server.requests
+def test_the_model_reads_without_geometry(extract):
     alone = extract(LINES, TRUE, settings={"extract.geometry": False})
-    assert (alone.values["line_items"], alone.fields["total"].status) == (ROWS, "answered")
+    assert (alone.values["line_items"], alone.status) == (ROWS, "answered")
 
 
-def test_a_long_statement_is_read_page_by_page(extract, tmp_path):
-    pages, records = bills.statement(3)
-    file = bills.pdf(tmp_path / "statement.pdf", *pages, edges=bills.STATEMENT_EDGES)
-    record = extract(file, lambda request: records[bills.pages_in(request)[0] - 1], "statement")
-    amounts = [Decimal(row["amount"]) for row in record.values["line_items"]]
-    assert (record.status, record.usage.calls, len(amounts), amounts[:2]) == (
+def test_code_alone_asks_no_server_through_any_way_in(server, command, tmp_path):
+    file, options = bills.pdf(tmp_path / "bill.pdf", LINES), {"base_url": server.url, "extract.model": False}
+    flags = ["--schema", "invoice", "--set", "extract.model=false"]
+    assert docjury.extract(file, "invoice", settings=options).values["line_items"] == ROWS
+    state = graph.build(settings=options).invoke({"document": file, "schema": "invoice"})
+    assert state["result"]["records"][0]["data"]["total"] == 196.8
+    for kept in (0, 1):
+        done = docjury.extract_batch(file, "invoice", tmp_path / "out.jsonl", settings=options)
+        assert (next(iter(done))["fields"]["total"]["value"], done.kept) == ("196.80", kept)
+    assert command("extract", file, *flags, "--base-url", server.url)[0] == 0
+    assert command("extract", file, *flags, "--profile", "gpu", "--out", "own.csv")[0] == 0
+    assert server.connections == 0
+
+
+def test_a_model_that_is_not_heeded_is_only_a_witness(extract, server):
+    wrong = TRUE | {"total": "164.00", "line_items": []}
+    record = extract(LINES, wrong, settings={"extract.heed_model": False})
+    assert (record.status, record.values["total"], record.values["line_items"]) == (
         "answered",
-        3,
-        90,
-        [30, Decimal("-10.37")],
+        "196.80",
+        ROWS,
     )
-    assert Decimal("5000") + sum(amounts) == Decimal(record.values["closing_balance"])
+    assert ([one.source for one in record.readings], roles(server)) == (["geometry", "model"], ["extractor"])
+
+
+def test_two_receipts_on_one_sheet_are_each_shown_alone(server, tmp_path):
+    def till(shop, number, total):
+        return [shop, f"Receipt no: {number}", "Date: 14 March 2026", f"Coffee {total}", f"Total {total}"]
+
+    lines = [*till("Quay Cafe", "1001", "4.20"), *[""] * 8, *till("Dock Bakery", "2002", "7.80")]
+    server.script["extractor"] = {}
+    records = docjury.extract_all(bills.pdf(tmp_path / "two.pdf", lines), "receipt", base_url=server.url)
+    assert [(one.pages, one.duplicate_of) for one in records] == [([1], None)] * 2
+    assert records[0].region[3] <= records[1].region[1]
+    first_calls = [one for one in server.requests if not bills.is_correction(one)]
+    assert len({str(one.parts[1]) for one in first_calls if one.images == 1}) == 2
 
 
 def test_a_file_of_several_invoices(server, tmp_path):
@@ -179,7 +167,7 @@ def test_an_attached_einvoice_is_a_witness(extract, tmp_path):
     )
     other = extract(with_attachment(tmp_path / "other.pdf", "296.80"), TRUE)
     assert (other.fields["total"].value, other.fields["total"].status) == ("196.80", "needs_review")
-    assert "296.80 in the attachment" in failed(other)["attachment = page"]
+    assert ("attachment = page" in failed(other), other.fields["total"].rival.value) == (True, "296.8")
     unsafe = extract(with_attachment(tmp_path / "unsafe.pdf", "&a;", '<!DOCTYPE x [<!ENTITY a "1">]>'), TRUE)
     assert "was not used" in docjury.show(unsafe.run_id).result.notes[0]
 
@@ -213,8 +201,12 @@ def test_a_run_can_be_shown_resumed_and_forked(extract, server, tmp_path, monkey
     )
     run = docjury.show(result.run_id, html=tmp_path / "run.html")
     assert run.step(4).scope == "document 1" and "Brass shackle" in (tmp_path / "run.html").read_text()
-    forked = docjury.fork(result.run_id, 4, {"extracted.0.fields.invoice_number": "20"})
-    assert forked.records[0].fields["invoice_number"].value == "HS-2041"
+    forked = docjury.fork(
+        result.run_id,
+        4,
+        {"shares.0.reading.data.invoice_number": "20", "run_settings.extract.corrections": 0},
+    )
+    assert (forked.records[0].fields["invoice_number"].value, forked.status) == ("20", "needs_review")
 
 
 def test_it_is_a_plain_graph_that_starts_each_file_clean(server, tmp_path):

@@ -13,9 +13,9 @@ from tests.extraction import bills
 
 
 @pytest.fixture
-def folder(tmp_path, server):
-    """Code can read these alone, so the model finds nothing."""
-    server.script["extractor"] = {}
+def folder(tmp_path, monkeypatch):
+    """Code can read these alone."""
+    monkeypatch.setenv("DOCJURY_EXTRACT__MODEL", "false")
     bills.pdf(tmp_path / "in/1.pdf", bills.invoice("00417", [("=1+1 rope", 4, "12.50")])[0])
     bills.pdf(tmp_path / "in/2.pdf", bills.invoice("00418", total="198.60")[0])
     shutil.copy(tmp_path / "in/1.pdf", tmp_path / "in/3.pdf")
@@ -41,7 +41,7 @@ def test_a_workbook(command, server, folder, tmp_path):
         60,
     ]
     assert (
-        "is not 198.60" in wrong["total"].comment.text
+        "but the total is 198.60" in wrong["total"].comment.text
         and wrong["total"].fill.fgColor.rgb != first["total"].fill.fgColor.rgb
     )
     assert (copy["duplicate_of"].value, torn["status"].value) == ("in/1.pdf", "failed")

@@ -169,9 +169,7 @@ def test_a_statement_that_is_cut_off_is_answered_whole(server, tmp_path):
     server.script["extractor"] = writer(lambda _: true | {"currency": "EUR"}, 1200)
     record = docjury.extract(file, "statement", base_url=server.url)
     assert (record.status, record.usage.calls) == ("answered", 3)
-    assert "30 printed row(s) are in the record, and both readers found 30 of them" in [
-        one.detail for one in record.checks
-    ]
+    assert len(record.tables["line_items"]) == 30
 
 
 @pytest.mark.parametrize(

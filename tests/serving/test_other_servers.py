@@ -115,7 +115,7 @@ async def test_a_model_whose_thinking_cannot_be_turned_off_gets_room_for_it():
 @pytest.mark.parametrize("kind", [OllamaWithAThinkingTag, OllamaThatDelaysItsFormat])
 def test_a_record_that_ollama_files_as_thinking_is_extracted(kind, invoice):
     with kind({"extractor": {"total": TOTAL}}, model="qwen3-vl:latest") as server:
-        settings = {"extract.geometry": False}
+        settings = {"extract.geometry": False, "extract.label_judge": False}
         record = docjury.extract(invoice, "invoice", base_url=server.url, model="qwen3-vl", settings=settings)
     assert record.fields["total"].answer == TOTAL
 

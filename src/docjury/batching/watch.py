@@ -36,7 +36,9 @@ class Watch:
     async def answered(self, *, by_a_model: bool) -> str | None:
         """The key of the weights that gave the answer."""
         self._failing.clear()
-        weights = weights_key(await self._client.weights()) if by_a_model else None
+        if not by_a_model:
+            return None
+        weights = weights_key(await self._client.weights())
         self._weights = self._weights or weights
         if await self._client.models() != self._models or weights != self._weights:
             raise ModelUnavailable("The server has changed its model, so the rows would mix two models.")

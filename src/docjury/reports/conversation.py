@@ -6,12 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from docjury.nodes.mact.transcript import observations
+from docjury.reports.extraction import Line, extraction_lines
 from docjury.reports.text import as_json
 from docjury.run_store.steps import Step
 from docjury.runtime.messages import numbered
-
-Line = tuple[str, str | None]
-"""A label, which may be empty, and its text."""
 
 _SIDES = {
     **dict.fromkeys(("challenger", "antithesis"), "against"),
@@ -97,37 +95,12 @@ def _mact(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
                 yield f"Path {path['index'] + 1}", f"{path['answer'] or 'no answer'} ({marks})"
 
 
-def _extract(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
-    if node == "split":
-        yield (
-            "Documents",
-            "; ".join(f"page(s) {', '.join(map(str, part['pages']))}" for part in said["parts"]),
-        )
-    elif node == "geometry":
-        yield (
-            "",
-            ", ".join(f"{name}: {found[0]['answer']}" for name, found in said["draft"]["fields"].items()),
-        )
-        yield from (
-            (name, f"{len(ways[0])} row(s)") for name, ways in said["draft"]["tables"].items() if ways
-        )
-    elif node == "judge":
-        yield from (
-            (check["rule"], check["outcome"]) for check in said["checks"] if check["outcome"] != "skipped"
-        )
-        yield "Sent back", said["mistake"] and said["mistake"]["text"]
-    elif said.get("extracted") and node != "collect":
-        reading = said["extracted"][-1]
-        yield "", ", ".join(f"{name}: {value}" for name, value in reading["fields"].items())
-        yield from ((name, f"{len(rows)} row(s)") for name, rows in reading["tables"].items())
-
-
 def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
     node = step.node
     if step.changed.get("halted"):
         yield "Stopped", said["doubt"]
     elif "run_schema" in said:
-        yield from _extract(node, said)
+        yield from extraction_lines(node, said)
     elif node in ("planner", "executor", "judge", "choose_path"):
         yield from _mact(node, said)
     elif node == "select_pages":

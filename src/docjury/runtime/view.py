@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from docjury.documents.types import PageSize, PageText
+from docjury.documents.types import Box, PageSize, PageText
 from docjury.plumbing.printing import one_line
 from docjury.prompts import phrase
 from docjury.runtime.messages import image_part, opening, section
@@ -34,6 +34,8 @@ class View:
     """For a sweep, which of `pages` get an image. A page counts as shown only with that, or with all its text."""
     bare: bool = False
     """Only the images and the role's words, for a model that was trained on a layout of its own."""
+    region: Box | None = None
+    """The part of each page that its image shows, for one of several documents on a sheet."""
 
 
 PAGES = View()
@@ -140,7 +142,10 @@ def compose(space: Workspace, state: Work, view: View, level: int, words: str) -
             _excerpts(space, state, pages, room - sum(map(len, texts.values())), view.rows) if room else {}
         )
     draw = space.store.image_as_saved if view.as_saved else space.store.image
-    images = [draw(state["source"]["sha256"], page, size) for page in imaged]
+    sha, region = state["source"]["sha256"], view.region
+    images = [
+        space.store.crop(sha, page, region, size) if region else draw(sha, page, size) for page in imaged
+    ]
     pages = sorted({*imaged, *texts})
     text = "\n".join(
         space.prompts.render("page_text", page=page, text=texts[page].replace("</page_text>", ""))

@@ -25,7 +25,15 @@ _MOST_ROOMS = 4
 """A reply that outgrows its pages by this factor, and the largest single reply too, is a loop."""
 _ITEMS_SHOWN = 3
 _FENCE = re.compile(r"\A\s*```\w*")
-_NUMBERS_AS_TEXT = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+
+
+class NumberText(str):
+    """A number of the JSON, as it was written."""
+
+
+_NUMBERS_AS_TEXT = json.JSONDecoder(
+    parse_float=NumberText, parse_int=NumberText, parse_constant=str, strict=False
+)
 
 
 @dataclass(frozen=True)

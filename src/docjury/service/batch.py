@@ -15,6 +15,7 @@ from docjury.batching.documents import contents_of
 from docjury.batching.engine import Batch, engine_for
 from docjury.batching.output import check_out, own_files
 from docjury.batching.plan import Command, digest_of
+from docjury.batching.progress import Progress
 from docjury.batching.questions import Question, Questions, read_questions
 from docjury.batching.staleness import Choices, weights_key
 from docjury.batching.watch import Watch
@@ -63,6 +64,15 @@ def _command(
         prune=prune,
         weights=weights,
     )
+
+
+async def _served_models(job: Job, space: Workspace, progress: Progress) -> dict[str, str]:
+    """Code alone asks no server. Rows of 0.2.0 have its models in their keys all the same, so those are kept."""
+    if job.calls_a_model:
+        return await space.client.models()
+    commands = (one for one in reversed(progress.about("commands") or []) if one["graph"] == job.graph)
+    by_code = (one["models"] for one in commands if not one["settings"]["extract"]["model"])
+    return dict(next(by_code, dict.fromkeys(ROLES, "none")))
 
 
 async def _served_weights(job: Job, space: Workspace) -> str | None:
@@ -123,12 +133,12 @@ async def _run_batch(
     async with engine_for(path, schema, space.page_size, password, tell, report=report) as engine:
         async with space.client.lease(), ray_workers(job, ray, wait) if ray else local_worker(job) as worker:
             weights = await _served_weights(job, space)
-            models = await space.client.models()
+            models = await _served_models(job, space, engine.progress)
             command = await in_daemon_thread(
                 lambda: _command(Choices(job, space, models), asked, found, prune, weights)
             )
             watch = Watch(space.client, models, wait, lambda notice: tell({"notice": notice}))
-            in_flight = in_flight if concurrency else await space.client.capacity()
+            in_flight = in_flight if concurrency or not job.calls_a_model else await space.client.capacity()
             work = Asking(job, asked, models, engine.progress, worker, watch, in_flight)
             await engine.run(replace(command, names_from=names_from), work)
         return await engine.finish()

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from docjury.decisions.applying import decided_records, split_decided
+from docjury.decisions.applying import decided_records
 from docjury.decisions.log import open_log
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
-from docjury.extraction.splitting import split, split_at
+from docjury.nodes.extract.file import parts_of
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
 from docjury.records.record import Record
@@ -30,23 +30,15 @@ from docjury.settings.sources import choose_settings, nest
 def _check_one(
     space: Workspace, source: DocumentInfo, schema: Schema, pages: str | Sequence[int] | None
 ) -> None:
-    chosen = parse_pages(pages, source["pages"])
-    if len(chosen) > 1 and space.settings.extract.split:
-        starts = split_decided(source["sha256"], schema.name)
-        parts = (
-            split_at(chosen, starts)
-            if starts
-            else split(
-                schema, (space.store.text(source["sha256"], page) for page in chosen), space.settings.locale
-            )
+    parts = parts_of(space, source["sha256"], schema, parse_pages(pages, source["pages"]), lambda page: None)
+    if len(parts) > 1:
+        page_claims.release(source["sha256"])
+        listed = ", ".join(str(part["pages"][0]) for part in parts[:10])
+        doubt = next((f" {part['doubt']}" for part in parts if part["doubt"]), "")
+        raise InputError(
+            f"{source['name']} holds {len(parts)} documents, which begin on pages {listed}.{doubt} Call "
+            'docjury.extract_all, choose one with pages=, or pass settings={"extract.split": False}.'
         )
-        if len(parts) > 1:
-            page_claims.release(source["sha256"])
-            listed = ", ".join(str(part["pages"][0]) for part in parts[:10])
-            raise InputError(
-                f"{source['name']} holds {len(parts)} documents, which begin on pages {listed}. Call "
-                'docjury.extract_all, choose one with pages=, or pass settings={"extract.split": False}.'
-            )
 
 
 def _decided(schema: Schema, result: Extraction) -> list[Record]:

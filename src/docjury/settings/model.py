@@ -108,6 +108,7 @@ class Extract(Group):
     geometry: bool = True
     model: bool = True
     attachment: bool = True
+    label_judge: bool = True
     second_reading: bool = True
     corrections: int = Field(3, ge=0, le=3)
     heed_model: bool = True

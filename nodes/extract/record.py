@@ -1,0 +1,111 @@
+"""A document's record: the judge's verdicts, and what only the graph knows, such as which pages nobody read."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from docjury.nodes.common.cite import counted
+from docjury.nodes.extract.shares import names_of, pages_read
+from docjury.nodes.extract.state import DocumentState, is_model_first, region_of, schema_of
+from docjury.records.claims import Claims
+from docjury.records.reading import Reading
+from docjury.records.record import Cell, Check, CheckKind, Document, Record, Usage
+from docjury.runtime.context import AgentContext
+from docjury.schemas.model import visible
+from docjury.schemas.sentences import spoken
+from docjury.verify.findings import Judgement
+from docjury.verify.wording import record_of, with_status
+
+_MOST_NAMES = 5
+
+
+def _failed(rule: str, kind: CheckKind, detail: str) -> Check:
+    return Check(rule=rule, outcome="failed", detail=detail, kind=kind)
+
+
+def _not_read(state: DocumentState, read: Collection[int]) -> str:
+    """Such as `Pages 2-4, 9 were not read`. Empty if all were."""
+    pages = [page for page in state["part"]["pages"] if page not in read]
+    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda one: one[1] - one[0]))
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return listed and (f"Pages {listed} were not read" if pages[1:] else f"Page {listed} was not read")
+
+
+def _pages_read(state: DocumentState, name: str | None = None) -> list[int]:
+    if is_model_first(state):
+        return pages_read(state["shares"], name)
+    return state["part"]["pages"] if state.get("by_geometry") else []
+
+
+def _gaps(state: DocumentState, judgement: Judgement) -> dict[str, str]:
+    """For each field or table of which nothing was found, the pages that may have it."""
+    claims = judgement.claims
+    empty = (
+        name
+        for name in names_of(judgement.schema)
+        if (claims.fields[name].is_empty if name in claims.fields else not claims.tables[name])
+    )
+    return {name: gap for name in empty if (gap := _not_read(state, _pages_read(state, name)))}
+
+
+def _reading_checks(state: DocumentState, gaps: Sequence[str]) -> Iterator[Check]:
+    unread = _not_read(state, _pages_read(state))
+    failed = [one for one in state["shares"] if one["fault"]] if is_model_first(state) else []
+    if crash := state.get("crash"):
+        yield _failed("reading", "unread", crash)
+    elif failed:
+        lost = {page for one in failed for page in one["pages"]}
+        yield _failed(
+            "model", "unread", f"{_not_read(state, set(state['part']['pages']) - lost)}. {failed[0]['fault']}"
+        )
+    elif gaps:
+        names = ", ".join(map(spoken, gaps[:_MOST_NAMES])) + " and more" * (len(gaps) > _MOST_NAMES)
+        yield _failed(
+            "pages read", "unread", f"Not found: {names}. {unread or 'Some pages were not read for that'}."
+        )
+    elif unread:
+        detail = f"{unread}, as a search put the values on other pages."
+        yield Check(rule="pages read", outcome="skipped", detail=detail, kind="unread")
+
+
+def _about(
+    state: DocumentState, context: AgentContext, read: list[int]
+) -> tuple[Document, Usage, list[Check]]:
+    usage = Usage.model_validate(counted(state["usage"], context.ledger_entry()["elapsed"]))
+    split = [_failed("split", "split", doubt)] if (doubt := state["part"]["doubt"]) else []
+    return Document(**state["source"], pages_read=read), usage, split
+
+
+def record_from(state: DocumentState, context: AgentContext, judgement: Judgement) -> Record:
+    """A field is `not_found` only if every page was read for it."""
+    document, usage, checks = _about(state, context, _pages_read(state))
+    gaps = _gaps(state, judgement)
+    made = record_of(
+        judgement, document, usage, context.run_id or "", [*_reading_checks(state, list(gaps)), *checks]
+    )
+    for name, cell in made.fields.items():
+        if cell.status == "not_found" and (name in gaps or state.get("crash")):
+            cell.status, cell.reason = "needs_review", state.get("crash") or f"{gaps[name]} for it."
+    return with_status(made.model_copy(update={"pages": state["part"]["pages"], "region": region_of(state)}))
+
+
+def crashed_record(state: DocumentState, context: AgentContext, crash: str) -> Record:
+    """For a document that cannot be judged. Every field is left to a person."""
+    schema, (document, usage, checks) = schema_of(state), _about(state, context, [])
+    claims = Claims(schema, Reading(reader="nobody", source="model", data={}))
+    blank = Cell(answer=None, value=None, status="needs_review", reason=crash, evidence=[])
+    made = Record(
+        document=document,
+        pages=state["part"]["pages"],
+        region=region_of(state),
+        schema=schema.name,
+        status="needs_review",
+        fields={
+            name: blank.model_copy(update={"path": claims.fields[name].path})
+            for name in visible(schema.fields)
+        },
+        tables={name: [] for name in schema.tables},
+        checks=[_failed("reading", "unread", crash), *checks],
+        usage=usage,
+        run_id=context.run_id or "",
+    )
+    return with_status(made)
