@@ -99,20 +99,20 @@ def test_a_reply_that_qwen3_vls_parser_files_as_thinking_is_read(ollama):
     def api(method, name, **body):
         return httpx2.request(method, f"{ollama}/api/{name}", json=body, trust_env=False, timeout=300)
 
-    api("POST", "create", model="thinking", parser="qwen3-vl-thinking", **{"from": "tiny"}).raise_for_status()
+    api("POST", "create", model="tiny-vl", parser="qwen3-vl-thinking", **{"from": "tiny"}).raise_for_status()
     try:
         asked = {"messages": [{"role": "user", "content": "Say hello."}], "options": {"num_predict": 4}}
-        plain = api("POST", "chat", model="thinking", think=False, stream=False, **asked).json()["message"]
+        plain = api("POST", "chat", model="tiny-vl", think=False, stream=False, **asked).json()["message"]
         result = docjury.ask(
             INVOICE,
             "What is the total due?",
             profile="tiny",
             base_url=ollama,
-            model="thinking",
+            model="tiny-vl",
             settings={"limits": ONE_TILE},
         )
     finally:
-        api("DELETE", "delete", model="thinking")
+        api("DELETE", "delete", model="tiny-vl")
     assert plain["thinking"] and not plain["content"]
     assert same(result.answer, "$1,245.50"), result
 
