@@ -289,6 +289,7 @@ def test_later_commands_use_the_server_that_holds_the_memory(machine, invoice, m
 def test_a_batch_is_not_asked_again_when_free_memory_changes(machine, invoice, command):
     machine.card(24, used=12_000)
     machine.install_vllm()
+    machine.download("Qwen/Qwen3-VL-4B-Instruct-FP8")  # As the real vLLM would.
     (invoice.parent / "q.txt").write_text(QUESTION)
     batch = ("batch", invoice, "--questions", "q.txt", "--out", "out.csv", "--graph", "direct")
     assert command(*batch)[0] == 0
