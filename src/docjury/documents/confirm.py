@@ -7,30 +7,67 @@ from functools import partial
 
 from docjury.documents import spelling
 from docjury.documents.original import Original
+from docjury.documents.shapes import PAGE_SIZE, Mark, Shapes, marks_on
 from docjury.documents.store import PageStore
-from docjury.documents.types import Box, Conflict, PageText, Word, clipped, inside, union
+from docjury.documents.types import WHOLE_PAGE, Box, Conflict, PageText, Word, clipped, inside, union
 
 _WORDS_AT_ONCE = 6
+_WITHOUT_SHAPES = 30
+"""For up to so many phrases, OCR of each costs less than drawing the page and learning its shapes."""
+
+
+class Confirmer:
+    """Checks many places of one document. After the first few, OCR reads only words of shapes that it has not met."""
+
+    def __init__(self, store: PageStore, sha: str) -> None:
+        self._store, self._sha = store, sha
+        self._phrases, self._shapes = 0, Shapes()
+        self._marks: dict[int, dict[Box, tuple[Mark, ...]]] = {}
+
+    def conflicts(self, text: PageText, box: Sequence[float]) -> Iterator[Conflict]:
+        """Where the PDF's text and its pixels differ in `box`. Words that OCR alone gave have no second witness."""
+        cited = clipped(box)
+        rows = (row for row in text.rows if row.box[1] <= cited[3] and cited[1] <= row.box[3])
+        for cell in (cell for row in rows for cell in row.cells):
+            words = [word for word in cell if inside(word.box, cited) or inside(cited, word.box)]
+            for word in words:
+                if word.origin == "disputed":
+                    yield Conflict(text.page, word.box, word.text, slight=True)
+            own = [word for word in words if word.origin == "layer" and spelling.plain(word.text)]
+            for start in range(0, len(own), _WORDS_AT_ONCE):
+                if conflict := self._conflict(text, own[start : start + _WORDS_AT_ONCE]):
+                    yield conflict
+
+    def _marks_on(self, text: PageText) -> dict[Box, tuple[Mark, ...]]:
+        if text.page not in self._marks:
+            sha, page = self._store.origin(self._sha, text.page)
+            image = self._store.original(sha).draw(page, PAGE_SIZE, text.turn, WHOLE_PAGE, zoom=True)
+            self._marks[text.page] = marks_on(image, (word for row in text.rows for word in row.words))
+        return self._marks[text.page]
+
+    def _conflict(self, text: PageText, words: Sequence[Word]) -> Conflict | None:
+        self._phrases += 1
+        marks = self._marks_on(text) if self._phrases > _WITHOUT_SHAPES else {}
+        if all(self._shapes.shows(word.text, marks.get(word.box, ())) for word in words):
+            return None
+        sha, page = self._store.origin(self._sha, text.page)
+        own = replace(text, page=page)
+        phrase = Word(" ".join(word.text for word in words), union(word.box for word in words))
+        key = hashlib.sha256(repr(phrase.box).encode()).hexdigest()[:16]
+        read = self._store.derived(sha, f"pixels-{page}-{key}", partial(_read, own, phrase))
+        if not spelling.agree(phrase.text, read):
+            return Conflict(text.page, phrase.box, read, spelling.is_slip(phrase.text, read))
+        if "".join(read.split()) == "".join(phrase.text.split()):
+            for word in words:
+                self._shapes.learn(
+                    word, marks.get(word.box, ()), lambda box: reread(self._store, sha, own, box)[0]
+                )
+        return None
 
 
 def conflicts(store: PageStore, sha: str, text: PageText, box: Sequence[float]) -> Iterator[Conflict]:
-    """Where the PDF's text and its pixels differ in `box`. Words that OCR alone gave have no second witness."""
-    cited, (sha, page) = clipped(box), store.origin(sha, text.page)
-    for cell in (cell for row in text.rows for cell in row.cells):
-        words = [word for word in cell if inside(word.box, cited) or inside(cited, word.box)]
-        for word in words:
-            if word.origin == "disputed":
-                yield Conflict(text.page, word.box, word.text, slight=True)
-        own = [word for word in words if word.origin == "layer" and spelling.plain(word.text)]
-        for start in range(0, len(own), _WORDS_AT_ONCE):
-            some = own[start : start + _WORDS_AT_ONCE]
-            phrase = Word(" ".join(word.text for word in some), union(word.box for word in some))
-            key = hashlib.sha256(repr(phrase.box).encode()).hexdigest()[:16]
-            read = store.derived(
-                sha, f"pixels-{page}-{key}", partial(_read, replace(text, page=page), phrase)
-            )
-            if not spelling.agree(phrase.text, read):
-                yield Conflict(text.page, phrase.box, read, spelling.is_slip(phrase.text, read))
+    """Those of one place."""
+    return Confirmer(store, sha).conflicts(text, box)
 
 
 def reread(store: PageStore, sha: str, text: PageText, box: Box) -> tuple[str, float]:

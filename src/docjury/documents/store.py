@@ -237,16 +237,21 @@ class PageStore:
     def data_url(self, image_id: str) -> str:
         return "data:image/jpeg;base64," + base64.b64encode(self.image_bytes(image_id)).decode()
 
+    def original(self, sha: str) -> Original:
+        """The stored file of a single document. Raises `PasswordNeeded`."""
+        self.unlock(sha, None)
+        record = self._record(sha)
+        return Original(
+            self._folder(sha) / "original", record["kind"], record["frames"], self._passwords.latest(sha)
+        )
+
     def derived(self, sha: str, name: str, make: Callable[[Original], Any]) -> Any:
         """JSON that is made once from a document, and removed with it."""
         name = f"{name}.r{READER}"
-        record, folder = self._record(sha), self._folder(sha)
+        record = self._record(sha)
 
         def made() -> bytes:
-            self.unlock(sha, None)
-            original = Original(
-                folder / "original", record["kind"], record["frames"], self._passwords.latest(sha)
-            )
+            original = self.original(sha)
             with _naming(record["name"]):
                 return json.dumps(make(original), separators=(",", ":")).encode()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from docjury.documents.confirm import conflicts
+from docjury.documents.confirm import Confirmer
 from docjury.documents.store import PageStore
 from docjury.layout.page import Pages
 from docjury.schemas.model import Schema
@@ -12,11 +12,10 @@ from docjury.verify.places import Place
 
 def pixels_of(store: PageStore, sha: str) -> Pixels:
     """Has a PDF's cited words read again from their pixels."""
+    confirmer = Confirmer(store, sha)
 
     def pixels(place: Place) -> str | None:
-        found = (
-            one for span in place.spans for one in conflicts(store, sha, span.cell.page.source, span.box)
-        )
+        found = (one for span in place.spans for one in confirmer.conflicts(span.cell.page.source, span.box))
         return next((conflict.read or "nothing" for conflict in found), None)
 
     return pixels
