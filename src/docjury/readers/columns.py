@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from itertools import permutations
 
 from docjury.layout.page import Cell, Pages, Value, overlap
 from docjury.values.figures import Figure
 
 _CENT = Decimal("0.011")
+_FLUSH = 0.015
 _MOST_FIGURES = 12
 _MOST_COLUMNS = 40
 
@@ -44,9 +46,17 @@ class Entry:
         return not self.figure.percent and (is_grouped or bool(self.figure.currency))
 
     @property
+    def is_dated(self) -> bool:
+        """Whether its line has a date."""
+        return any(not value.figure for cell in self.cell.neighbours for value in cell.values)
+
+    @property
     def stands_apart(self) -> bool:
         """Whether it is set as a column's figures are: no words follow it, and no sentence leads to it."""
-        return not re.search(r"[^\W\d]{4}", self.value.after) and not self.cell.is_prose
+        return not (self.figure.percent or self.cell.is_prose or re.search(r"[^\W\d]{4}", self.value.after))
+
+
+Factors = tuple[Entry, Entry]
 
 
 def _entries(pages: Pages, line: Sequence[Cell]) -> list[Entry]:
@@ -62,6 +72,11 @@ def entries_by_line(pages: Pages) -> dict[int, list[Entry]]:
     return {line[0].order: _entries(pages, line) for page in pages for line in page.lines if line}
 
 
+def _distance(entry: Entry, last: Entry) -> tuple[bool, int]:
+    """Figures are mostly set right. Of two columns that fit, the one that was used last goes on."""
+    return abs(last.value.box[2] - entry.value.box[2]) > _FLUSH, entry.cell.order - last.cell.order
+
+
 def aligned(lines: Iterable[Sequence[Entry]]) -> list[list[Entry]]:
     """Puts each figure in the column whose last figure stands most nearly over it, on its page or an earlier one."""
     columns: list[list[Entry]] = []
@@ -75,7 +90,7 @@ def aligned(lines: Iterable[Sequence[Entry]]) -> list[list[Entry]]:
                 if last.line is not entry.line and overlap(last.value.box, box) > 0
             ]
             if over:
-                entry.column = min(over, key=lambda last: abs(last.value.box[2] - box[2])).column
+                entry.column = min(over, key=partial(_distance, entry)).column
             else:
                 entry.column = len(columns)
                 columns.append([])
@@ -99,7 +114,7 @@ def _results(first: Entry, second: Entry, others: Sequence[Entry]) -> Iterator[D
             yield from (product * (1 - other / 100), product - other) if other < product else ()
 
 
-def factors(amount: Entry, line: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+def factors(amount: Entry, line: Sequence[Entry]) -> list[Factors]:
     """The pairs of a line's figures, the left one first, whose product is the amount."""
     before = line[: line.index(amount)] if amount in line and not amount.cell.page.is_right_to_left else line
     usable = [one for one in before if one is not amount and one.number][-_MOST_FIGURES:]

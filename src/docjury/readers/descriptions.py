@@ -1,120 +1,147 @@
-"""The words of each row: in the column that has most of them, with the lines that they wrap onto."""
+"""The words of each row: the longest text of its line, with the lines that it wraps onto."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from docjury.layout.page import Cell, Span, overlap
 from docjury.readers.cells import Row
 from docjury.readers.phrases import has_phrase
-from docjury.readers.tables import Tables
-from docjury.schemas.model import visible
+from docjury.readers.sheet import Sheet
 from docjury.verify.text_index import Spans
 from docjury.verify.vocabulary import Fit, is_usual
 
 _MOST_LINES = 8
 _FLUSH = 0.03
 """How far, as a share of the page, a wrapped line may be indented."""
+_LEADING = 0.9
+"""The widest gap between two lines of one text, in heights of the text."""
+_LONGEST_UNIT = 4
+_OTHER_COLUMNS = ("other", "quantity", "unit_price", "tax_rate")
 
 
-def described_column(tables: Tables) -> str | None:
-    texts = [name for name, one in visible(tables.table.columns).items() if one.type in ("text", "name")]
-    fitting = (name for name in texts if tables.fit(name, "description") or tables.fit(name, "item"))
+def described_column(sheet: Sheet) -> str | None:
+    texts = [name for name, one in sheet.columns.items() if one.type in ("text", "name")]
+    fitting = (name for name in texts if sheet.fit(name, "description") or sheet.fit(name, "item"))
     return next(fitting, texts[0] if len(texts) == 1 else None)
 
 
 def _letters(span: Span) -> int:
-    return sum(len(word) for word in re.findall(r"(?<!\S)[^\d\s]{2,}(?!\S)|[^\W\d]{3,}", span.text))
+    """Those of its words. A code's do not count."""
+    words = (
+        word for word in span.text.split() if not re.search(r"\d", word) or re.search(r"[^\W\d]{4}", word)
+    )
+    return sum(letter.isalpha() * (1 + (letter > "\u2e80")) for word in words for letter in word)
+
+
+def _gap(one: Cell, other: Cell) -> float:
+    return max(one.box[1] - other.box[3], other.box[1] - one.box[3])
 
 
 def _stretches(row: Row, cell: Cell) -> Iterator[Span]:
     """The runs of a cell's words between the row's other values."""
     dates = [one for one in cell.values if not one.figure and not one.start]
-    for is_taken, run in groupby(
-        cell.word_spans(), lambda word: row.has(word) or any(map(word.meets, dates))
-    ):
-        words = [word for word in run if word.text not in ("x", "X", "×", "@")]
-        if not is_taken and words and _letters(span := Span(cell, words[0].start, words[-1].end)):
-            yield span
-
-
-def _without_code(row: Row, span: Span) -> Span:
-    """A position or an article number may stand so close that it shares the description's cell."""
-    first, *others = (word for word in span.cell.word_spans() if word.meets(span))
-    over = [cell for cell in row.block.heading if overlap(cell.box, first.box) > 0]
-    is_apart = others and over and overlap(over[0].box, others[0].box) <= 0 and over[0].box[2] < span.box[2]
-    has_heading = any(
-        over and cell is not over[0] and overlap(cell.box, span.box) > 0 for cell in row.block.heading
-    )
-    is_code = is_apart and has_heading and re.search(r"\d", first.text)
-    return Span(span.cell, others[0].start, span.end) if is_code else span
+    for is_taken, run in groupby(cell.word_spans(), lambda one: row.has(one) or any(map(one.meets, dates))):
+        if not is_taken and (words := [word for word in run if word.text not in ("x", "X", "×", "@")]):
+            yield Span(cell, words[0].start, words[-1].end)
 
 
 class Descriptions:
-    def __init__(self, tables: Tables, name: str, rows: Sequence[Row]) -> None:
-        self._tables, self._name, self._rows = tables, name, rows
+    def __init__(self, sheet: Sheet, name: str, rows: Sequence[Row]) -> None:
+        self._sheet, self._name, self._rows = sheet, name, rows
         self._row_lines = {row.amount.cell.order for row in rows}
 
-    def _in_line(self, row: Row, line: Sequence[Cell]) -> Span | None:
-        def rank(span: Span) -> tuple[int, int]:
-            heading = row.block.heading_of(span)
-            fit = self._tables.fit(self._name, heading)
-            is_other = not fit and any(
-                is_usual(heading, one, is_column=True) for one in ("other", "quantity", "tax_rate")
-            )
-            return (-1 if is_other and len(span.text.split()) < 3 else fit >= Fit.CLOSE), _letters(span)
+    def _without_code(self, span: Span) -> Span:
+        """A position or an article number may stand so close that it shares the description's cell."""
+        first, *others = (word for word in span.cell.word_spans() if word.meets(span))
+        if not others or not re.search(r"\d", first.text):
+            return span
+        rest = Span(span.cell, others[0].start, span.end)
+        over = [
+            [cell for cell in self._sheet.headings[span.cell.order] if overlap(cell.box, part.box) > 0]
+            for part in (first, rest)
+        ]
+        return rest if all(over) and over[0][0] is not over[1][-1] and over[0][0] not in over[1] else span
 
-        spans = (_without_code(row, span) for cell in line for span in _stretches(row, cell))
-        best = max(spans, key=rank, default=None)
-        return best if best and rank(best)[0] >= 0 and _letters(best) > 2 else None
+    def _rank(self, row: Row, span: Span) -> tuple[int, int]:
+        """Negative for what is no description, such as a unit."""
+        heading = self._sheet.heading_of(span)
+        if self._sheet.fit(self._name, heading) >= Fit.CLOSE:
+            return 1, _letters(span)
+        is_in_a_column = self._sheet.headings[span.cell.order] and span.cell.neighbours is row.line
+        is_a_unit = _letters(span) <= _LONGEST_UNIT and span.cell.column
+        is_another = any(is_usual(heading, name, is_column=True) for name in _OTHER_COLUMNS)
+        is_none = is_in_a_column and len(span.text.split()) < 3 and (is_a_unit or is_another)
+        return -bool(is_none), _letters(span)
+
+    def _in_line(self, row: Row, line: Sequence[Cell]) -> Span | None:
+        spans = (self._without_code(span) for cell in line for span in _stretches(row, cell))
+        ranks = {span: self._rank(row, span) for span in spans if _letters(span) > 1}
+        return max((span for span in ranks if ranks[span][0] >= 0), key=ranks.__getitem__, default=None)
 
     def _free_lines(self, row: Row, step: int) -> Iterator[list[Cell]]:
-        """The lines that follow a row, or lead up to it, and are no row, heading or total."""
+        """The lines that follow a row, or lead up to it, until one is a row, a heading or a total."""
         cell = row.amount.cell
-        for at in range(cell.line + step, cell.line + step * (_MOST_LINES + 1), step):
-            if not 0 <= at < len(cell.page.lines) or (line := cell.page.lines[at]) is row.block.heading:
+        for order in range(cell.order + step, cell.order + step * (_MOST_LINES + 1), step):
+            if order in self._row_lines or (entries := self._sheet.lines.get(order)) is None:
                 return
-            entries = self._tables.lines[line[0].order]
-            has_amount = any(
-                one.is_like_money and overlap(one.value.box, row.amount.value.box) > 0 for one in entries
-            )
-            if line[0].order in self._row_lines or has_amount or self._tables.headings[line[0].order] is line:
+            line = cell.page.lines[cell.line + order - cell.order]
+            amounts = (one.value for one in entries if one.is_like_money and one.stands_apart)
+            if self._sheet.headings[order] is line or any(overlap(one.box, cell.box) > 0 for one in amounts):
                 return
             yield line
 
-    def _wrapped(self, row: Row, first: Span, step: int) -> list[Span]:
-        found = [first]
-        for line in self._free_lines(row, step):
-            last = found[-1]
-            flush = [cell for cell in line if abs(cell.box[0] - first.box[0]) < _FLUSH]
-            if step * (line[0].line - first.cell.line) <= 0 or not flush:
-                continue
-            (cell, *_), height = flush, last.cell.height
-            gap = cell.box[1] - last.box[3] if step > 0 else last.box[1] - cell.box[3]
-            is_smaller = not first.is_scanned and abs(cell.height - first.cell.height) > 0.08 * height
-            if gap > 0.9 * height or is_smaller or row.has(cell.whole) or has_phrase("code", cell.text):
+    def _beside(self, row: Row, step: int) -> Span | None:
+        """The words of the line after a row, or before it."""
+        return self._in_line(row, next(self._free_lines(row, step), ()))
+
+    def _direction(self) -> int:
+        """Whether rows with no words in their own line have them below, which is 1, or above."""
+        gaps = {
+            step: _gap(span.cell, row.amount.cell)
+            for step, row in ((-1, self._rows[0]), (1, self._rows[-1]))
+            if (span := self._beside(row, step))
+        }
+        return 1 if -1 not in gaps or gaps.get(1, 1) < gaps[-1] - self._rows[0].amount.cell.height / 4 else -1
+
+    def _goes_on(self, row: Row, last: Cell, cell: Cell) -> bool:
+        """A note in other type, a code or a labelled detail is no part of an item's name. A ledger keeps it."""
+        is_resized = not cell.page.is_scanned and abs(cell.height - last.height) > 0.08 * last.height
+        is_a_note = is_resized or ":" in cell.text or has_phrase("code", cell.text)
+        is_other = row.has(cell.whole) or self._sheet.fields_named(cell.text)
+        is_near = _gap(last, cell) < _LEADING * last.height
+        return is_near and not is_other and (self._sheet.is_a_ledger or not is_a_note)
+
+    def _wrapped(self, row: Row, first: Span, step: int) -> list[Cell]:
+        """The cells that go on from a text, downwards or upwards."""
+        lines = (line for line in self._free_lines(row, step) if step * (line[0].line - first.cell.line) > 0)
+        found = [first.cell]
+        for cell in (cell for line in lines for cell in line if abs(cell.box[0] - first.box[0]) < _FLUSH):
+            if not self._goes_on(row, found[-1], cell):
                 break
-            found.append(cell.whole)
+            found.append(cell)
         return found[1:]
 
-    def _first_line(self, row: Row, step: int) -> Span | None:
-        nearby = (line for own in (step, -step) for line in list(self._free_lines(row, own))[:1])
-        return next(filter(None, (self._in_line(row, line) for line in (row.line, *nearby))), None)
+    def _lead_in(self, row: Row, first: Span) -> list[Cell]:
+        """Where figures are centred on their row, its text begins above them, after a wider gap."""
+        if not self._sheet.headings[row.amount.cell.order]:
+            return []
+        cells = [first.cell, *self._wrapped(row, first, -1)]
+        for at, cell in enumerate(cells[1:], 1):
+            over = cell.page.above(cell.whole, 2 * _LEADING)
+            if not over or _gap(over[0], cell) > _gap(cells[1], first.cell) + cell.height / 3:
+                return cells[at:0:-1]
+        return []
 
     def __iter__(self) -> Iterator[tuple[Row, Spans]]:
-        if not self._rows:
-            return
-        top = self._rows[0]
-        leads = any(self._in_line(top, line) for line in list(self._free_lines(top, -1))[:1])
-        is_heading_wrapped = (
-            bool(top.block.heading)
-            and top.amount.cell.line - top.block.heading[0].line == 2
-            and any(self._free_lines(top, 1))
-        )
-        step = -1 if leads and not is_heading_wrapped else 1
-        firsts = {row: span for row in self._rows if (span := self._first_line(row, step))}
-        taken = {span.cell for span in firsts.values()}
+        step = self._direction() if self._rows else 1
+        firsts = {
+            row: span
+            for row in self._rows
+            if (span := self._in_line(row, row.line) or self._beside(row, step) or self._beside(row, -step))
+        }
+        lead_ins = {row: self._lead_in(row, first) for row, first in firsts.items()}
+        taken = {cell for row, first in firsts.items() for cell in (first.cell, *lead_ins[row])}
         for row, first in firsts.items():
-            below = self._wrapped(row, first, 1)
-            own = next((below[:at] for at, span in enumerate(below) if span.cell in taken), below)
-            yield row, (first, *own)
+            below = takewhile(lambda cell: cell not in taken, self._wrapped(row, first, 1))
+            yield row, (*(cell.whole for cell in lead_ins[row]), first, *(cell.whole for cell in below))

@@ -3,125 +3,165 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
+from docjury.layout.labels import block_above
 from docjury.layout.page import Span, Value
-from docjury.schemas.model import CODES, FIGURES, Field, Key
-from docjury.values.check_digits import check_iban
-from docjury.values.figures import currency_named
+from docjury.readers.phrases import is_phrase
+from docjury.readers.spans import Cells, iban_in, part_of, value_in
+from docjury.schemas.model import CODES, FIGURES, Key
+from docjury.values import currencies
+from docjury.values.check_digits import check_tax_id
 from docjury.verify.labelled import Labelled, could_be
-from docjury.verify.text_index import letters_of
-from docjury.verify.vocabulary import Fit, is_usual
+from docjury.verify.meanings import comparable, meanings_of
+from docjury.verify.vocabulary import Fit, is_usual, terms_of
 
-_CODE = re.compile(r"(?:[A-Z]{1,4} )?[^\s:#]*\d[^\s,;]*(?: [A-Z]*\d[-\dA-Z]*\b(?![.,/:%]\S)| X{2,}\b)*")
-_ONE_WORD_CODE = re.compile(r"(?:[A-Z]{1,4} )?[^\s:#]*\d[^\s,;]*")
-_IBAN = re.compile(r"\b[A-Z]{2} ?\d\d(?: ?[A-Z\d]){11,30}")
-_NEXT_LABEL = re.compile(r"\s+(?:[-–·•|]\s|[^\W\d]\S* ?:)")
 _LABEL_WORDS = 5
+_BEFORE_A_LABEL = re.compile(r"\d\S*|\s[-–·•|/]\s")
 
 
-def _part(span: Span, start: int, end: int) -> Span:
-    return Span(span.cell, span.start + start, span.start + end)
+def _is_a_title(word: str) -> bool:
+    """German joins words: `Handelsrechnung`."""
+    return any(is_phrase("title", word[start:]) for start in range(max(1, len(word) - 5)))
 
 
-def _iban_in(span: Span) -> Span | None:
-    for found in _IBAN.finditer(span.text):
-        ends = (word.end() for word in re.finditer(r"\S+", found[0]))
-        if end := next((end for end in ends if check_iban(found[0][:end]) == "valid"), None):
-            return _part(span, found.start(), found.start() + end)
-    return None
+class Candidate(NamedTuple):
+    span: Span
+    fit: Fit
+    is_beside: bool
+    """Whether the label stands before it rather than over it."""
 
 
-def value_in(field: Field, span: Span) -> Span | None:
-    """The value of the field's type with which a stretch of text begins."""
-    if field.type in (*FIGURES, "date"):
-        return next((one for one in span.cell.values if one.meets(span) and could_be(field, one)), None)
-    rest = Span(span.cell, span.end - len(span.text.lstrip(" :#.")), len(span.cell.text))
-    if field.type == "iban":
-        return _iban_in(rest)
-    if field.type in CODES:
-        is_spaced = field.type == "tax_id" or len(rest.text.partition(" ")[0]) < 6
-        code = (_CODE if is_spaced else _ONE_WORD_CODE).match(rest.text)
-        found = _part(rest, 0, len(code[0].rstrip(".)"))) if code else None
-        is_other = any(found and one.meets(found) and _is_date_or_money(one) for one in span.cell.values)
-        return None if is_other else found
-    end = _NEXT_LABEL.search(rest.text)
-    found = _part(rest, 0, len(rest.text[: end.start() if end else None].rstrip(" ,;")))
-    is_of_its_type = field.type != "currency" or currency_named(found.text)
-    return found if letters_of(found.text) and not found.text.endswith(":") and is_of_its_type else None
-
-
-def _is_date_or_money(value: Value) -> bool:
-    if not value.figure:
-        return value.text.strip() == value.cell.text[value.start :].strip() and not value.text.isdigit()
-    return value.figure.percent or bool(re.fullmatch(r"\d{1,3}(?:[., ]?\d{3})?[.,]\d\d", value.figure.digits))
+def _rank(one: Candidate) -> tuple[int, bool, bool]:
+    """A label that opens its line comes before one that follows other figures, as in `20% Tip 3.00 Total 18.00`."""
+    cell = one.span.cell
+    is_late = cell.text[: one.span.start].strip() and any(
+        own.values for own in cell.neighbours[: cell.column]
+    )
+    return -one.fit, not one.is_beside, isinstance(one.span, Value) and one.span.is_amount and bool(is_late)
 
 
 class Fields:
-    def __init__(self, labelled: Labelled, row_lines: Collection[int]) -> None:
-        self.labelled, self.pages, self._row_lines = labelled, labelled.pages, row_lines
+    def __init__(self, labelled: Labelled, row_lines: Collection[int], parties: Cells) -> None:
+        self.labelled, self.pages, self.row_lines = labelled, labelled.pages, row_lines
+        self._parties = parties
 
-    def _is_anothers(self, key: Key, span: Span, fit: Fit) -> bool:
-        """Whether the label names another field better, or a namesake that the section does not rule out."""
-        labelled = self.labelled
+    def _fit(self, key: Key, span: Span) -> Fit:
+        """A label that names another field better only may name this one. A namesake needs its section."""
+        labelled, fit = self.labelled, self.labelled.fit(key, span)
         for other in labelled.vocabulary.others(key):
             theirs = labelled.fit(other, span)
             is_namesake = labelled.vocabulary[other].terms == labelled.vocabulary[key].terms
-            is_contested = is_namesake and theirs == fit and not labelled.is_in_context(key, other, span)
-            if is_contested or (theirs > fit and could_be(labelled.schema.field_of(other), span)):
-                return True
-        return fit < Fit.EXACT and any(is_usual(one, "other") for one in labelled.labels(span).direct[:1])
+            if is_namesake and theirs == fit and not labelled.is_in_context(key, other, span):
+                return Fit.NONE
+            if theirs > fit and could_be(labelled.schema.field_of(other), span):
+                fit = min(fit, Fit.POSSIBLE)
+        is_known = any(is_usual(one, "other") for one in labelled.labels(span).direct[:1])
+        return Fit.NONE if fit < Fit.EXACT and is_known else fit
 
-    def _after_words(self, key: Key) -> Iterator[Span]:
-        """Codes that follow their label with no colon, as in `Invoice INV-7`."""
-        name = self.labelled.vocabulary[key]
+    def _is_another_partys(self, key: Key, span: Span) -> bool:
+        """Whether a field of one party, such as the vendor's tax number, stands in the address of another."""
+        vocabulary = self.labelled.vocabulary
+        own = {name for name in self._parties if vocabulary[Key(name)].terms <= vocabulary[key].terms}
+        others = {spans[0].cell for name, spans in self._parties.items() if name not in own}
+        starts = [span.cell, *span.cell.neighbours[: span.cell.column][-1:] * (not span.before.strip(" :"))]
+        is_of_a_party = bool(own) or self.labelled.schema.field_of(key).type == "tax_id"
+        return is_of_a_party and any(not others.isdisjoint(block_above(cell)) for cell in starts)
+
+    def _codes_after_words(self, key: Key) -> Iterator[Span]:
+        """Those that follow their label with no colon, as in `Invoice INV-7`."""
+        name, is_the_number = self.labelled.vocabulary[key], key.name == self.labelled.schema.number
         for cell in (one for one in self.pages.cells() if one.has_words and not one.is_prose):
-            words = cell.word_spans()
-            for at, word in enumerate(words):
-                if at and re.search(r"\d", word.text) and not re.search(r"\d", words[at - 1].text):
-                    label = re.split(r"\d\S*|\s[-–·•|/]\s", word.before)[-1]
-                    if len(label.split()) <= _LABEL_WORDS and name.fit(label.strip()) == Fit.EXACT:
-                        yield Span(cell, word.start, len(cell.text))
+            for word in (one for one in cell.word_spans()[1:] if re.search(r"\d", one.text)):
+                label = _BEFORE_A_LABEL.split(word.before)[-1].strip()
+                follows_the_title = (
+                    is_the_number and terms_of(label) >= {"number"} and _is_a_title(cell.words[0].text)
+                )
+                is_short = len(label.split()) <= _LABEL_WORDS
+                if is_short and (
+                    name.fit(label) == Fit.EXACT or (follows_the_title and len(label.split()) < 3)
+                ):
+                    yield Span(cell, word.start, len(cell.text))
 
-    def candidates(self, name: str, least: Fit = Fit.CLOSE) -> list[Span]:
+    def _by_label(self, key: Key) -> Iterator[Candidate]:
+        name = self.labelled.vocabulary[key]
+        for span in self.labelled.spans(key, Fit.POSSIBLE):
+            is_a_label = (
+                name.field.type not in (*FIGURES, "date", *CODES) and not span.start and ":" in span.text
+            )
+            if span.cell.order not in self.row_lines and not is_a_label and (fit := self._fit(key, span)):
+                yield Candidate(span, fit, name.fit(self.labelled.labels(span).own) >= fit)
+        if name.field.type in CODES:
+            yield from (Candidate(span, Fit.EXACT, True) for span in self._codes_after_words(key))
+
+    def candidates(self, name: str) -> list[Candidate]:
         """What stands by the field's labels, the likeliest first."""
-        key, field, labelled = Key(name), self.labelled.schema.fields[name], self.labelled
-        ranked: list[tuple[tuple[int, bool], Span]] = []
-        for span in labelled.spans(key, least):
-            fit, labels = labelled.fit(key, span), labelled.labels(span)
-            is_beside = labelled.vocabulary[key].fit(labels.own) >= min(fit, Fit.CLOSE)
-            is_free = span.cell.order not in self._row_lines and not self._is_anothers(key, span, fit)
-            if is_free and (value := value_in(field, span)) and not _is_a_label(field, span):
-                ranked.append(((fit, is_beside), value))
-        if field.type in CODES:
-            values = (value_in(field, span) for span in self._after_words(key))
-            ranked += [((Fit.EXACT, True), one) for one in values if one]
+        key, field = Key(name), self.labelled.schema.fields[name]
+        values = ((one, value_in(field, one.span)) for one in self._by_label(key))
+        found = [
+            one._replace(span=span) for one, span in values if span and not self._is_another_partys(key, span)
+        ]
         step = -1 if field.place == "last" or (field.type == "money" and field.place != "first") else 1
-        ranked.sort(key=lambda one: (-one[0][0], not one[0][1], step * one[1].cell.order))
-        return [span for _, span in ranked]
+        return sorted(
+            found, key=lambda one: (*_rank(one), step * one.span.cell.order, step * one.span.box[0])
+        )
 
-    def _currency(self) -> Span | None:
-        """The mark of most amounts."""
+    def _only(self, name: str, spans: Collection[Span]) -> Span | None:
+        """The first of some places, if they all say the same."""
+        field = self.labelled.schema.fields[name]
+        meanings = {tuple(map(comparable, meanings_of(one.text, field, self.pages.format))) for one in spans}
+        return next(iter(spans)) if len(meanings) == 1 else None
+
+    def _currency(self, name: str) -> Span | None:
+        """The mark of most amounts, or else the one code that is printed."""
         marked = [(one.figure.currency, one) for one in self.pages.values() if one.figure]
         for mark, _ in Counter(mark for mark, _ in marked if mark).most_common(1):
             value = next(one for own, one in marked if own == mark)
             if (start := value.text.find(mark)) >= 0:
-                return _part(value, start, start + len(mark))
+                return part_of(value, start, start + len(mark))
+        codes = (
+            part_of(cell.whole, *found.span())
+            for cell in self.pages.cells()
+            for found in re.finditer(r"\b[A-Z]{3}\b", cell.text)
+            if frozenset([found[0]])
+            in self.pages.format.named_currencies & {currencies.marks().get(found[0])}
+        )
+        return self._only(name, list(codes))
+
+    def _unlabelled(self, name: str) -> Span | None:
+        """A value whose own form says what it is, where the schema has one field for such."""
+        fields = self.labelled.schema.fields
+        if (kind := fields[name].type) == "currency":
+            return self._currency(name)
+        if kind == "iban" and sum(one.type == kind for one in fields.values()) == 1:
+            return self._only(name, list(filter(None, (iban_in(cell.whole) for cell in self.pages.cells()))))
+        if kind == "date" and self.labelled.vocabulary[Key(name)].terms == {"date"}:
+            return self._date(name)
         return None
 
-    def _only_iban(self) -> Span | None:
-        found = {letters_of(one.text): one for cell in self.pages.cells() if (one := _iban_in(cell.whole))}
-        return found.popitem()[1] if len(found) == 1 else None
+    def _date(self, name: str) -> Span | None:
+        """The date of `Invoice 17 dated 3 May`, or else the only one that has no label."""
+        dates = [
+            one for one in self.pages.values() if not one.figure and one.cell.order not in self.row_lines
+        ]
+        for one in dates:
+            words = one.before.split()
+            if words and is_phrase("dated", words[-1]) and _is_a_title(words[0]) and not one.cell.is_prose:
+                return one
+        bare = (one for one in dates if not re.search(r"[^\W\d]{2}", one.before + one.after))
+        return self._only(name, [one for one in bare if not self._has_a_label(one)])
+
+    def _has_a_label(self, date: Span) -> bool:
+        labels = self.labelled.labels(date)
+        before = date.cell.neighbours[: date.cell.column][-1:]
+        is_beside_words = any(not (re.search(r"\d", cell.text) or _is_a_title(cell.text)) for cell in before)
+        return is_beside_words or any(terms_of(text) & {"date", "due", "delivery"} for text in labels.direct)
 
     def read(self, name: str) -> Span | None:
+        """A field that is not required is left out where its best label stands by different values."""
         field = self.labelled.schema.fields[name]
-        if found := self.candidates(name):
-            return found[0]
-        if field.type == "currency":
-            return self._currency()
-        if field.type == "iban":
-            return self._only_iban()
-        return next(iter(self.candidates(name, Fit.POSSIBLE)), None) if field.required else None
-
-
-def _is_a_label(field: Field, span: Span) -> bool:
-    return field.type not in (*FIGURES, "date", *CODES) and not span.start and ":" in span.text
+        if not (found := [one for one in self.candidates(name) if one.fit >= Fit.CLOSE]):
+            return self._unlabelled(name)
+        best = [one.span for one in found if one[1:] == found[0][1:]]
+        checked = [one for one in best if field.type == "tax_id" and check_tax_id(one.text) != "unknown"]
+        return best[0] if field.required or field.place else self._only(name, checked or best)

@@ -8,7 +8,7 @@ from docjury.documents.types import Evidence
 from docjury.languages.terms import fold
 from docjury.layout.labels import labels_of
 from docjury.layout.page import Cell, Pages, Span, overlap
-from docjury.readers.fields import value_in
+from docjury.readers.spans import value_in
 from docjury.schemas.model import Field, Schema
 from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import Spans

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from docjury.documents.types import PageText
 from docjury.languages import words
 from docjury.layout.page import Page, Pages
-from docjury.readers.geometry import read_geometry
+from docjury.readers.geometry import reading_of
 from docjury.readers.phrases import has_phrase
 from docjury.records.claims import Claims
-from docjury.schemas.model import CODES, Schema
+from docjury.schemas.model import CODES, Key, Schema
+from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import letters_of
+from docjury.verify.vocabulary import Fit
 
 _PAGE, _OF = (words.pattern(group, section="words") for group in ("page", "of"))
 _NUMBERING = re.compile(rf"{_PAGE}\W{{0,3}}(\d{{1,3}})\b(?:\s*(?:/|{_OF})\s*(\d{{1,3}})\b)?")
@@ -33,6 +35,7 @@ class Marks:
     """The issuer where it is a code, as a statement's account number is."""
     total: str
     """All the amounts that the schema requires."""
+    repeats_a_total: bool
     date: str
     amounts: int
     has_rows: bool
@@ -52,8 +55,8 @@ def _numbering(page: Page) -> tuple[int | None, int | None]:
 
 
 def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
-    pages = Pages([text], locale)
-    page, claims = pages.by_number[text.page], Claims(schema, read_geometry(schema, pages))
+    labelled = Labelled(schema, Pages([text], locale))
+    page, claims = labelled.pages.by_number[text.page], Claims(schema, reading_of(labelled))
     found = {name: letters_of(str(one.given)) for name, one in claims.fields.items() if not one.is_empty}
     totals = [name for name, field in schema.fields.items() if field.required and field.type == "money"]
     issuer = found.get(schema.issuer or "", "")
@@ -63,6 +66,9 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
         issuer=issuer,
         account=issuer if issuer and schema.fields[schema.issuer or ""].type in CODES else "",
         total=" ".join(found[name] for name in totals) if found.keys() >= set(totals) else "",
+        repeats_a_total=any(
+            len({one.cell for one in labelled.spans(Key(name), Fit.POSSIBLE)}) > 1 for name in totals
+        ),
         date=next((text for name, text in found.items() if schema.fields[name].type == "date"), ""),
         amounts=sum(schema.fields[name].type == "money" for name in found),
         has_rows=any(claims.tables.values()),

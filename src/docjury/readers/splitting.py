@@ -120,7 +120,7 @@ def split(schema: Schema, texts: Iterable[PageText], locale: str | None = None) 
     before: _SoFar | None = None
     for text in texts:
         page = marks(text)
-        if page.total and len(regions := regions_of(text, marks)) > 1:
+        if page.repeats_a_total and len(regions := regions_of(text, marks)) > 1:
             parts += _parts_of_a_sheet(text.page, regions)
             before = None
             continue
