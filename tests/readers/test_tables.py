@@ -5,7 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from tests.readers.sheets import HEAD, TABLE, read, rows, sums
+from docjury.layout.page import Pages
+from docjury.readers.geometry import read_geometry
+from docjury.records.pointers import value_at
+from docjury.schemas.loading import load_schema
+from tests.readers.sheets import EDGES, HEAD, TABLE, read, rows, sums, texts
 
 ROPE, PAINT = ["Rope", "4", "12.50", "50.00"], ["Paint", "2", "25.00", "50.00"]
 WIDE = (0.04, 0.1, 0.45, 0.55, 0.65, 0.75, 0.87)
@@ -110,3 +114,21 @@ def test_a_table_without_amounts_is_read_by_its_headings():
 
 def test_figures_that_nothing_speaks_for_are_no_table():
     assert "line_items" not in read(["Harbour Supply Ltd", "Phone\t5550142", "Fax\t5550143", "Berth\t12"])
+
+
+_SCRAPS = """Total,Subtotal,VAT,20%,(7%),Balance,Qty,Amount,Date,3 May 2026,Bill to:,Invoice no,:,x,@,-,Rope,Ltd,Mr,0,
+1,2,2.00,4.00,-4.00,1.000,5k,€,€3,(2.00),12 CR,99999999999999999999999999999999.99,合計,מס,Page 1 of 2,DE89 3704"""
+
+
+@pytest.mark.parametrize("schema", ["invoice", "receipt", "statement"])
+def test_whatever_a_page_holds_each_value_is_printed_there(schema):
+    chance, scraps = random.Random(7), _SCRAPS.split(",")
+
+    def line():
+        return "\t".join(" ".join(chance.choices(scraps, k=chance.randint(0, 2))) for _ in EDGES)
+
+    for _ in range(25):
+        pages = Pages(texts(*([line() for _ in range(12)] for _ in range(2))))
+        reading = read_geometry(load_schema(schema), pages)
+        for path, cited in reading.citations.items():
+            assert value_at(reading.data, path).split()[0] in pages.by_number[cited.page].text

@@ -38,12 +38,17 @@ class Entry:
 
     @property
     def has_decimals(self) -> bool:
-        return self.number.as_tuple().exponent != 0
+        return self.is_like_money and self.number.as_tuple().exponent != 0
 
     @property
     def is_like_money(self) -> bool:
         is_grouped = not self.figure.digits.isdigit()
         return not self.figure.percent and (is_grouped or bool(self.figure.currency))
+
+    @property
+    def opens_its_line(self) -> bool:
+        """As a row's position does."""
+        return not (self.cell.column or self.value.start) and len(self.cell.neighbours) > 1
 
     @property
     def is_dated(self) -> bool:

@@ -16,6 +16,8 @@ _FLUSH = 0.03
 """How far, as a share of the page, a wrapped line may be indented."""
 _LEADING = 0.9
 """The widest gap between two lines of one text, in heights of the text."""
+_MOST_WRAPPED_CELLS = 3
+"""A line with more belongs to a table within the row."""
 _LONGEST_UNIT = 4
 _OTHER_COLUMNS = ("other", "quantity", "unit_price", "tax_rate")
 
@@ -117,7 +119,7 @@ class Descriptions:
         lines = (line for line in self._free_lines(row, step) if step * (line[0].line - first.cell.line) > 0)
         found = [first.cell]
         for cell in (cell for line in lines for cell in line if abs(cell.box[0] - first.box[0]) < _FLUSH):
-            if not self._goes_on(row, found[-1], cell):
+            if len(cell.neighbours) > _MOST_WRAPPED_CELLS or not self._goes_on(row, found[-1], cell):
                 break
             found.append(cell)
         return found[1:]

@@ -12,7 +12,6 @@ from docjury.records.claims import Claims
 from docjury.schemas.model import CODES, Key, Schema
 from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import letters_of
-from docjury.verify.vocabulary import Fit
 
 _PAGE, _OF = (words.pattern(group, section="words") for group in ("page", "of"))
 _NUMBERING = re.compile(rf"{_PAGE}\W{{0,3}}(\d{{1,3}})\b(?:\s*(?:/|{_OF})\s*(\d{{1,3}})\b)?")
@@ -66,9 +65,7 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
         issuer=issuer,
         account=issuer if issuer and schema.fields[schema.issuer or ""].type in CODES else "",
         total=" ".join(found[name] for name in totals) if found.keys() >= set(totals) else "",
-        repeats_a_total=any(
-            len({one.cell for one in labelled.spans(Key(name), Fit.POSSIBLE)}) > 1 for name in totals
-        ),
+        repeats_a_total=any(len({one.cell for one in labelled.spans(Key(name))}) > 1 for name in totals),
         date=next((text for name, text in found.items() if schema.fields[name].type == "date"), ""),
         amounts=sum(schema.fields[name].type == "money" for name in found),
         has_rows=any(claims.tables.values()),

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from docjury.languages import words
 from docjury.layout.page import Cell, Span
-from docjury.readers.phrases import has_phrase, is_phrase
+from docjury.readers.phrases import has_phrase, is_a_label, is_phrase
 from docjury.readers.spans import Cells, part_of
 from docjury.schemas.model import Key, visible
 from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import Spans, letters_of
-from docjury.verify.vocabulary import Fit, is_usual, terms_of
+from docjury.verify.vocabulary import Fit, terms_of
 
 _NAME_END = re.compile(r"\s[-–—·•●|]\s|,\s(?=.*\d)")
 _POSTAL_CODE = re.compile(r"\b\d{4,6}\b|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
@@ -25,14 +24,15 @@ _LETTERHEAD, _WINDOW = 0.12, 0.45
 
 def _is_a_label(text: str) -> bool:
     is_a_detail = bool(terms := terms_of(text)) and terms <= {"number", *_PARTS_OF_A_PARTY}
-    return is_a_detail or any(is_usual(text, name) for name in words.table("fields"))
+    return is_a_detail or is_a_label("fields", text)
 
 
 def _name_in(span: Span) -> Span | None:
     """The name with which a text begins. An address may follow it."""
     text = _NAME_END.split(span.text)[0].rstrip(" ,")
     digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
-    is_plain = letters > max(2, 3 * digits) and not re.search(r"^\d|[:@]|www\.|\d{3}", text)
+    is_plain = letters > max(2, 3 * digits) and not re.search(r"[:@]|www\.", text)
+    is_plain = is_plain and (span.before.rstrip().endswith(":") or not re.search(r"^\d|\d{3}", text))
     following = span.cell.neighbours[span.cell.column + 1 :][:1]
     is_a_label = _is_a_label(text) or any(cell.text.startswith(":") for cell in following)
     fits = is_plain and len(text.split()) <= _LONGEST_NAME and not (is_a_label or is_phrase("title", text))
@@ -83,7 +83,9 @@ def _in_its_block(label: Cell) -> Iterator[Span | None]:
         if (terms := terms_of(cell.text.partition(":")[0])) and terms <= _PARTS_OF_A_PARTY:
             yield _after_its_label(cell)
         elif not re.search(r":|\d{7}", cell.text) and not _is_a_label(cell.text):
-            yield cell.whole
+            # One word under a label without a colon may be a form's next label.
+            is_a_name = len(cell.words) > 1 or ":" in label.text or _heads_an_address(cell.whole)
+            yield cell.whole if is_a_name else None
             return
 
 

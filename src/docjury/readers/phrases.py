@@ -1,9 +1,11 @@
-"""The phrases under `[words]` in the language files, such as legal forms and titles."""
+"""The phrases of the language files: labels of any field or column, and words such as legal forms."""
 
 from functools import cache
+from typing import Literal
 
 from docjury.languages import words
 from docjury.languages.terms import fold
+from docjury.verify.vocabulary import Terms, terms_of
 
 
 @cache
@@ -18,3 +20,12 @@ def is_phrase(group: str, text: str) -> bool:
 def has_phrase(group: str, text: str) -> bool:
     folded = fold(text)
     return any(phrase in folded for phrase in _phrases(group))
+
+
+@cache
+def _labels(section: str) -> frozenset[Terms]:
+    return frozenset(filter(None, (terms_of(one) for own in words.table(section).values() for one in own)))
+
+
+def is_a_label(section: Literal["fields", "columns"], text: str) -> bool:
+    return terms_of(text) in _labels(section)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from docjury.languages import words
 from docjury.layout.labels import heading_of
 from docjury.layout.page import Cell, Span
 from docjury.readers.columns import Entry, Factors, entries_by_line, factors
-from docjury.readers.phrases import has_phrase
+from docjury.readers.phrases import has_phrase, is_a_label
 from docjury.schemas.model import Key, visible
 from docjury.verify.labelled import Labelled
 from docjury.verify.vocabulary import Fit, is_usual, terms_of
@@ -67,7 +66,7 @@ class Sheet:
         return self._factors[amount]
 
     def _names_a_column(self, text: str) -> bool:
-        is_known = any(is_usual(text, name, is_column=True) for name in words.table("columns"))
+        is_known = is_a_label("columns", text)
         return ":" not in text and (is_known or any(self.fit(one, text) >= Fit.CLOSE for one in self.columns))
 
     def _is_heading(self, line: Sequence[Cell]) -> bool:

@@ -106,6 +106,8 @@ class Amounts:
         sheet, amounts = self._sheet, block.amounts
         if sheet.is_a_ledger:
             return sum(one.is_dated for one in amounts)
+        if not block.start.page.is_right_to_left and all(one.opens_its_line for one in amounts):
+            return 0
         is_money = all(one.is_like_money for one in amounts)
         reasons = (
             3 * sum(bool(sheet.factors(one)) for one in amounts) / len(amounts)
