@@ -1,9 +1,11 @@
 """Choosing which pages of a long document are read for which fields."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from docjury.languages import terms
 from docjury.layout.page import Cell, Page, overlap
 from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.joining import joined
@@ -12,7 +14,7 @@ from docjury.nodes.extract.state import DocumentState, is_searched, judge_of, pa
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
-from docjury.schemas.model import FIGURES, Schema
+from docjury.schemas.model import FIGURES, Schema, path_of
 from docjury.schemas.sentences import spoken
 from docjury.search import index
 from docjury.search.ranking import rank
@@ -28,11 +30,25 @@ _GAP = 2
 """So many pages may interrupt a table."""
 
 
-def _query(schema: Schema, name: str) -> str:
-    """A description's first sentence says what the value is, and the rest how to write it."""
+def _before_a_figure(labels: Sequence[str], entries: Mapping[int, index.Entry]) -> list[int]:
+    """The pages on which a figure follows a label, as in a table, in their order. Prose only mentions it."""
+    folded = (terms.fold(label).strip() for label in labels)
+    printed = re.compile("|".join(rf" {re.escape(one)}\w? \d" for one in folded if one) or "(?!)")
+    return [page for page in sorted(entries) if printed.search(entries[page].text)]
+
+
+def _best_first(schema: Schema, name: str, entries: Mapping[int, index.Entry]) -> list[int]:
+    """Several searches, whose ranks are fused. Only a description's first sentence says what the value is."""
     part = schema.fields.get(name) or schema.tables[name]
-    labels = schema.fields[name].labels if name in schema.fields else ()
-    return " ".join([spoken(name), *labels, part.description.partition(". ")[0]])
+    labels = [spoken(path_of(name, part)[-1]), *(schema.fields[name].labels if name in schema.fields else ())]
+    in_full = " ".join([spoken(name), *labels[1:], part.description.partition(". ")[0]])
+    rankings = [rank(in_full, entries), rank(" ".join(labels), entries)]
+    rankings += [_before_a_figure(labels, entries)] * 2 * _is_a_figure(schema, name)
+    scores = dict.fromkeys(sorted(entries), 0.0)
+    for ranking in rankings:
+        for place, page in enumerate(ranking):
+            scores[page] += 1 / (_PAGES_A_FIELD + place)
+    return sorted(scores, key=lambda page: -scores[page])
 
 
 def _is_a_figure(schema: Schema, name: str) -> bool:
@@ -61,7 +77,7 @@ def _found_for(state: DocumentState, context: AgentContext, names: Sequence[str]
     schema, pages = schema_of(state), state["part"]["pages"]
     entries, ranked = index.entries(context.space.store, state["source"]["sha256"], pages), {}
     for name in names:
-        best = rank(_query(schema, name), entries)
+        best = _best_first(schema, name, entries)
         best = best if _is_a_figure(schema, name) else list(dict.fromkeys([best[0], pages[0], *best]))
         read = pages_read(state["shares"], name)
         if left := [page for page in best if page not in read]:

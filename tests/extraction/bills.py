@@ -114,10 +114,22 @@ def _other_digit(text):
     return f"{text[:at]}{8 if text[at] != '8' else 3}{text[at + 1 :]}"
 
 
+SWAPS = {
+    "swaps net and gross": ("subtotal", "total"),
+    "swaps due and issue date": ("date", "due_date"),
+    "swaps buyer and seller": ("vendor", "customer"),
+}
+
+
 def with_fault(record, fault):
     record = copy.deepcopy(record)
     rows = record.get("line_items") or []
-    if fault == "misreads the total" and record.get("total"):
+    if fault in SWAPS and all(map(record.get, SWAPS[fault])):
+        one, other = SWAPS[fault]
+        record[one], record[other] = record[other], record[one]
+    elif fault == "misreads the number" and re.search(r"\d", record.get("invoice_number") or ""):
+        record["invoice_number"] = _other_digit(record["invoice_number"])
+    elif fault == "misreads the total" and record.get("total"):
         record["total"] = _other_digit(record["total"])
     elif fault == "drops a row":
         del rows[len(rows) // 2 : len(rows) // 2 + 1]

@@ -118,3 +118,21 @@ def test_eval_scores_records(server, folder, tmp_path):
         "graphs"
     ]["extract"]
     assert (figures["score"], figures["row_f1"]) == (50, 66.7)
+
+
+def test_eval_reports_what_passed_untouched_and_on_what_basis(server, tmp_path):
+    lines, server.script["extractor"] = bills.invoice()
+    labels = {"right": "196.80", "mislabelled": "1.00", "held": "198.60"}
+    for name in labels:
+        bills.pdf(
+            tmp_path / f"{name}.pdf", bills.invoice(total="198.60")[0] if name == "held" else [*lines, name]
+        )
+    gold = ({"document": f"{name}.pdf", "fields": {"total": total}} for name, total in labels.items())
+    (tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, gold)))
+    summary = docjury.evaluate(
+        tmp_path / "gold.jsonl", out=tmp_path / "out", schema="invoice", base_url=server.url
+    )
+    figures = summary["graphs"]["extract"]
+    assert (figures["untouched"], figures["untouched_wrong"]) == (66.7, 1)
+    assert figures["basis"] == {"proof": {"cells": 2, "right": 50}}
+    assert "proof 2 (50.0%)" in (tmp_path / "out/table.md").read_text()

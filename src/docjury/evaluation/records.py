@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from typing import Any, get_args
 
 from docjury.documents.spelling import likeness, plain
+from docjury.records.record import Basis
 from docjury.schemas.model import FIGURES, Field, Schema, visible
 
 Cell = Mapping[str, Any]
@@ -63,6 +64,8 @@ def tally(
     def count(place: str, cell: Cell | None, right: bool, wanted: object) -> None:
         answered = bool(cell and cell["status"] in ("answered", "reviewed"))
         counts.update(answered=answered, answered_right=answered and right)
+        if cell and (basis := cell.get("basis")):
+            counts.update({f"basis_{basis}": 1, f"basis_{basis}_right": right})
         if not right:
             wrong.append(f"{place}: {cell and cell['value']!r} for {wanted!r}{' (answered)' * answered}")
 
@@ -98,7 +101,10 @@ def tally(
     if record:
         failed = [check["rule"] for check in record["checks"] if check["outcome"] == "failed"]
         sums = [rule for rule in failed if not re.match("check digits|attachment", rule)]
+        is_untouched = record["status"] == "answered"
         counts.update(
+            untouched=is_untouched,
+            untouched_wrong=is_untouched and bool(wrong),
             right_documents=not wrong,
             right_but_failed=bool(failed and not wrong),
             right_but_sums_failed=bool(sums and not wrong),
@@ -116,6 +122,13 @@ def figures(counts: Counter[str]) -> dict[str, Any]:
         "row_f1": share(2 * counts["rows_right"], counts["rows"] + counts["gold_rows"]),
         "answered": share(counts["answered"], counts["cells"]),
         "answered_right": share(counts["answered_right"], counts["answered"]),
+        "untouched": share(counts["untouched"], counts["documents"]),
+        "untouched_wrong": counts["untouched_wrong"],
+        "basis": {
+            basis: {"cells": cells, "right": share(counts[f"basis_{basis}_right"], cells)}
+            for basis in get_args(Basis)
+            if (cells := counts[f"basis_{basis}"])
+        },
         "calls": round(counts["calls"] / counts["documents"], 2),
         "failed": counts["failed"],
         "counts": {key: int(count) for key, count in sorted(counts.items())},

@@ -20,6 +20,17 @@ from docjury.plumbing.version import VERSION
 from docjury.schemas.loading import Given, load_schema
 from docjury.service.batch import extract_batch
 
+_COLUMNS = {
+    "documents": "Documents",
+    "untouched": "Untouched",
+    "untouched_wrong": "Untouched and wrong",
+    "score": "Fields right",
+    "row_f1": "Row F1",
+    "answered": "Cells answered",
+    "answered_right": "Of those, right",
+    "calls": "Calls",
+}
+
 
 def evaluate_records(
     files: Sequence[Path],
@@ -59,6 +70,10 @@ def evaluate_records(
                 if isinstance(pages := line.get("pages"), list):  # One of a file's several documents.
                     first, others = next((one for one in others if pages[0] in one["pages"]), first), []
                 counts, mistakes = tally(schemas[file], first if first["pages"] else None, line)
+                if others:  # It was split, although it is labelled as one document.
+                    counts["untouched_wrong"] = counts["untouched"] = all(
+                        one["status"] == "answered" for one in (first, *others)
+                    )
                 counts.update(
                     failed=not first["pages"],
                     split=bool(others),
@@ -81,15 +96,15 @@ def evaluate_records(
     return summary
 
 
+def _bases(own: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {one['cells']} ({one['right']}%)" for name, one in own["basis"].items())
+
+
 def records_table(summary: dict[str, Any]) -> str:
-    keys = ("documents", "score", "row_f1", "answered", "answered_right", "calls")
-    lines = [
-        "| Graph | Set | Documents | Fields right | Row F1 | Cells answered | Of those, right | Calls |",
-        "|---" * 8 + "|",
-    ]
+    headings = ["Graph", "Set", *_COLUMNS.values(), "Basis: cells (right)"]
+    lines = [f"| {' | '.join(headings)} |", "|---" * len(headings) + "|"]
     for graph, whole in summary["graphs"].items():
         for name, own in [*whole["sets"].items(), *[("all", whole)] * (len(whole["sets"]) > 1)]:
-            lines.append(
-                f"| {' | '.join([graph, name, *('' if own[key] is None else str(own[key]) for key in keys)])} |"
-            )
+            cells = ("" if own[key] is None else str(own[key]) for key in _COLUMNS)
+            lines.append(f"| {' | '.join([graph, name, *cells, _bases(own)])} |")
     return "\n".join(lines) + "\n"
