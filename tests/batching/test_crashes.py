@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 import docjury
-from docjury.batching import decided, documents
+from docjury.batching import documents
 from docjury.documents.store import PageStore
 from tests.batching.invoices import QUESTIONS, read_table
 
@@ -81,10 +81,7 @@ def test_a_page_that_cannot_be_drawn_costs_only_its_picture(batch, crash):
 def test_decisions_that_crash_hold_back_only_their_document(server, folder, out, monkeypatch):
     docjury.extract_batch(folder, "invoice", out, base_url=server.url, settings={"extract.model": False})
     docjury.correct(out, "2.pdf", {"total": "5.00"})
-    real = decided.decided_records
-    monkeypatch.setattr(
-        decided, "decided_records", lambda *given, **more: [][0] if given[2] else real(*given, **more)
-    )
+    monkeypatch.setattr("docjury.batching.overlay.Overlay._judged", lambda *_: [][0])
     docjury.open_review(out).write()
     assert ["IndexError" in row["reason"] for row in read_table(out)] == [False, True, False]
 

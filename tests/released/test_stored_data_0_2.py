@@ -10,7 +10,7 @@ from tests.extraction import bills
 from tests.leftovers import forget_passwords, holders
 from tests.other_servers import Ollama
 from tests.released import views
-from tests.released.views import differences, plain
+from tests.released.views import changes, differences, plain
 from tests.scripts import QUESTION, SUBTOTAL, TOTAL, debating
 from tests.web.conftest import until
 
@@ -57,7 +57,7 @@ def test_an_output_is_reviewed_as_it_was(shown, out, runs):
     if runs == "deleted":
         docjury.delete_runs(*shown["listed"])
     docjury.add_document("locked.pdf", password="sesame")
-    assert list(differences(views.of_output(out), shown["outputs"][out])) == []
+    assert changes(views.of_output(out), shown["outputs"][out]) == []
 
 
 def test_the_same_commands_read_nothing_again_and_write_the_same_tables(shown, server):
@@ -76,7 +76,7 @@ def test_the_same_commands_read_nothing_again_and_write_the_same_tables(shown, s
         docjury.extract_batch("locked.pdf", "invoice", "locked.jsonl", password="sesame", **options),
     ]
     assert ([one.kept for one in (answers, *done)], server.requests) == ([2, 3, 1, 1], [])
-    assert list(differences(tables(), before)) == []
+    assert changes(tables(), before) == []
 
 
 def test_decisions_are_laid_over_a_new_reading(shown, server):
@@ -115,10 +115,10 @@ def test_a_review_goes_on_to_its_sign_off(shown):
 def test_the_apps_job_opens_and_starts_again_without_reading(shown, server):
     job = shown["job"]["about"]["id"]
     with views.app_at(server) as api:
-        assert list(differences(views.of_job(api, job), shown["job"])) == []
+        assert changes(views.of_job(api, job), shown["job"]) == []
         api.post(f"/api/jobs/{job}/start").raise_for_status()
         until(api, f"/api/jobs/{job}")
-        assert list(differences(views.of_job(api, job), shown["job"])) == []
+        assert changes(views.of_job(api, job), shown["job"]) == []
     assert server.requests == []
 
 
@@ -128,11 +128,11 @@ def test_the_apps_job_is_deleted_whole_and_alone(shown, server, home):
     with views.app_at(server) as api:
         api.delete(f"/api/jobs/{shown['job']['about']['id']}").raise_for_status()
     assert (holders(home, *traces), len(docjury.runs())) == ([], len(shown["listed"]) - 1)
-    assert list(differences(views.of_output("month.xlsx"), shown["outputs"]["month.xlsx"])) == []
+    assert changes(views.of_output("month.xlsx"), shown["outputs"]["month.xlsx"]) == []
 
 
 def test_decisions_on_a_locked_pdf_still_open_without_its_password(shown):
-    assert list(differences(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"])) == []
+    assert changes(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"]) == []
 
 
 @pytest.mark.parametrize("runs", ["kept", "deleted"])
@@ -153,7 +153,7 @@ def test_they_are_sealed_once_the_password_is_known(shown, server, home, command
     assert holders(home, *LOCKED) == []
     forget_passwords()
     docjury.open_review("locked.jsonl", password="sesame")
-    assert list(differences(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"])) == []
+    assert changes(views.of_output("locked.jsonl"), shown["outputs"]["locked.jsonl"]) == []
 
 
 def test_deleting_all_runs_neither_loses_them_nor_leaves_them_readable(shown, home, command):

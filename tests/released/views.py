@@ -30,6 +30,26 @@ def differences(now, then, place=""):
         yield f"{place} was {then!r:.200} and is {now!r:.200}"
 
 
+def unworded(value):
+    """A decided record is judged again, in today's words. Its labels no longer hold tables that nobody decided on."""
+    if isinstance(value, list):
+        return list(map(unworded, value))
+    if not isinstance(value, dict):
+        return value
+    dropped = (
+        "held_by_a_check",
+        *["line_items"] * ("fields" in value and isinstance(value.get("document"), str)),
+    )
+    worded = ("reason", "detail")
+    return {
+        key: bool(own) if key in worded else unworded(own) for key, own in value.items() if key not in dropped
+    }
+
+
+def changes(now, then):
+    return list(differences(unworded(now), unworded(then)))
+
+
 def plain(value):
     """As JSON, with the working folder's path left out."""
     return json.loads(json.dumps(value, default=str).replace(str(Path.cwd()), "."))

@@ -35,12 +35,12 @@ def test_a_correction_is_logged_and_runs_the_checks_again(out, command):
     rows = json.loads(command("export", out, "audit")[1])["rows"]
     ((decision, _),) = (row["decisions"] for row in rows if row["decisions"])
     assert (decision["old"]["value"], decision["new"]["value"]) == ("199.80", "196.80")
-    assert (decision["format"], decision["by"], decision["note"]) == (1, "clerk", "Phoned") and decision["at"]
+    assert (decision["format"], decision["by"], decision["note"]) == (2, "clerk", "Phoned") and decision["at"]
 
 
 def test_a_correction_that_breaks_a_sum_says_so(out, command):
-    assert "fails" in command("correct", out, "right.pdf", "total=5", "vendor")[1]
-    assert "is not 5" in records(out)["right.pdf"]["reason"]
+    assert "needs_review" in command("correct", out, "right.pdf", "total=5", "vendor")[1]
+    assert "but the total is 5" in records(out)["right.pdf"]["reason"]
 
 
 def test_decisions_outlive_renaming_other_settings_and_the_model(out, read, month, server):

@@ -1,57 +1,31 @@
-"""A batch's rows as they stand once people's decisions are laid over them."""
+"""A batch's rows as they stand after people's decisions."""
 
 from collections.abc import Iterator
 
+from docjury.batching.overlay import Overlay
 from docjury.batching.progress import Progress
 from docjury.batching.rows import Row
-from docjury.decisions.applying import awaits_split, decided_answer, decided_records, in_doubt
-from docjury.decisions.log import Decision, Log, open_log
-from docjury.schemas.model import Schema
-
-_WORST_FIRST = ("needs_review", "reviewed", "answered", "not_found")
-
-
-def subject_of(row: Row, schema: Schema | None) -> str:
-    return schema.name if schema else f"question:{row['name']}"
-
-
-def decisions_on(log: Log, row: Row, schema: Schema | None) -> list[Decision]:
-    return log.about(row["sha256"], subject_of(row, schema)) if row["sha256"] else []
-
-
-def decided(
-    row: Row, decisions: list[Decision], schema: Schema | None, out: str, *, with_ids: bool = False
-) -> Row:
-    """What was read from an earlier version of a file stays in doubt, whatever was decided on that."""
-    if row["outdated"] == "file changed" or not (decisions or with_ids):
-        return row
-    if not schema:
-        return decided_answer(row, decisions, out)
-    if not row.get("records"):
-        return row
-    try:
-        records = decided_records(schema, row["records"], decisions, with_ids=with_ids)
-    except Exception as error:  # It must not cost the other files their table.
-        reason = f"A person's decisions could not be laid over it. {type(error).__name__}: {error}"
-        records = [
-            in_doubt(one, reason) for one in decided_records(schema, row["records"], [], with_ids=with_ids)
-        ]
-    worst = min(records, key=lambda record: _WORST_FIRST.index(record["status"]))
-    return row | {"records": records, "status": worst["status"], "reason": worst["reason"]}
+from docjury.batching.standing import Standing
+from docjury.decisions.applying import for_users
+from docjury.decisions.log import open_log
+from docjury.decisions.splits import awaited
 
 
 def decided_rows(progress: Progress) -> Iterator[Row]:
-    schema, out = progress.schema, str(progress.out)
+    """With their duplicates marked."""
     with open_log() as log:
-        for _, row in progress.entries():
-            yield decided(row, decisions_on(log, row, schema), schema, out)
+        overlay, standing = Overlay(progress, log), Standing(progress)
+        for pair, read in progress.entries():
+            standing.catch_up(log)  # A running batch adds rows meanwhile.
+            row = standing.copies.marked(pair, overlay.decided(read, overlay.decisions_on(read)))
+            yield row | {"records": list(map(for_users, row["records"]))} if "records" in row else row
 
 
 def reopen_splits(progress: Progress) -> None:
-    """A file that a person has split otherwise is read again."""
-    schema = progress.schema
+    """A file is read again when a person has split it otherwise, or has undone that."""
     with open_log() as log:
-        for sha in log.documents_after(0) if schema else ():
+        overlay = Overlay(progress, log)
+        for sha in log.documents_after(0) if overlay.schema else ():
             for pair, _, row in progress.rows_where("sha256 = ?", sha):
-                if row.get("records") and awaits_split(row["records"], decisions_on(log, row, schema)):
+                if row.get("records") and awaited(row["records"], overlay.decisions_on(row)):
                     progress.ask_again(pair, "split changed")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from docjury.batching.decided import subject_of
+from docjury.batching.overlay import subjects_of
 from docjury.batching.progress import FINISHED, Progress
 from docjury.decisions.log import Log, any_sealed
 from docjury.documents.file_checks import examine
@@ -79,10 +79,10 @@ def unopened(progress: Progress, log: Log) -> dict[str, str]:
     """By its hash, each file whose rows have decisions that no known password opens."""
     schema = progress.schema
     return {
-        sha: file
+        sha: row["file"]
         for sha in log.unopened()
-        for file, name in progress.run(f"SELECT file, name FROM pairs WHERE sha256 = ? AND {FINISHED}", sha)
-        if any_sealed(log.about(sha, subject_of({"name": name}, schema)))
+        for _, _, row in progress.rows_where(f"sha256 = ? AND {FINISHED}", sha)
+        if any_sealed(log.about(sha, *subjects_of(row, schema)))
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -50,6 +51,10 @@ def index_paths(out: Path) -> list[Path]:
     return [out.with_suffix(".html"), out.with_name(f"{out.name}.html")]
 
 
+def _is_free(path: Path, progress: Progress) -> bool:
+    return not os.path.lexists(path) or (path.is_file() and progress.wrote(path, digest(path)))
+
+
 class Output:
     def __init__(self, path: Path, progress: Progress, *, report: bool) -> None:
         self.path, self._progress = path, progress
@@ -67,12 +72,29 @@ class Output:
             raise password_needed(lost, f" Or move {self.path.name} away, to have it written without them.")
         return list(files)
 
+    @classmethod
+    def for_a_decision(cls, path: Path, progress: Progress) -> "Output":
+        """Refuses at once what would keep `write_table` from writing all its files."""
+        for own in writers(path, list, progress.schema):
+            if not _is_free(own, progress):
+                raise InputError(
+                    f"{own} was changed since docjury wrote it, so nothing was decided or written. "
+                    "Move it away to keep your changes, or delete it. Then give the command again."
+                )
+        output = cls(path, progress, report=False)
+        output.check_sealed()
+        return output
+
+    def keep_index(self) -> None:
+        """Have the index page written again, if there is one."""
+        self.index = self.index or next(
+            (one for one in index_paths(self.path) if one.exists() and self._free(one)), None
+        )
+
     def write_table(self) -> None:
         """An index page goes as soon as the table differs from it."""
         self._progress.note("written without decisions", self.check_sealed())
-        files = writers(self.path, partial(decided_rows, self._progress), self._progress.schema)
-        changed = [self._replace(path, write) for path, write in files.items()]
-        if any(changed):
+        if self._replace(writers(self.path, partial(decided_rows, self._progress), self._progress.schema)):
             for page in filter(self._free, index_paths(self.path)):
                 page.unlink(missing_ok=True)
 
@@ -82,7 +104,7 @@ class Output:
 
             self.index, rows, schema = self._index_path(), decided_rows(self._progress), self._progress.schema
             write = partial(write_records, records_in(rows, schema)) if schema else partial(write_index, rows)
-            self._replace(self.index, partial(write, title=self.path.name, size=size, password=password))
+            self._replace({self.index: partial(write, title=self.path.name, size=size, password=password)})
 
     def _index_path(self) -> Path:
         paths = index_paths(self.path)
@@ -92,29 +114,38 @@ class Output:
         return ours_first[0]
 
     def _free(self, path: Path) -> bool:
-        return not os.path.lexists(path) or (path.is_file() and self._progress.wrote(path, digest(path)))
+        return _is_free(path, self._progress)
 
-    def _replace(self, path: Path, write: Writer) -> bool:
-        """Whether the file changed."""
-        draft = path.with_name(f".{self.path.name}.part")  # One name, so that kills leave no pile of drafts.
+    def _drafted(self, path: Path, write: Writer, draft: Path) -> bool:
+        """Whether the draft differs from the file."""
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600, exist_ok=False)
+        write(draft)
+        sha = digest(draft)
+        if path.is_file() and digest(path) == sha:
+            return False
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        self._progress.will_write(path, sha)
+        if path.is_file():
+            shutil.copymode(path, draft)
+        return True
+
+    def _replace(self, files: Mapping[Path, Writer]) -> bool:
+        """All of them or none. Gives whether any changed."""
+        # The names are always the same, so that kills leave no pile of drafts.
+        drafts = {path: path.with_name(f".{self.path.name}.{at or ''}part") for at, path in enumerate(files)}
         with self._writing:
             try:
-                draft.unlink(missing_ok=True)
-                draft.touch(mode=0o600, exist_ok=False)
-                write(draft)
-                sha = digest(draft)
-                if path.is_file() and digest(path) == sha:
-                    return False
-                with draft.open("rb") as file:
-                    os.fsync(file.fileno())
-                self._progress.will_write(path, sha)
-                if not self._free(path):
-                    raise _not_ours(
-                        path, "choose another --out. The finished rows are kept for the same command"
-                    )
-                if path.exists():
-                    shutil.copymode(path, draft)
-                draft.replace(path)
-                return True
+                changed = [path for path, write in files.items() if self._drafted(path, write, drafts[path])]
+                for path in changed:
+                    if not self._free(path):
+                        raise _not_ours(
+                            path, "choose another --out. The finished rows are kept for the same command"
+                        )
+                for path in changed:
+                    drafts[path].replace(path)
+                return bool(changed)
             finally:
-                draft.unlink(missing_ok=True)
+                for draft in drafts.values():
+                    draft.unlink(missing_ok=True)

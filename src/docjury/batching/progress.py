@@ -2,21 +2,24 @@
 
 import json
 import os
+import random
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from docjury.batching.rows import COLUMNS, Row
 from docjury.errors import Conflict, InputError
+from docjury.plumbing.locks import lock_file
 from docjury.schemas.model import Schema
 
 FORMAT = 3
-_WAIT_SECONDS = 1
-"""For a reviewer in another process, who holds the file for a moment at a time."""
+_WAIT_SECONDS = 600
+"""For a reviewer in another process, who may be writing a long table. Nobody waits for a running batch."""
 _APPLICATION = 0x444A4254
 _SCHEMA = f"""
 BEGIN;
@@ -114,7 +117,8 @@ def progress_path(out: Path) -> Path:
 class _Shared:
     progress: "Progress"
     users: int = 0
-    is_running: bool = False
+    running: BinaryIO | None = None
+    """The lock by which other processes know that a batch runs."""
 
 
 _open: dict[Path, _Shared] = {}
@@ -130,7 +134,7 @@ def _taken(path: Path) -> Conflict:
 def _connect(path: Path) -> "Progress":
     if not path.exists():
         path.touch(mode=0o600)
-    database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     try:
         _claim(database, path)
     except BaseException:
@@ -139,21 +143,50 @@ def _connect(path: Path) -> "Progress":
     return Progress(database, path)
 
 
+def _running_lock(path: Path) -> Path:
+    return path.with_name(f".{path.name}.running")
+
+
+def _is_running(path: Path) -> bool:
+    try:
+        if _running_lock(path).exists():
+            lock_file(_running_lock(path), shared=True, wait=False).close()
+    except BlockingIOError:
+        return True
+    return False
+
+
+def _joined(path: Path, *, to_run: bool) -> _Shared:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        with _opening:
+            try:
+                shared = _open[path] = _open.get(path) or _Shared(_connect(path))
+            except Conflict:
+                if _is_running(path) or time.monotonic() > deadline:
+                    raise
+            else:
+                if to_run and shared.running:
+                    raise _taken(path)
+                shared.running = lock_file(_running_lock(path)) if to_run else shared.running
+                shared.users += 1
+                return shared
+        time.sleep(random.uniform(0.01, 0.1))  # Two that try at the same moment both fail.
+
+
 @contextmanager
 def open_progress(path: Path, *, to_run: bool = False) -> Iterator["Progress"]:
     """One process holds the file. Within it, reviewers share it with each other and with one running batch."""
-    with _opening:
-        shared = _open[path] = _open.get(path) or _Shared(_connect(path))
-        if to_run and shared.is_running:
-            raise _taken(path)
-        shared.users += 1
-        shared.is_running |= to_run
+    shared = _joined(path, to_run=to_run)
     try:
         yield shared.progress
     finally:
         with _opening:
             shared.users -= 1
-            shared.is_running &= not to_run
+            if to_run and shared.running:
+                _running_lock(path).unlink(missing_ok=True)
+                shared.running.close()
+                shared.running = None
             if not shared.users:
                 _open.pop(path).progress.close()
 
@@ -192,8 +225,10 @@ class Progress:
         self._database, self._folder = database, path.parent
         self.out = path.with_suffix("")
         self._lock = threading.RLock()
-        self.writing = threading.Lock()
-        """Held while a file of the output is replaced."""
+        self.writing = threading.RLock()
+        """Held while the output's files are replaced."""
+        self.deciding = threading.RLock()
+        """Held from reading an item until the decision on it is stored."""
 
     def close(self) -> None:
         self._database.close()

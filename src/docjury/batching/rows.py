@@ -15,7 +15,7 @@ COLUMNS = (
     *("file", "name", "answer", "value", "status", "confidence", "page", "box", "quote", "run_id", "error"),
     *("question", "reason", "outdated", "currency", "scale", "reviewed_by"),
 )
-"""JSON lines also have `support`, `evidence`, `rival` and `sha256`."""
+"""JSON lines also have `support`, `evidence`, `rival`, `checks`, `basis` and `sha256`."""
 
 
 def failed_row(question: Question, sha: str, error: str, run_id: str | None = None) -> Row:
@@ -45,7 +45,18 @@ def answered_row(question: Question, result: Result, locale: str | None = None) 
     """This may read the page store."""
     document = result.document
     row: Row = failed_row(question, document.sha256, "") | {"error": None}
-    kept = {"answer", "status", "confidence", "run_id", "reason", "support", "evidence", "rival"}
+    kept = {
+        "answer",
+        "status",
+        "confidence",
+        "run_id",
+        "reason",
+        "support",
+        "evidence",
+        "rival",
+        "checks",
+        "basis",
+    }
     row |= result.model_dump(mode="json", include=kept)
     if isinstance(result, Extraction):
         return row | {

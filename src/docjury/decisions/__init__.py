@@ -1,1 +1,1 @@
-"""What people decided: the log, laying it over the model's rows, and what the reader learns from it."""
+"""What people decided: the log, the reading that it makes, and the records that the judge makes of that."""

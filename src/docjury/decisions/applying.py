@@ -1,192 +1,34 @@
-"""Laying decisions over what the model gave, which itself stays as it is. The checks then run again."""
+"""A file's records, or an answer, as they stand after people's decisions. What was read stays as it is."""
 
 import copy
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from docjury.decisions.draft import Draft, Stored, cell_id
+from docjury.decisions.earlier import current_record
+from docjury.decisions.editing import Editor, is_about
+from docjury.decisions.judging import judged, pages_of
 from docjury.decisions.log import Decision, any_sealed, in_force, open_log
-from docjury.extraction.checks import as_checks, check_digits, outcomes
-from docjury.extraction.judging import blank_cell
-from docjury.extraction.status import cells_of, status_of
-from docjury.schemas.model import Schema, visible
+from docjury.decisions.splits import UNREAD, awaited, regrouped, starts_decided
+from docjury.layout.page import Pages
+from docjury.records.reading import Reading
+from docjury.records.record import Record
+from docjury.records.stored import cells_of
+from docjury.schemas.model import Field, Schema, Table, visible
+from docjury.verify.wording import with_status
 
-Record = dict[str, Any]
-TableRow = dict[str, dict[str, Any]]
-ON_A_VALUE = ("confirm", "correct", "absent")
-_SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
-_NO_RULES = ("rows of ", "attachment = page", "split", "model", "reading")
-
-
-def place_of(schema: Schema, table: str, row: TableRow) -> list[float] | None:
-    """The page and the height of a row's key cell, by which it is known after a rerun."""
-    cells = [row.get(schema.tables[table].key), *row.values()]
-    first = next((item for cell in cells if cell for item in cell["evidence"]), None)
-    return first and [
-        first["page"],
-        round((first["box"][1] + first["box"][3]) / 2, 4),
-        first["box"][3] - first["box"][1],
-    ]
+SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
+FOR_REVIEW = ("ids", "row_ids", "applied")
+"""What a record under review has besides: its cells' ids by path, its rows' ids, and its decisions' numbers."""
 
 
-def _reviewed(cell: Mapping[str, Any], decision: Decision) -> dict[str, Any]:
-    return blank_cell() | dict(cell) | {"status": "reviewed", "reviewed_by": decision["by"]}
+class Edited(NamedTuple):
+    """One document with the decisions made on it, before it is judged."""
 
-
-class _Reviewed:
-    """One record as decisions change it."""
-
-    def __init__(self, schema: Schema, record: Record) -> None:
-        self.schema, self.record = schema, copy.deepcopy(record)
-        self.ids = {
-            name: [self._id(name, at, row) for at, row in enumerate(rows)]
-            for name, rows in record["tables"].items()
-        }
-        self.places = {
-            name: [place_of(schema, name, row) if name in schema.tables else None for row in rows]
-            for name, rows in record["tables"].items()
-        }
-        self.terms = {
-            name: list(record.get("terms", {}).get(name) or [{} for _ in rows])
-            for name, rows in record["tables"].items()
-        }
-        self.accepted: dict[str, str] = {}
-        self.changed_tables: set[str] = set()
-
-    def _id(self, table: str, at: int, row: TableRow) -> str:
-        place = place_of(self.schema, table, row) if table in self.schema.tables else None
-        return f"{place[0]}:{place[1]}" if place else "|".join(str(cell["answer"]) for cell in row.values())
-
-    def _lists(self, table: str) -> list[list[Any]]:
-        """All that has an entry for each row."""
-        return [self.record["tables"][table], self.ids[table], self.places[table], self.terms[table]]
-
-    def _find(self, table: str, row: Mapping[str, Any]) -> int | None:
-        if row["id"] in self.ids[table]:
-            return self.ids[table].index(row["id"])
-        page, height, size = row["place"] or (0, 0, 0)
-        level = (
-            at
-            for at, own in enumerate(self.places[table])
-            if own and own[0] == page and abs(own[1] - height) < size / 2
-        )
-        return next(level, None)
-
-    def _insert(self, table: str, row: Mapping[str, Any]) -> int:
-        places = self.places[table]
-        at = next(
-            (at for at, own in enumerate(places) if own and row["place"] and own > row["place"]), len(places)
-        )
-        cells = {
-            name: row["cells"].get(name) or blank_cell()
-            for name in visible(self.schema.tables[table].columns)
-        }
-        for held, new in zip(
-            self._lists(table), (copy.deepcopy(cells), row["id"], row["place"], {}), strict=True
-        ):
-            held.insert(at, new)
-        return at
-
-    def _on_a_row(self, decision: Decision) -> bool:
-        table, _, column = decision["field"].partition(".")
-        if table not in self.schema.tables or table not in self.ids:
-            return False
-        at = self._find(table, decision["row"])
-        self.changed_tables.add(table)
-        if decision["action"] == "remove_row":
-            if at is not None:
-                for held in self._lists(table):
-                    del held[at]
-            return True
-        # A row that a person worked on stays, even if a later run has lost it.
-        at = self._insert(table, decision["row"]) if at is None else at
-        if column in self.record["tables"][table][at]:
-            self.record["tables"][table][at][column] = _reviewed(decision["new"], decision)
-        return True
-
-    def apply(self, decision: Decision) -> None:
-        action, record = decision["action"], self.record
-        if "row" in decision:
-            if not self._on_a_row(decision):
-                return
-        elif action in ON_A_VALUE:
-            if decision["field"] not in record["fields"]:
-                return
-            record["fields"][decision["field"]] = _reviewed(decision["new"], decision)
-        elif action == "accept_check":
-            self.accepted[f"{decision['field']} {decision['old']}"] = decision["by"]
-        elif action == "duplicate":
-            record |= {"duplicate_of": decision["new"], "duplicate_decided": True}
-        record["reviewed_by"] = decision["by"]
-
-    def _values(self, cells: Mapping[str, Any], hidden: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            **hidden,
-            **{name: cell["value"] for name, cell in cells.items() if cell["answer"] is not None},
-        }
-
-    def _checks(self) -> Iterator[dict[str, Any]]:
-        """A failed check counts as seen once a person has decided on one of its values."""
-        schema, record = self.schema, self.record
-        terms = {name: value for name, value in record.get("terms", {}).items() if name in schema.fields}
-        fields = self._values(record["fields"], terms)
-        tables = {
-            name: list(map(self._values, rows, self.terms[name])) for name, rows in record["tables"].items()
-        }
-        cells = dict(cells_of(record, first_row=0))
-        by_rule = {rule: outcomes(rule, schema, fields, tables) for rule in schema.rules}
-        by_rule |= {one.rule: [one] for one in check_digits(schema, fields)}
-        failing: set[str] = set()
-        for rule, found in by_rule.items():
-            failed = [outcome for outcome in found if not outcome.holds]
-            failing.update(place for outcome in failed for place in outcome.places)
-            for at, check in enumerate(as_checks(rule, found)):
-                places = failed[at].places if failed else ()
-                by = next(
-                    (
-                        cells[place]["reviewed_by"]
-                        for place in places
-                        if cells.get(place, {}).get("reviewed_by")
-                        and (failed[at].row is not None or "." not in place)
-                    ),
-                    None,
-                )
-                yield {**check, "reviewed_by": by} if by else dict(check)
-        for place, cell in cells.items():
-            if cell.get("held_by_a_check") and place not in failing:
-                cell |= {"status": "answered", "reason": None, "rival": None, "held_by_a_check": False}
-            elif cell["reason"] and place not in failing:
-                cell["reason"] = re.sub(r"^The check .*? failed\. .*?\d\. (?=\w)", "", cell["reason"])
-
-    def finished(self) -> Record:
-        record = self.record
-        others = [
-            check
-            for check in record["checks"]
-            if check["rule"].startswith(_NO_RULES)
-            and check["rule"].removeprefix("rows of ") not in self.changed_tables
-        ]
-        is_current = set(record["fields"]) == set(visible(self.schema.fields)) and set(
-            record["tables"]
-        ) == set(self.schema.tables)
-        try:
-            checks = [*self._checks(), *others] if is_current else record["checks"]
-        except (
-            KeyError,
-            ValueError,
-            ArithmeticError,
-        ):  # The record is from a schema with other columns or types.
-            checks = record["checks"]
-        for check in checks:
-            if by := self.accepted.get(f"{check['rule']} {check['detail']}"):
-                check["reviewed_by"] = by
-        record |= {"checks": checks, "row_ids": self.ids}
-        return record | status_of(record)
-
-
-def starts_decided(decisions: Sequence[Decision]) -> list[int] | None:
-    """The first page of each document, where a person has said how the file splits."""
-    return next((one["new"] for one in reversed(in_force(decisions)) if one["action"] == "split"), None)
+    draft: Draft
+    applied: dict[int, Decision]
+    pages: Pages | None
+    """None where the judge does without them."""
 
 
 def split_decided(sha: str, schema: str) -> list[int] | None:
@@ -194,64 +36,145 @@ def split_decided(sha: str, schema: str) -> list[int] | None:
         return starts_decided(log.about(sha, schema))
 
 
-def awaits_split(records: Sequence[Record], decisions: Sequence[Decision]) -> bool:
-    starts, pages = starts_decided(decisions), {page for record in records for page in record["pages"]}
-    return starts is not None and {record["pages"][0] for record in records} != {min(pages), *starts} & pages
+def _shown(fields: Mapping[str, Field], names: Mapping[str, Any]) -> dict[str, Field]:
+    return {
+        name: one if name in names else one.model_copy(update={"hidden": True})
+        for name, one in fields.items()
+    }
 
 
-def in_doubt(record: Record, reason: str) -> Record:
+def _flat(fields: Mapping[str, Field], names: Mapping[str, Any]) -> dict[str, Field]:
+    return {name: Field(type=fields[name].type if name in fields else "text") for name in names}
+
+
+def _as_read(schema: Schema, record: Stored) -> tuple[Schema, Stored]:
+    """A record keeps its fields until it is read under an edited schema. If that lacks some, its checks stand too."""
+    columns = {name: table.columns for name, table in schema.tables.items()}
+    rows = {name: own[0] if own else visible(columns.get(name, {})) for name, own in record["tables"].items()}
+    fits = record["fields"].keys() <= visible(schema.fields).keys() and all(
+        name in columns and row.keys() <= visible(columns[name]).keys() for name, row in rows.items()
+    )
+    if fits and rows.keys() == columns.keys():
+        tables = {
+            name: table.model_copy(update={"columns": _shown(table.columns, rows[name])})
+            for name, table in schema.tables.items()
+        }
+        own = schema.model_copy(update={"fields": _shown(schema.fields, record["fields"]), "tables": tables})
+        return own, current_record(record, own)
+    tables = {name: Table(columns=_flat(columns.get(name, {}), row)) for name, row in rows.items()}
+    own = Schema(name=schema.name, fields=_flat(schema.fields, record["fields"]), tables=tables)
+    checks = [check | {"kind": None, "places": []} for check in record["checks"]]
+    return own, current_record(record | {"data": {}, "readings": [], "checks": checks}, own)
+
+
+def _draft(
+    schema: Schema, record: Stored, standing: Sequence[Decision], locale: str | None
+) -> tuple[Draft, Pages | None]:
+    is_touched = any(set(one.get("pages", [one["page"]])) & set(record["pages"]) for one in standing)
+    pages = pages_of(record, locale) if is_touched and record.get("readings") else None
+    return Draft(schema, record, Reading.model_validate(record["readings"][0]) if pages else None), pages
+
+
+def _drafts(
+    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None
+) -> Iterator[tuple[Draft, Pages | None]]:
+    read, standing = [_as_read(schema, one) for one in records], in_force(decisions)
+    if not (parts := awaited(records, decisions)):
+        yield from (_draft(*one, standing, locale) for one in read)
+    for part in parts or ():
+        same = [_draft(*one, standing, locale) for one in read if one[1]["pages"] == part]
+        yield from same or [(regrouped(read, part), None)]
+
+
+def edited(
+    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None
+) -> list[Edited]:
+    standing = in_force(decisions)
+    return [
+        Edited(draft, Editor(draft, standing).applied, pages)
+        for draft, pages in _drafts(schema, records, decisions, locale)
+    ]
+
+
+def in_doubt(record: Stored, reason: str) -> Stored:
     """The model's record, of which nothing is vouched for, since what people decided cannot be laid over it."""
     held = copy.deepcopy(record)
     for _, cell in cells_of(held):
-        cell |= {"status": "needs_review", "reason": reason}
+        cell |= {"status": "needs_review", "reason": reason, "basis": None}
     return held | {"status": "needs_review", "reason": reason}
 
 
+def _finished(one: Edited, standing: Sequence[Decision]) -> Stored:
+    draft, applied, record = one.draft, dict(one.applied), one.draft.record
+    accepted = [own for own in standing if own["action"] == "accept_check" and is_about(own, record)]
+    is_changed = bool(applied or accepted or any(slot.doubt for _, _, slot in draft.cells()))
+    if is_changed := is_changed or any(check["detail"] == UNREAD for check in record["checks"]):
+        record = judged(draft, one.pages, applied, accepted)
+    else:
+        paths = (cell["path"] for _, cell in cells_of(record))
+        ids = {str(key): cell_id(key, line) for key, line, _ in draft.cells()}
+        record = record | {
+            "ids": dict(zip(paths, (ids[place] for place, _ in cells_of(record)), strict=True))
+        }
+    splits = [own for own in standing if own["action"] == "split"][-1:]
+    marks = [own for own in standing if own["action"] == "duplicate" and is_about(own, record)][-1:]
+    applied |= {own["number"]: own for own in (*splits, *marks)}
+    extras = {"ids": record["ids"], "applied": sorted(applied)}
+    extras["row_ids"] = {name: [line.id for line in draft.rows(name)] for name in draft.lines}
+    if splits:
+        record["checks"] = [
+            own for own in record["checks"] if own["rule"] != "split" or own["detail"] == UNREAD
+        ]
+    if applied or is_changed:
+        by = applied[max(applied)]["by"] if applied else None
+        record = with_status(Record.model_validate(record | {"reviewed_by": by})).model_dump(mode="json")
+    return record | extras
+
+
+def reviewed_records(documents: Sequence[Edited], decisions: Sequence[Decision]) -> list[Stored]:
+    """With the keys of `FOR_REVIEW`."""
+    standing = in_force(decisions)
+    return [_finished(one, standing) for one in documents]
+
+
+def for_users(record: Stored) -> Stored:
+    return {key: value for key, value in record.items() if key not in FOR_REVIEW}
+
+
 def decided_records(
-    schema: Schema, records: Sequence[Record], decisions: Sequence[Decision], *, with_ids: bool = False
-) -> list[Record]:
-    if any_sealed(decisions):
-        return [in_doubt(one, _SEALED) for one in decided_records(schema, records, [], with_ids=with_ids)]
-    standing, is_split = in_force(decisions), starts_decided(decisions) is not None
-    shown = []
-    for record in records:
-        own = [one for one in standing if one["action"] == "split" or one["page"] in record["pages"]]
-        if not own and not with_ids:
-            shown.append(record)
-            continue
-        reviewed = _Reviewed(schema, record)
-        if is_split:
-            reviewed.record["checks"] = [
-                check for check in reviewed.record["checks"] if check["rule"] != "split"
-            ]
-        if awaits_split(records, decisions):
-            detail = "A person has split the file otherwise. Run the job again to read it so"
-            reviewed.record["checks"].append({"rule": "split", "outcome": "failed", "detail": detail})
-        for decision in own:
-            reviewed.apply(decision)
-        done = reviewed.finished() if own else reviewed.record | {"row_ids": reviewed.ids}
-        shown.append(done if with_ids else {key: value for key, value in done.items() if key != "row_ids"})
-    return shown
+    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None = None
+) -> list[Stored]:
+    """For a file by itself. Which documents are duplicates is a job's matter."""
+    if not decisions or any_sealed(decisions):
+        current = [current_record(one, schema) for one in records]
+        return [in_doubt(one, SEALED) for one in current] if decisions else current
+    return list(map(for_users, reviewed_records(edited(schema, records, decisions, locale), decisions)))
 
 
-def decided_answer(row: Mapping[str, Any], decisions: Sequence[Decision], out: str) -> dict[str, Any]:
-    """A batch's row. Another batch may give the same name to another question, so there the text must match."""
+def on_the_answer(row: Mapping[str, Any], decisions: Sequence[Decision], kind: str | None) -> list[Decision]:
+    """A decision holds for the very question that it answered, under whatever name."""
+    return [
+        one
+        for one in in_force(decisions)
+        if one["question"] == row["question"] and one.get("type", kind) == kind
+    ]
+
+
+def decided_answer(row: Mapping[str, Any], decisions: Sequence[Decision], kind: str | None) -> Stored:
+    """A batch's row. `kind` is its question's type."""
     if any_sealed(decisions):
-        return {**row, "status": "needs_review", "reason": _SEALED}
-    own = [one for one in in_force(decisions) if one["question"] == row["question"] or one["out"] == out]
-    if not own:
+        return {**row, "status": "needs_review", "reason": SEALED}
+    if not (own := on_the_answer(row, decisions, kind)):
         return dict(row)
-    cell = own[-1]["new"]
+    cell, is_as_read = own[-1]["new"], own[-1]["new"]["answer"] == row["answer"]
     place = cell["evidence"][0] if cell["evidence"] else dict.fromkeys(("page", "box", "quote"))
-    support = "none" if not cell["evidence"] else row["support"] if own[-1]["action"] == "confirm" else "text"
-    about = {"status": "reviewed", "reviewed_by": own[-1]["by"], "reason": None, "error": None, "rival": None}
     return {
         **row,
-        "currency": None,
-        "scale": None,
-        "confidence": None,
-        "support": support,
+        **dict.fromkeys(("currency", "scale", "confidence", "basis", "reason", "error", "rival")),
+        "support": "none" if not cell["evidence"] else row["support"] if is_as_read else "text",
+        "checks": row.get("checks", []) if is_as_read else [],
         **cell,
         **place,
-        **about,
+        "status": "reviewed",
+        "reviewed_by": own[-1]["by"],
     }

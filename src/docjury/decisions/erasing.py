@@ -24,7 +24,7 @@ def erase_unused(log: Log, in_use: Collection[str]) -> None:
     )
     if log.rows(unused, spared := json.dumps(list(in_use))):
         with log.rewriting() as database:
-            for table in ("decisions", "users"):
+            for table in ("decisions", "judged", "users"):
                 database.execute(f"DELETE FROM {table} WHERE sha256 IN ({unused})", [spared])
 
 
@@ -34,4 +34,5 @@ def erase_all(log: Log) -> int:
         return 0
     with log.rewriting() as database:
         database.execute("DELETE FROM users")
+        database.execute("DELETE FROM judged")
         return database.execute("DELETE FROM decisions").rowcount

@@ -3,34 +3,37 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, cast
 
 from typing_extensions import TypedDict
 
-from docjury.decisions.sealing import SEALED, as_stored, can_open, disguised, known_key, opened
+from docjury.decisions.earlier import current_decision
+from docjury.decisions.sealing import SEALED, as_stored, can_open, disguised, known_key, opened, sealed_text
 from docjury.documents.store import page_store
 from docjury.errors import Conflict, RunError
 from docjury.plumbing import disk
 from docjury.plumbing.encryption import HEADER
 from docjury.plumbing.home import home
 
-FORMAT = 2
-_DECISION_FORMAT = 1
+FORMAT = 3
+DECISION_FORMAT = 2
 Action = Literal[
     "confirm",
     "correct",
     "absent",
     "add_row",
     "remove_row",
+    "turn_signs",
     "split",
     "duplicate",
     "accept_check",
     "undo",
     "sample",
+    "sign_off",
     "sealed",
 ]
 _GUARDS = {
@@ -53,10 +56,15 @@ CREATE TABLE IF NOT EXISTS users (sha256 TEXT, out TEXT, gone INTEGER DEFAULT 0,
 INSERT OR IGNORE INTO users (sha256, out) SELECT sha256, json_extract(decision, '$.out') FROM decisions
 WHERE sha256 != '' AND typeof(decision) = 'text';
 CREATE TABLE IF NOT EXISTS rewrites (number INTEGER PRIMARY KEY);
+-- Format 3: a file's records as the judge left them after its latest decision. They outlast its pages.
+CREATE TABLE IF NOT EXISTS judged (
+    sha256 TEXT, reading TEXT, version INTEGER, records TEXT, PRIMARY KEY (sha256, reading)
+);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _NEW_USER = "INSERT OR IGNORE INTO users (sha256, out) VALUES (?, ?)"
+_ABOUT = "sha256 = ? AND subject IN (SELECT value FROM json_each(?))"
 _IN_THE_CLEAR = """
 SELECT number, sha256, json_extract(decision, '$.out') AS out FROM decisions
 WHERE sha256 {which} AND typeof(decision) = 'text'
@@ -71,13 +79,28 @@ class Decision(TypedDict, total=False):
     number: int
     sha256: str
     subject: str
-    """The schema's name, or `question:` and the question's name."""
+    """The schema's name, or `question:` and the question's text. Format 1 had the question's name."""
     page: int
-    """A page of the document that is meant, where a file holds several."""
+    pages: list[int]
+    region: list[float] | None
+    """Those of the document that was in view. Format 1 has only a `page` of it."""
+    anchor: dict[str, Any]
+    """The one place that prints the value. It tells whose value that is once the file is split."""
     field: str
     """A field, a table, a table's column as `line_items.amount`, or a check's rule."""
+    table: str
     row: dict[str, Any]
-    """A table's row: its `id`, its `place` on the page, and its `cells` as they stood."""
+    """A table's row: its `id`, its `place` on the page, its `cells` as they were read, and its `parent`."""
+    after: dict[str, Any] | None
+    """The row that an added one follows. None puts it first."""
+    definition: dict[str, Any]
+    """What the field was, by which it is known under a new name."""
+    values: dict[str, str | None]
+    """Those with which an accepted check failed, by their cells' ids."""
+    of: str
+    """The identity of the document that a duplicate repeats, which outlasts its name."""
+    type: str | None
+    """A question's."""
     action: Action
     old: Any
     new: Any
@@ -88,6 +111,18 @@ class Decision(TypedDict, total=False):
     question: str
     out: str
     lesson: dict[str, Any]
+
+
+class Entry(NamedTuple):
+    """New decisions on one document, and what their maker knew of it."""
+
+    decisions: Sequence[Decision]
+    subjects: Sequence[str]
+    version: int
+
+
+def _spellings(sha: str, subjects: Sequence[str]) -> str:
+    return json.dumps([*subjects, *(disguised(sha, subject) for subject in subjects)])
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
@@ -135,10 +170,25 @@ class Log:
 
     def _where(self, condition: str, *values: object) -> list[Decision]:
         rows = self.rows(f"SELECT number, decision FROM decisions WHERE {condition} ORDER BY number", *values)
-        return [{**opened(stored), "number": number} for number, stored in rows]  # type: ignore[typeddict-item]
+        return [
+            cast(Decision, current_decision(opened(stored)) | {"number": number}) for number, stored in rows
+        ]
 
-    def about(self, sha: str, subject: str) -> list[Decision]:
-        return self._where("sha256 = ? AND subject IN (?, ?)", sha, subject, disguised(sha, subject))
+    def about(self, sha: str, *subjects: str) -> list[Decision]:
+        return self._where(_ABOUT, sha, _spellings(sha, subjects))
+
+    def judged(self, sha: str, reading: str, version: int) -> list[dict[str, Any]] | None:
+        """The records that `keep_judged` was given, if they can be opened."""
+        query = "SELECT records FROM judged WHERE sha256 = ? AND reading = ? AND version = ?"
+        return next((opened(own).get("records") for (own,) in self.rows(query, sha, reading, version)), None)
+
+    def keep_judged(self, sha: str, reading: str, version: int, records: Sequence[Mapping[str, Any]]) -> None:
+        """Not once the decision has been erased."""
+        with self.writing() as database:
+            database.execute(
+                "REPLACE INTO judged SELECT sha256, ?, number, ? FROM decisions WHERE number = ?",
+                (reading, sealed_text(sha, json.dumps({"records": records})), version),
+            )
 
     def teaching(self, subject: str, sha: str) -> list[Decision]:
         """For the document `sha`. A run stores its lessons, so only a sealed run gets sealed ones."""
@@ -212,25 +262,26 @@ class Log:
             database.execute("INSERT INTO rewrites VALUES (NULL)")
         self.rows("VACUUM")
 
-    def append(self, decisions: Sequence[Decision], version: int | None = None) -> None:
-        """All or none, on one document. Raises `Conflict` unless `version` is that of the last decision on it."""
-        sha, subject = decisions[0]["sha256"], decisions[0]["subject"]
-        now = datetime.now(UTC).isoformat(timespec="seconds")
+    def append(self, *entries: Entry) -> list[int]:
+        """All or none. Gives their numbers, or raises `Conflict` if a document has a later version."""
+        now, numbers = datetime.now(UTC).isoformat(timespec="seconds"), []
         with self.writing() as database:
-            ((last,),) = database.execute(
-                "SELECT max(number) FROM decisions WHERE sha256 = ? AND subject IN (?, ?)",
-                (sha, subject, disguised(sha, subject)),
-            )
-            if version is not None and version != (last or 0):
-                raise Conflict("Someone has decided on this document meanwhile. Look at it again.")
-            for decision in decisions:
-                shown, stored = as_stored({"format": _DECISION_FORMAT, **decision, "at": now})
+            for decisions, subjects, version in entries:
+                sha = decisions[0]["sha256"]
+                query = f"SELECT coalesce(max(number), 0) FROM decisions WHERE {_ABOUT}"
+                if database.execute(query, (sha, _spellings(sha, subjects))).fetchone() != (version,):
+                    raise Conflict("Someone else has decided on this meanwhile. Look at it again.")
+            for decision in (one for entry in entries for one in entry.decisions):
+                sha = decision["sha256"]
+                shown, stored = as_stored({**decision, "format": DECISION_FORMAT, "at": now, "number": None})
                 teaches = "lesson" in decision or decision["action"] == "undo"
-                database.execute(
-                    "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", (sha, shown, teaches, stored)
-                )
-            if sha:
-                database.execute(_NEW_USER, (sha, decisions[0]["out"]))
+                numbers += database.execute(
+                    "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING number",
+                    (sha, shown, teaches, stored),
+                ).fetchone()
+                if sha:
+                    database.execute(_NEW_USER, (sha, decision["out"]))
+        return numbers
 
     def close(self) -> None:
         with self._lock:

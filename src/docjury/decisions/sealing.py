@@ -12,7 +12,7 @@ from docjury.plumbing.encryption import Key, sealed_for
 
 SEALED = "sealed"
 """The action of a decision that cannot be read without a password. Nothing but its number is known."""
-OF_THE_PAGE = ("answer", "value")
+OF_THE_PAGE = ("answer", "value", "question")
 """What a sample holds of a document's content."""
 
 
@@ -35,7 +35,7 @@ def disguised(sha: str, subject: str) -> str:
 def _sealed_value(drawn: dict[str, Any]) -> dict[str, Any]:
     if "answer" not in drawn or not (key := known_key(drawn["sha256"])):
         return drawn
-    sealed = key.seal(json.dumps({name: drawn[name] for name in OF_THE_PAGE}).encode())
+    sealed = key.seal(json.dumps({name: drawn[name] for name in OF_THE_PAGE if name in drawn}).encode())
     rest = {name: value for name, value in drawn.items() if name not in OF_THE_PAGE}
     return rest | {SEALED: base64.b64encode(sealed).decode()}
 
@@ -46,14 +46,17 @@ def _opened_value(drawn: dict[str, Any]) -> dict[str, Any]:
     return {**drawn, **json.loads(page_store().unseal(sealed))}
 
 
+def sealed_text(sha: str, text: str) -> str | bytes:
+    return key.seal(text.encode()) if (key := known_key(sha)) else text
+
+
 def as_stored(decision: Mapping[str, Any]) -> tuple[str, str | bytes]:
     """Its subject and its content. A sample spans documents, so there each value is sealed by itself."""
     sha, subject = decision["sha256"], decision["subject"]
     if decision["action"] == "sample":
         values = list(map(_sealed_value, decision["new"]["values"]))
         return subject, json.dumps({**decision, "new": decision["new"] | {"values": values}})
-    key, text = known_key(sha), json.dumps(decision)
-    return (disguised(sha, subject), key.seal(text.encode())) if key else (subject, text)
+    return disguised(sha, subject) if known_key(sha) else subject, sealed_text(sha, json.dumps(decision))
 
 
 def opened(stored: str | bytes) -> dict[str, Any]:
@@ -63,6 +66,6 @@ def opened(stored: str | bytes) -> dict[str, Any]:
         )
     except PasswordNeeded:
         return {"action": SEALED}
-    if decision["action"] == "sample":
+    if decision.get("action") == "sample":
         decision["new"]["values"] = list(map(_opened_value, decision["new"]["values"]))
     return decision

@@ -22,6 +22,10 @@ class Citation(BaseModel):
     """Only code and people give one. A model's boxes are of no use."""
     is_copied: bool = False
     """Its reader was told this text, and so is no witness of its characters."""
+    value: str | None = Field(None, exclude_if=lambda value: value is None)
+    """The decimal or the ISO date that a person has settled on. The page changes neither its sign nor its scale."""
+    is_decided: bool = Field(False, exclude_if=lambda is_decided: not is_decided)
+    """A person vouches for it, so it is not weighed. With `value` alone, they vouch only for its sign."""
 
 
 class Reading(BaseModel):

@@ -20,6 +20,15 @@ def upper_bound(errors: int, size: int, confidence: float = 0.95) -> float:
     return high
 
 
+def risk_of(draw: int, confidence: float) -> float:
+    """The chance of a false bound that a job's draw, counted from 1, may take.
+
+    The first has all that the person allows. Whoever draws again until the bound suits them has more chances, so
+    all the later draws together get a tenth of that besides, and the stated confidence falls by what they used.
+    """
+    return (1 - confidence) / (1 if draw == 1 else 10 * draw * (draw - 1))
+
+
 def size_needed(bound: float, confidence: float = 0.95, errors: int = 0) -> int:
     """The smallest sample that gives this bound if it holds so many errors."""
     low, high = errors, errors + 1

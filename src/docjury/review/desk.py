@@ -1,21 +1,27 @@
 """A job's rows, open for review: its queue, its items, and deciding on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from docjury.batching import locked
-from docjury.batching.decided import decisions_on
+from docjury.batching.copies import identity_of
+from docjury.batching.overlay import Overlay
 from docjury.batching.progress import Progress, open_progress, progress_path
 from docjury.batching.rows import Row
 from docjury.batching.standing import Standing
-from docjury.decisions.log import Decision, Log, open_log, version_of
+from docjury.decisions.log import DECISION_FORMAT, Decision, Log, open_log, version_of
+from docjury.decisions.splits import awaited
 from docjury.errors import Conflict, NoSuchThing, ReviewError
-from docjury.review.changes import Change, decision_for
+from docjury.records.duplicates import name_of
+from docjury.review.changes import Change
+from docjury.review.deciding import decision_for
 from docjury.review.items import Item
 from docjury.schemas.model import visible
+
+_NOT_SHOWN = ("row", "after", "definition", "lesson", "out")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,10 @@ class Desk:
     progress: Progress
     standing: Standing
     log: Log
+    overlay: Overlay
+
+    def totals(self) -> dict[str, Any]:
+        return self.standing.totals()._asdict() | {"revision": self.standing.revision}
 
     def queue(
         self, after: tuple[float, int] | None, limit: int, *, everything: bool = False
@@ -60,23 +70,14 @@ class Desk:
         }
         return list(causes.values())
 
-    def items_of(self, entries: Iterator[tuple[int, Row]]) -> Iterator[Item]:
-        schema, types = self.standing.schema, self.progress.about("types") or {}
-        locale = (self.progress.about("commands") or [{}])[-1].get("settings", {}).get("locale")
+    def items_of(self, entries: Iterable[tuple[int, Row]]) -> Iterator[Item]:
         for pair, row in entries:
-            # 0.1.0 did not note a question's type.
-            guessed = {int: "number", float: "number", bool: "yesno", str: "date"}.get(type(row["value"]))
-            decisions, path = decisions_on(self.log, row, schema), self.progress.path_of(pair)
-            yield Item(
-                pair,
-                row,
-                decisions,
-                schema,
-                str(self.progress.out),
-                path,
-                types.get(row["name"], guessed),
-                locale,
-            )
+            decisions, path = self.overlay.decisions_on(row), self.progress.path_of(pair)
+            yield Item(pair, row, decisions, self.overlay, str(self.progress.out), path)
+
+    def row_of(self, item: Item) -> Row:
+        """With its duplicates marked."""
+        return self.standing.copies.marked(item.id, item.row)
 
     def where(self, condition: str, *values: object) -> list[Item]:
         return list(
@@ -118,55 +119,77 @@ class Desk:
 
     def shown(self, item: Item) -> dict[str, Any]:
         """All that a reviewer needs of an item."""
-        row, schema = self.standing.with_duplicates(item.id, item.row), item.schema
+        pages, schema = item.page_count(), item.schema
+        row = self.row_of(item)
         tables = {
             name: {own: column.type for own, column in visible(table.columns).items()}
             for name, table in (schema.tables if schema else {}).items()
         }
-        ((doubt,),) = self.progress.run("SELECT doubt FROM standing WHERE pair = ?", item.id)
+        doubt = next(
+            (one for (one,) in self.progress.run("SELECT doubt FROM standing WHERE pair = ?", item.id)), 0
+        )
         return {
             **{key: row[key] for key in ("file", "sha256", "status", "error", "outdated", "run_id")},
-            **{"id": item.id, "doubt": doubt, "version": item.version, "pages": item.page_count()},
+            **{"id": item.id, "doubt": doubt, "version": item.version, "pages": pages},
             "locked": self.needs_password(item),
+            "awaits_split": bool(item.read.get("records") and awaited(item.read["records"], item.decisions)),
             "question": None if schema else row["question"],
             "records": row.get("records", []) if schema else item.records,
             "columns": tables,
             "decisions": [
-                {key: value for key, value in one.items() if key not in ("row", "lesson", "out")}
-                for one in item.decisions
+                {key: value for key, value in one.items() if key not in _NOT_SHOWN}
+                for one in item.listed_decisions()
             ],
         }
 
-    def _with_its_original(self, item: Item, change: Change) -> Change:
+    def _original(self, item: Item, change: Change) -> Decision:
         """A duplicate is left out of totals, so what it repeats must be another document of the job."""
-        text = (change.text or "").strip()
-        if not text or text in [record["duplicate_of"] for record in item.records]:
-            return change
-        file, comma, pages = text.partition(", page")
-        (original, *_) = self.of_file(file)
-        if original.id == item.id and not (pages and len(item.records) > 1):
-            raise ReviewError("A document does not repeat itself. Name another, as in `march.pdf, page 2`.")
-        return change.model_copy(update={"text": f"{original.read['file']}{comma}{pages}"})
+        old = self.row_of(item)["records"][change.record]["duplicate_of"]
+        if not (text := (change.text or "").strip()) or not item.schema:
+            return Decision(old=old)
+        file, comma, pages = text.rpartition(", page") if ", page" in text else (text, "", "")
+        (other, *_) = self.of_file(file)
+        first = pages.lstrip("s ").partition("-")[0]
+        named = [one for one in enumerate(other.records) if not comma or first in map(str, one[1]["pages"])]
+        if not (others := [record for at, record in named if (other.id, at) != (item.id, change.record)]):
+            cause = "A document does not repeat itself" if named else f"{text} is no document that was read"
+            raise ReviewError(f"{cause}. Name another, as in `march.pdf, page 2`.")
+        if len(others) > 1 and not comma:
+            raise ReviewError(
+                f"{file} holds several documents. Name one, as in `{name_of(others[0], file)}`."
+            )
+        return Decision(
+            old=old, new=name_of(others[0], other.read["file"]), of=identity_of(item.schema, others[0])
+        )
 
-    def prepared(self, item: Item, changes: Sequence[Change], by: str, note: str | None) -> list[Decision]:
-        """Each change sees the item as those before it left it."""
-        self.unlock([item], None)
-        decisions: list[Decision] = []
-        for change in changes:
-            now = replace(item, decisions=[*item.decisions, *decisions])
-            if change.action == "duplicate":
-                now = replace(now, read=self.standing.with_duplicates(item.id, now.read))
-                change = self._with_its_original(now, change)
-            decisions.append(decision_for(now, change, by, note))
-        return decisions
+    def after(self, item: Item, change: Change, by: str, note: str | None) -> Item:
+        """The item as it would be, with one more decision, which is not stored."""
+        decision = decision_for(item, change, by, note)
+        decision |= self._original(item, change) if change.action == "duplicate" else Decision()
+        decision |= Decision(format=DECISION_FORMAT, number=version_of(item.decisions) + 1)
+        return replace(item, decisions=[*item.decisions, decision])
+
+    def store(self, changed: Sequence[tuple[Item, Item]]) -> list[int]:
+        """The new decisions of each item as it would be, all or none. Gives their numbers."""
+        return self.log.append(*(was.entry(now.decisions[len(was.decisions) :]) for was, now in changed))
 
     def decide(
-        self, item: Item, changes: Sequence[Change], by: str, note: str | None, version: str | None
-    ) -> None:
-        """All of them or none."""
-        if version not in (None, item.version):
-            raise Conflict("This document was changed meanwhile, perhaps in another tab. Look at it again.")
-        self.log.append(self.prepared(item, changes, by, note), version_of(item.decisions))
+        self, pair: int, changes: Sequence[Change], by: str, note: str | None, version: str | None
+    ) -> list[int]:
+        """Each change sees the item as those before it left it."""
+        if not changes or (len(changes) > 1 and any(one.action == "undo" for one in changes)):
+            raise ReviewError("Give at least one change, and an undo by itself.")
+        with self.progress.deciding:
+            now = item = self.item(pair)
+            if version not in (None, item.version):
+                raise Conflict(
+                    "This document was changed meanwhile, perhaps in another tab. Look at it again."
+                )
+            self.unlock([item], None)
+            item.page_count()
+            for change in changes:
+                now = self.after(now, change, by, note)
+            return self.store([(item, now)])
 
 
 @contextmanager
@@ -177,4 +200,4 @@ def desk_of(out: Path, password: str | None = None) -> Iterator[Desk]:
         )
     with open_progress(progress_path(out)) as progress, open_log() as log:
         locked.unlock(progress, log, password)
-        yield Desk(progress, Standing(progress), log)
+        yield Desk(progress, Standing(progress), log, Overlay(progress, log))

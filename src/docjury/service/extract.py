@@ -41,11 +41,11 @@ def _check_one(
         )
 
 
-def _decided(schema: Schema, result: Extraction) -> list[Record]:
+def _decided(schema: Schema, result: Extraction, locale: str | None) -> list[Record]:
     with open_log() as log:
         decisions = log.about(result.document.sha256, schema.name)
     read = [record.model_dump(mode="json") for record in result.records]
-    return list(map(Record.model_validate, decided_records(schema, read, decisions)))
+    return list(map(Record.model_validate, decided_records(schema, read, decisions, locale)))
 
 
 async def aextract_all(
@@ -80,7 +80,7 @@ async def aextract_all(
     async with space.client.lease(), checkpoints() as saver:
         result = await run_extraction(saver, source, loaded, space.settings, pages=pages, listen=listen)
     assert isinstance(result, Extraction)
-    records = await asyncio.to_thread(_decided, loaded, result)
+    records = await asyncio.to_thread(_decided, loaded, result, space.settings.locale)
     for record in records:
         record._model = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
     return records

@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from docjury.batching.plan import digest_of
 from docjury.batching.progress import progress_path
 from docjury.batching.questions import read_questions
 from docjury.documents.finding import digest, is_litter
@@ -24,13 +25,20 @@ from docjury.errors import Conflict, DocjuryError, DocumentError, InputError, No
 from docjury.plumbing import bridge, disk
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
+from docjury.schemas.loading import is_built_in
 from docjury.service.batch import abatch, aextract_batch
 from docjury.service.job_files import RESULTS, erase_job
 from docjury.service.review import Review
 from docjury.service.schemas import schema_from_a_request
 from docjury.values.locales import locale_name
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 notes which built-in schema a job has, so that it follows that through upgrades."""
+_BUILT_IN_OF_FORMAT_1 = (
+    "dc0b9d697888300e58f9922e2922288c",
+    "f0651e59819d30f83b2fc838e24039ff",
+    "0f4436ea03e5ee45acfa3c5cd71ec2a5",
+)
 _WRITE_AFTER_SECONDS = 3
 
 
@@ -71,7 +79,8 @@ class Jobs:
         stored: dict[str, Any] = json.loads((self._folder(job) / "job.json").read_bytes())
         if stored["format"] > FORMAT:
             raise InputError(f"The job {job} has format {stored['format']}, which needs a newer docjury.")
-        return stored
+        was_built_in = digest_of(stored["schema"]) in _BUILT_IN_OF_FORMAT_1
+        return {"built_in": stored["schema"]["name"] if was_built_in else None} | stored
 
     def _save(self, job: str, **values: object) -> None:
         with self._lock:
@@ -91,8 +100,11 @@ class Jobs:
                 "schema": None,
                 "questions": [{"name": one.name, "question": one.text, "type": one.type} for one in asked],
             }
+        loaded = schema_from_a_request(schema)
         return {
-            "schema": schema_from_a_request(schema).model_dump(mode="json", exclude_defaults=True),
+            "format": FORMAT,
+            "schema": loaded.model_dump(mode="json", exclude_defaults=True),
+            "built_in": loaded.name if is_built_in(loaded) else None,
             "questions": None,
         }
 
@@ -121,6 +133,7 @@ class Jobs:
             raise InputError("A job keeps to a schema, or to questions. Start a new job for the other.")
         if task["schema"]:
             task["schema"]["name"] = stored["schema"]["name"]  # Decisions are kept under it.
+            task["built_in"] = task["built_in"] if task["built_in"] == stored["schema"]["name"] else None
         self._save(
             job, **task, locale=_locale(locale), state="stopped" if stored["state"] != "new" else "new"
         )
@@ -243,7 +256,7 @@ class Jobs:
                 work = aextract_batch if stored["schema"] else abatch
                 await work(
                     folder / "files",
-                    stored["schema"] or stored["questions"],
+                    stored["built_in"] or stored["schema"] or stored["questions"],
                     folder / RESULTS,
                     **options,
                 )

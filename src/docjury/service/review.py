@@ -3,7 +3,6 @@
 import getpass
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,18 +14,19 @@ from docjury.batching import locked
 from docjury.batching.decided import decided_rows
 from docjury.batching.output import Output
 from docjury.batching.tables.writers import writers
-from docjury.decisions.log import version_of
+from docjury.decisions.log import Decision
 from docjury.documents.types import PageSize
 from docjury.errors import ReviewError
 from docjury.plumbing import disk
-from docjury.review import exports, sampling
+from docjury.review import sign_off
+from docjury.review.audit import audit_trail
 from docjury.review.changes import Change
-from docjury.review.desk import desk_of
-from docjury.review.items import Item
+from docjury.review.commands import changed
+from docjury.review.desk import Desk, desk_of
+from docjury.review.labels import labels
 
 __all__ = ["Change", "Review", "correct", "open_review", "person"]
-CONFIRM = ...
-"""As a value for `correct`, it leaves the field as it is and vouches for it."""
+_OF_AN_UNDO = ("number", "sha256", "subject", "by", "file", "out", "page", "pages", "region", "question")
 
 
 def person(name: str | None = None) -> str:
@@ -34,6 +34,11 @@ def person(name: str | None = None) -> str:
     with suppress(KeyError, OSError):
         return " ".join((name or "").split())[:100] or getpass.getuser()
     return "unknown"
+
+
+def _write_report(desk: Desk, output: Output) -> None:
+    limits = desk.overlay.settings.get("limits", {})
+    output.write_index(PageSize(limits.get("page_pixels", 2_000_000), limits.get("page_side")), None)
 
 
 class Review:
@@ -53,7 +58,7 @@ class Review:
         """The rows by status, what is left to review, and the files that failed with their causes."""
         with desk_of(self.out) as desk:
             schema = desk.standing.schema
-            return desk.standing.totals()._asdict() | {
+            return desk.totals() | {
                 "schema": schema and schema.name,
                 "failures": desk.failures(200),
             }
@@ -63,9 +68,7 @@ class Review:
     ) -> dict[str, Any]:
         """The `items` to review, the most doubtful first. `after` is the `doubt` and the `id` of one of them."""
         with desk_of(self.out) as desk:
-            return desk.standing.totals()._asdict() | {
-                "items": desk.queue(after, limit, everything=everything)
-            }
+            return desk.totals() | {"items": desk.queue(after, limit, everything=everything)}
 
     def item(self, item: int) -> dict[str, Any]:
         with desk_of(self.out) as desk:
@@ -80,39 +83,54 @@ class Review:
         note: str | None = None,
         version: str | None = None,
     ) -> dict[str, Any]:
-        """Log the changes and return the item. With its `version`, a change that came between is a `Conflict`."""
-        with desk_of(self.out) as desk:
-            desk.decide(desk.item(item), list(map(Change.model_validate, changes)), person(by), note, version)
-        return self.item(item)
+        """Log the changes and return the item, with their numbers as `made`.
 
-    def draw_sample(self, size: int, *, by: str | None = None) -> None:
+        With the item's `version`, a change that came between is a `Conflict`.
+        """
         with desk_of(self.out) as desk:
-            sampling.draw(desk, size, person(by))
+            made = desk.decide(item, list(map(Change.model_validate, changes)), person(by), note, version)
+            return self.item(item) | {"made": made}
 
-    def sign_off(self, bound: float = 0.01, confidence: float = 0.95) -> dict[str, Any]:
-        """The latest `sample` with its `upper_bound`, and the `size_needed` for `bound`."""
+    def draw_sample(
+        self,
+        size: int | None = None,
+        *,
+        bound: float | None = None,
+        confidence: float | None = None,
+        again: bool = False,
+        by: str | None = None,
+    ) -> None:
+        """Draw values to check, by default as many as `bound` needs. A further sample needs `again`."""
         with desk_of(self.out) as desk:
-            return sampling.sign_off(desk, bound, confidence)
+            sign_off.draw(desk, size, bound, confidence, person(by), again=again)
+
+    def sign_off(self, bound: float | None = None, confidence: float | None = None) -> dict[str, Any]:
+        """Its `state`, the latest `sample` with its `upper_bound`, and the `next_size` that `bound` needs."""
+        with desk_of(self.out) as desk:
+            return sign_off.sign_off(desk, bound, confidence)
+
+    def sign(self, *, by: str | None = None, note: str | None = None) -> None:
+        """Sign the job as it is now, once no doubt is left and its sample is checked."""
+        with desk_of(self.out) as desk:
+            sign_off.sign(desk, person(by), note)
 
     def write(self, *, report: bool = False) -> None:
-        """Bring the output's files up to date with the decisions, and with `report` its page too."""
+        """Bring the output's files up to date with the decisions. With `report` it gets a page, if it has none."""
         with desk_of(self.out) as desk:
             output = Output(self.out, desk.progress, report=report)
+            output.keep_index()
             output.write_table()
-            limits = (desk.progress.about("commands") or [{}])[-1].get("settings", {}).get("limits", {})
-            output.write_index(PageSize(limits.get("page_pixels", 2_000_000), limits.get("page_side")), None)
+            _write_report(desk, output)
 
-    def export(self, path: Path, confidence: float = 0.95) -> list[Path]:
+    def export(self, path: Path, confidence: float | None = None) -> list[Path]:
         """By the file's ending: `.xlsx`, `.csv` or `.jsonl`, `.audit.json`, or `.labels.jsonl`."""
         with desk_of(self.out) as desk:
             if path.name.endswith((".json", ".labels.jsonl")):
-                lines = (f"{json.dumps(line)}\n" for line in exports.labels(desk))
+                lines = (f"{json.dumps(line)}\n" for line in labels(desk))
                 with disk.replacing(path) as file:
                     file.writelines(
                         part.encode()
-                        for part in (
-                            exports.audit_trail(desk, confidence) if path.suffix == ".json" else lines
-                        )
+                        for part in (audit_trail(desk, confidence) if path.suffix == ".json" else lines)
                     )
                 return [path]
             files = writers(path, partial(decided_rows, desk.progress), desk.standing.schema)
@@ -123,12 +141,12 @@ class Review:
     def labels(self) -> Iterator[dict[str, Any]]:
         """The decided values, as lines for `docjury eval`."""
         with desk_of(self.out) as desk:
-            yield from exports.labels(desk)
+            yield from labels(desk)
 
-    def audit_trail(self, confidence: float = 0.95) -> Iterator[str]:
+    def audit_trail(self, confidence: float | None = None) -> Iterator[str]:
         """One JSON object, in pieces."""
         with desk_of(self.out) as desk:
-            yield from exports.audit_trail(desk, confidence)
+            yield from audit_trail(desk, confidence)
 
 
 def open_review(out: str | PathLike[str], *, password: str | None = None) -> Review:
@@ -140,52 +158,12 @@ def open_review(out: str | PathLike[str], *, password: str | None = None) -> Rev
     return opened
 
 
-def _record_on(item: Item, page: int | None) -> int:
-    records = item.records
-    held = [
-        at for at, record in enumerate(records) if page is None or page in record["pages"] or not item.schema
-    ]
-    if len(held) != 1:
-        starts = ", ".join(str(record["pages"][0]) for record in records)
-        problem = (
-            f"holds documents that begin on pages {starts}. Choose one with --page"
-            if records
-            else f"has no record: {item.read['error'] or item.read['reason']}"
-        )
-        raise ReviewError(f"{item.read['file']} {problem.rstrip('.')}.")
-    return held[0]
-
-
-def _changes(item: Item, values: Mapping[str, Any], page: int | None) -> Iterator[Change]:
-    """Rows are removed last, so that every number means the row that had it before."""
-    removed, added = [], dict.fromkeys(item.schema.tables if item.schema else (), 0)
-    for place, value in values.items():
-        if item.schema and place == "split" and place not in item.schema.fields:
-            starts = re.findall(r"\d{1,5}", str(value))
-            yield Change(action="split", starts=list(map(int, starts)))
-            continue
-        record, text = _record_on(item, page), None if value in (None, CONFIRM) else str(value).strip()
-        table, _, rest = place.partition(".") if item.schema else (place, "", "")
-        number, _, column = rest.partition(".")
-        rows = item.records[record]["tables"].get(table)
-        if item.schema and place == "duplicate_of":
-            yield Change(action="duplicate", record=record, text=text)
-        elif rows is not None and rest and not column and not text and value is not CONFIRM:
-            removed.append(
-                (
-                    int(number) if number.isdecimal() else 0,
-                    Change(action="remove_row", record=record, place=place),
-                )
-            )
-        else:
-            if rows is not None and number == str(len(rows) + added[table] + 1):
-                added[table] += 1
-                yield Change(action="add_row", record=record, place=table)
-            action = "confirm" if value is CONFIRM else "correct" if text else "absent"
-            yield Change.model_validate(
-                {"action": action, "record": record, "place": place, "text": text and text[:2000]}
-            )
-    yield from (change for _, change in sorted(removed, key=lambda one: -one[0]))
+def _take_back(desk: Desk, ids: Sequence[int], numbers: Sequence[int]) -> None:
+    about = Decision(action="undo", new=None, note="The output could not be written.")
+    for item in map(desk.item, ids):
+        own = [one for one in item.decisions if one["number"] in numbers]
+        kept: list[Any] = [{key: value for key, value in one.items() if key in _OF_AN_UNDO} for one in own]
+        desk.log.append(item.entry([its | about | {"old": its["number"]} for its in kept]))
 
 
 def correct(
@@ -202,33 +180,21 @@ def correct(
 
     `values` has a field's right value, None for an absent one, or `...` to confirm it. A cell is named as
     `line_items.2.amount`. `page` chooses among a file's documents. Decisions on a locked PDF need its `password`.
+    It applies whole or not at all, and waits for another that is at work on the output.
     """
     opened = Review(out)
     if not values:
         raise ReviewError("Give at least one FIELD=VALUE.")
-    with desk_of(opened.out, password) as desk:
+    with desk_of(opened.out, password) as desk, desk.progress.deciding, desk.progress.writing:
         desk.unlock(desk.of_file(os.fspath(file)), password)
-        # A table that was edited by hand, or that cannot be written again in full, is refused first.
-        Output(opened.out, desk.progress, report=False).check_sealed()
-        items = desk.of_file(os.fspath(file))
-        names = [item.read["name"] for item in items if item.read["name"]]
-        if not desk.standing.schema and (unknown := [name for name in values if name not in names]):
-            raise ReviewError(f"There is no question named {unknown[0]!r}. There are: {', '.join(names)}.")
-        wanted = [
-            (
-                item,
-                values
-                if item.schema
-                else {name: values[name] for name in values.keys() & {item.read["name"]}},
-            )
-            for item in items
-        ]
-        prepared = [
-            (item, desk.prepared(item, list(_changes(item, own, page)), person(by), note))
-            for item, own in wanted
-            if own
-        ]
-        for item, decisions in prepared:
-            desk.log.append(decisions, version_of(item.decisions))
-    opened.write()
-    return [record for item, _ in prepared for record in opened.item(item.id)["records"]]
+        output = Output.for_a_decision(opened.out, desk.progress)
+        output.keep_index()
+        pairs = changed(desk, desk.of_file(os.fspath(file)), values, page, person(by), note)
+        ids, numbers = [item.id for item, _ in pairs], desk.store(pairs)
+        try:
+            output.write_table()
+        except BaseException:
+            _take_back(desk, ids, numbers)
+            raise
+        _write_report(desk, output)
+        return [record for one in ids for record in opened.item(one)["records"]]

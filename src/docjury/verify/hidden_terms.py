@@ -28,7 +28,7 @@ def stated_terms(located: Located) -> dict[Key, Meaning]:
     terms: dict[Key, Meaning] = {}
     for claim in (one for one in located.claims if one.field.hidden):
         meanings, key = located.meanings[claim.key], claim.key
-        if meanings and (claim.field.type == "yesno" or key in located.places):
+        if meanings and (claim.field.type == "yesno" or key in located.places or claim.citation.is_decided):
             terms[key] = meanings[0]
         elif (
             claim.field.type == "yesno" and not key.table and _is_said(located, claim.field.like or key.name)

@@ -8,7 +8,7 @@ from typing import Literal
 from docjury.records.claims import Row
 from docjury.schemas.model import Key
 from docjury.verify.locate import Located
-from docjury.verify.meanings import Meaning, comparable
+from docjury.verify.meanings import Meaning, comparable, unsigned
 from docjury.verify.sums import Sums
 
 Vote = Literal["agrees", "differs", "silent"]
@@ -118,7 +118,10 @@ class Witness:
         if theirs.is_empty:
             return "differs" if theirs.is_stated and not ours.is_empty and self._has_read(key) else "silent"
         meanings = (meaning,) if meaning is not None else self.first.meanings[key][:1] or (str(ours.given),)
-        is_same = not ours.is_empty and comparable(meanings[0]) in map(comparable, self.own.meanings[own_key])
+        own = self.own.meanings[own_key]
+        if ours.citation.value is not None:  # Its sign is a person's.
+            meanings, own = (unsigned(meanings[0]),), tuple(map(unsigned, own))
+        is_same = not ours.is_empty and comparable(meanings[0]) in map(comparable, own)
         return "agrees" if is_same else "differs"
 
     def extra_rows(self, table: str) -> Iterator[int]:

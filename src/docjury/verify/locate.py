@@ -15,7 +15,7 @@ from docjury.schemas.model import FIGURES, Key, Schema
 from docjury.values.figures import currency_named
 from docjury.verify import signs
 from docjury.verify.labelled import Labelled
-from docjury.verify.meanings import Meanings, meanings_of
+from docjury.verify.meanings import Meanings, meanings_claimed
 from docjury.verify.places import Finder, Place, Taken, cited, distance
 from docjury.verify.rows import PlacedTable, place_rows
 from docjury.verify.text_index import letters_of
@@ -41,8 +41,7 @@ class Located:
         self.schema, self.finder, self.labelled = schema, finder, labelled
         self.claims = Claims(schema, reading)
         self.meanings: dict[Key, Meanings] = {
-            claim.key: () if claim.is_empty else meanings_of(claim.given, claim.field, finder.pages.format)
-            for claim in self.claims
+            claim.key: meanings_claimed(claim, finder.pages.format) for claim in self.claims
         }
         self.places: dict[Key, Place] = {}
         self.tables: dict[str, PlacedTable] = {}
@@ -201,7 +200,7 @@ class Located:
         signed = [claim for claim in self.claims if claim.field.signed and self.meanings[claim.key]]
         shown = {one.key: signs.shown(one, self.places.get(one.key), self.heading(one.key)) for one in signed}
         marked = {(key.table, key.name) for key, sign in shown.items() if sign}
-        for claim in signed:
+        for claim in (one for one in signed if one.citation.value is None):
             key, place = claim.key, self.places.get(claim.key)
             sign = shown[key] or (
                 1 if (key.table, key.name) in marked or not claim.field.required or not key.table else 0
@@ -232,7 +231,8 @@ class Located:
     def _read_scales(self) -> None:
         """A figure that is copied as printed means what the page's note makes of it."""
         for key, power in self.powers.items():
-            if power and self.claims[key].is_as_printed and not self.places[key].power:
+            claim = self.claims[key]
+            if power and claim.is_as_printed and claim.citation.value is None and not self.places[key].power:
                 numbers = (one for one in self.meanings[key] if isinstance(one, Decimal))
                 self.meanings[key] = tuple(Decimal(f"{one.scaleb(power):f}") for one in numbers)
                 self.places[key] = replace(self.places[key], power=power)

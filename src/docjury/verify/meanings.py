@@ -67,6 +67,12 @@ def meanings_of(given: JsonValue, field: Field, style: ValueFormat) -> Meanings:
     return (text_of(given),)
 
 
+def meanings_claimed(claim: Claim, style: ValueFormat) -> Meanings:
+    if (value := claim.citation.value) is not None:
+        return (datetime.date.fromisoformat(value) if claim.field.type == "date" else Decimal(value),)
+    return () if claim.is_empty else meanings_of(claim.given, claim.field, style)
+
+
 def telling_marks(text: str) -> list[str]:
     """The punctuation that changes what a text says: a decimal mark, a minus, a bound or a grade's sign."""
     return [mark[-1].replace(",", ".").replace("−", "-") for mark in _TELLING_MARKS.findall(text)]

@@ -8,7 +8,7 @@ from docjury.records.pointers import put
 from docjury.records.reading import Reading
 from docjury.schemas.model import Schema
 from docjury.values.formats import ValueFormat
-from docjury.verify.meanings import as_json_number, meanings_of
+from docjury.verify.meanings import as_json_number, meanings_claimed
 
 
 def with_sums_of_parts(schema: Schema, reading: Reading, style: ValueFormat) -> Reading:
@@ -25,9 +25,10 @@ def with_sums_of_parts(schema: Schema, reading: Reading, style: ValueFormat) -> 
     for name, field in parted.items():
         assert claims
         cells = [row.cells[schema.tables[name].key] for row in claims.tables[name]]
-        parts = [meanings_of(cell.given, cell.field, style) for cell in cells if not cell.is_empty]
+        parts = [meanings_claimed(cell, style) for cell in cells if not cell.is_empty]
         amounts = [one[0] for one in parts if len(one) == 1 and isinstance(one[0], Decimal)]
-        if claims.fields[field].is_empty and amounts and len(amounts) == len(cells):
+        is_open = claims.fields[field].is_empty and not claims.fields[field].citation.is_decided
+        if is_open and amounts and len(amounts) == len(cells):
             data = copy.deepcopy(data)
             put(
                 data,

@@ -110,7 +110,7 @@ class Sums:
         groups: dict[tuple[str | None, str], dict[Key, Meaning]] = {}
         for key in failed.places:
             condition, number = self.schema.field_of(key).turned_if, self.chosen.get(key)
-            is_as_printed = isinstance(claims[key].given, str) and isinstance(number, Decimal)
+            is_as_printed = isinstance(claims[key].given, str) and claims[key].citation.value is None
             if (
                 condition
                 and self.chosen.get(Key(condition))

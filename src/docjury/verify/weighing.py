@@ -160,7 +160,8 @@ class _Case:
         if not place or place.match == "source":
             return
         is_plain_debit = "-" in text_of(self.claim.given) and not re.search(r"[-(]", place.text)
-        if place.has_other_sign and not self.is_closed and not (is_plain_debit and self.jurors):
+        is_settled = self.is_closed or self.claim.citation.value is not None
+        if place.has_other_sign and not is_settled and not (is_plain_debit and self.jurors):
             yield from [Doubt("other_sign", place.text)] * (
                 not any(is_usual(name, one) for one in _DEDUCTIONS)
             )
@@ -315,6 +316,8 @@ def _on_nothing(case: _Case) -> Verdict:
 
 
 def weigh(claim: Claim, evidence: Evidence) -> Verdict:
+    if claim.citation.is_decided:
+        return Verdict(claim, evidence.sums.chosen.get(claim.key), evidence.first.places.get(claim.key))
     case = _Case(claim, evidence)
     if claim.is_empty:
         return _on_nothing(case)

@@ -1,6 +1,7 @@
 """A judgement as the record that users get, with its reasons in plain words."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from docjury.documents.spelling import unread_script
 from docjury.documents.types import clipped, union
@@ -169,6 +170,17 @@ def _cell(verdict: Verdict, schema: Schema) -> Cell:
     )
 
 
+def _terms(judgement: Judgement) -> dict[str, Any]:
+    """They are kept so that the sums can be worked out again without the pages."""
+    terms: dict[str, Any] = {}
+    for key, meaning in judgement.terms.items():
+        if key.table and key.table not in terms:
+            terms[key.table] = [{} for _ in judgement.claims.tables[key.table]]
+        holder = terms[key.table][key.row] if key.table else terms
+        holder[key.name] = as_value(meaning, judgement.schema.field_of(key))
+    return terms
+
+
 def record_of(
     judgement: Judgement,
     document: Document,
@@ -195,6 +207,7 @@ def record_of(
         data=judgement.data,
         readings=list(judgement.readings),
         label_choices=dict(judgement.choices),
+        terms=_terms(judgement),
         usage=usage,
         run_id=run_id,
     )

@@ -45,8 +45,22 @@ class Decisions(BaseModel):
 
 
 class Draw(BaseModel):
-    size: int
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    size: int | None = Field(None, description="By default, as many values as the bound needs.")
+    bound: float | None = Field(
+        None, description="The highest error rate to show. It is stored with the sample."
+    )
+    confidence: float | None = None
+    again: bool = Field(
+        False, description="Add a sample to one that is checked. Without this, the answer is 409."
+    )
     by: str | None = None
+
+
+class Signature(BaseModel):
+    by: str | None = None
+    note: str | None = Field(None, max_length=2000)
 
 
 @router.get("", tags=["jobs"])
@@ -130,14 +144,22 @@ def unlock(app: App, job: str, item: int, password: Annotated[str, Body(embed=Tr
 
 
 @router.get("/{job}/sign-off", tags=["sign-off"])
-def sign_off(app: App, job: str, bound: float = 0.01, confidence: float = 0.95) -> Json:
-    """The latest sample with its upper bound, and the size that `bound` needs."""
+def sign_off(app: App, job: str, bound: float | None = None, confidence: float | None = None) -> Json:
+    """Its state, the latest sample with its upper bound, and the `next_size` that `bound` needs."""
     return app.jobs.review(job).sign_off(bound, confidence)
 
 
 @router.post("/{job}/sample", tags=["sign-off"], status_code=201)
 def draw_sample(app: App, job: str, body: Draw) -> Json:
-    app.jobs.review(job).draw_sample(body.size, by=body.by)
+    """A sample is permanent, and the bound accounts for every one."""
+    app.jobs.review(job).draw_sample(**body.model_dump())
+    return app.jobs.review(job).sign_off()
+
+
+@router.post("/{job}/sign-off", tags=["sign-off"], status_code=201)
+def sign(app: App, job: str, body: Signature) -> Json:
+    """Sign the job as it is now. Any later change shows the signature as outdated."""
+    app.jobs.review(job).sign(by=body.by, note=body.note)
     return app.jobs.review(job).sign_off()
 
 
@@ -146,7 +168,7 @@ def export(
     app: App,
     job: str,
     kind: Literal["xlsx", "csv", "jsonl", "audit.json", "labels.jsonl"],
-    confidence: float = 0.95,
+    confidence: float | None = None,
 ) -> FileResponse:
     """The table as it stands, the audit trail, or the decisions as labels. CSV files come in a ZIP archive."""
     review, scratch = app.jobs.review(job), Path(tempfile.mkdtemp())

@@ -12,9 +12,8 @@ from pydantic import JsonValue
 
 from docjury.batching.rows import Row
 from docjury.batching.tables.sheets import LONGEST_NAME, Marked, Sheet
-from docjury.extraction.duplicates import Duplicates
-from docjury.extraction.status import cells_of
 from docjury.records.pointers import pointer, value_at
+from docjury.records.stored import cells_of
 from docjury.schemas.model import FIGURES, Field, Schema, path_of, visible
 
 Record = dict[str, Any]
@@ -38,8 +37,7 @@ def _without_a_record(row: Row, schema: Schema) -> Record:
 
 
 def records_in(rows: Iterable[Row], schema: Schema) -> Iterator[Record]:
-    """Each with its `file`. A document that no longer counts, or that a person says is none, is no duplicate."""
-    duplicates = Duplicates(schema)
+    """Each with its `file`."""
     for row in rows:
         about = {key: row[key] for key in ("file", "error", "outdated")}
         for stored in row.get("records") or ():
@@ -47,8 +45,7 @@ def records_in(rows: Iterable[Row], schema: Schema) -> Iterator[Record]:
             record = stored | {"document": stored["document"] | {"name": PurePath(row["file"]).name}}
             if row["outdated"] == "file changed":
                 record = record | {"status": "needs_review", "reason": row["reason"]}
-            marked = record if row["outdated"] == "file removed" else duplicates.marked(record, row["file"])
-            yield about | marked
+            yield about | record
         if not row.get("records"):
             yield about | _without_a_record(row, schema)
 
@@ -96,7 +93,10 @@ def documents_sheet(schema: Schema, records: Records) -> Sheet:
     def line(record: Record) -> list[object]:
         values = [_typed(field, record["fields"].get(name), record) for name, field in fields.items()]
         about = record | {
-            "duplicate_of": record["duplicate_of"] and Marked(record["duplicate_of"], "needs_review")
+            "duplicate_of": record["duplicate_of"]
+            and Marked(
+                record["duplicate_of"], "reviewed" if record.get("duplicate_decided") else "needs_review"
+            )
         }
         return [
             record["file"],
