@@ -19,7 +19,7 @@ export function targetsOf(item) {
       ...(own.duplicate_of ? [{ key: "duplicate", duplicate: own.duplicate_of, open: !own.duplicate_decided }] : []),
       ...cells.map((one) => ({ ...one, key: `value ${one.place}`, open: one.cell.status === "needs_review" })),
       ...own.checks.flatMap((failed, check) =>
-        failed.outcome === "failed" ? [{ key: `check ${check}`, check, failed, open: isOpen(failed) }] : []),
+        failed.outcome === "failed" && !item.question ? [{ key: `check ${check}`, check, failed, open: isOpen(failed) }] : []),
     ].map((target) => ({ ...target, record, key: `${record} ${target.key}` }));
   });
 }
@@ -77,7 +77,7 @@ function recordView(item, own, record, actions) {
     h("dl.fields", {}, Object.entries(own.fields).map(([name, cell]) =>
       h("div", {}, h("dt", {}, item.question ? "Answer" : words(name)), h("dd", {}, cellButton(record, name, cell))))),
     Object.keys(own.tables).map((name) => grid(own, record, name, item.columns[name] ?? {}, actions)),
-    checks(own, record));
+    !item.question && checks(own, record));
 }
 
 function logLine(decision) {

@@ -90,8 +90,9 @@ export async function reviewScreen(job, isSample, signal) {
   }
 
   const wanted = (one) => course.wants(item, one);
-  const again = (key) => targets.find((one) => one.key === key) 
-    ?? targets.find((one) => wanted(one) && one.cell?.reason?.startsWith("The check")) ?? targets.find(wanted) ?? targets[0];
+  const isInAFailedCheck = (one) => item.records[one.record].checks.some((check) => check.places?.includes(one.cell?.path));
+  const again = (key) => targets.find((one) => one.key === key)
+    ?? targets.find((one) => wanted(one) && isInAFailedCheck(one)) ?? targets.find(wanted) ?? targets[0];
 
   async function open(one, find = () => again()) {
     const shown = await api("GET", `${path}/items/${one.item}`);
@@ -149,7 +150,7 @@ export async function reviewScreen(job, isSample, signal) {
       throw new Error(`Not saved${change.text ? ` (${change.text})` : ""}. ${error.message}`);
     }
     note.value = "";
-    if (change.action !== "undo") made.push({ entry, key: chosen, number: item.decisions.at(-1).number });
+    if (change.action !== "undo") made.push({ entry, key: chosen, number: item.made.at(-1) });
     await course.decided(entry, targets);
     drawList();
     if (change.action === "correct" && failing().length > failed) {
@@ -176,10 +177,7 @@ export async function reviewScreen(job, isSample, signal) {
       : target?.failed ? decide({ action: "accept_check", check: target.check })
         : onValue(target?.cell.answer == null ? "absent" : "confirm")),
     absent: () => (target?.duplicate ? decide({ action: "duplicate" }) : onValue("absent")),
-    rival() {
-      const { answer, page, box } = target?.cell?.rival ?? {};
-      return box && onValue("correct", { page, box, text: item.question ? null : answer });
-    },
+    rival: () => target?.cell?.rival && onValue("take_rival"),
     async pick(place) {
       if (!target?.cell) throw new Error("Choose a value first. Then click where it is printed.");
       await onValue("correct", place, target.key);

@@ -14,15 +14,15 @@ function verdictOn(report, path) {
   return [
     h("p.soft", {}, `${sample.by} drew ${sample.size} of ${count(sample.population, "answered value")} on ${when(sample.at)}.`,
       report.draws > 1 && ` The audit trail lists all ${report.draws} draws.`),
-    !sample.is_current && problem("Documents were added or read again since, so this sample gives no bound. Draw a new one."),
+    !sample.is_current && problem("Documents were added, split or read again since, so this sample gives no bound. Draw a new one."),
     sample.is_current && left > 0 && [
       h("progress", { max: sample.size, value: sample.checked, "aria-label": "Checked" }),
       h("div.row", {}, h("a.button.primary", { href: `#${path}/sample` }, `Check ${count(left, "value")}`),
         h("span.soft", {}, "The bound is given once all are checked."))],
     sample.upper_bound != null && h("p.bound", {},
       `${sample.errors} of ${sample.size} were wrong. `,
-      sample.size === sample.population ? "Every answered value was checked, so none is left to bound."
-        : [`With ${percent(report.confidence)} confidence, `, h("b", {}, `at most ${percent(sample.upper_bound)}`), " of the answered values are wrong."]),
+      sample.is_everything_checked ? "Every answered value was checked, so none is left to bound."
+        : [`With ${percent(sample.confidence)} confidence, `, h("b", {}, `at most ${percent(sample.upper_bound)}`), " of the answered values are wrong."]),
     sample.upper_bound > report.wanted_bound && sample.size < sample.population && h("p.soft", {},
       `For ${percent(report.wanted_bound)} with ${count(sample.errors, "error")}, a sample needs ${count(report.size_needed_with_errors, "value")}.`),
     wrong.length > 0 && table(["File", "Value", "It was read as"], wrong.map((one) => [one.file, one.place ?? "A removed row", one.answer])),
@@ -51,7 +51,8 @@ export async function signOffScreen(job) {
   }
   for (const input of [bound, confidence]) input.addEventListener("change", () => bound.reportValidity() && attempt(failure, refresh)());
   const onsubmit = attempt(failure, async () => {
-    await api("POST", `${path}/sample`, { size: Number(size.value), by: person() });
+    await api("POST", `${path}/sample`,
+      { size: Number(size.value), bound: bound.value / 100, confidence: Number(confidence.value), by: person() });
     await refresh();
     verdict.querySelector("a")?.focus(); // Another Enter must not draw again.
   });
