@@ -19,8 +19,8 @@ from docjury.documents.store import page_store
 from docjury.errors import ReviewError
 from docjury.evaluation.gold import read_gold, schema_for
 from docjury.evaluation.records import is_right
-from docjury.extraction.document import Document
-from docjury.extraction.lessons import fixed_words
+from docjury.layout.page import Pages
+from docjury.readers.lessons import fixed_words
 from docjury.schemas.loading import load_schema
 from tests.scripted_server import ScriptedServer
 
@@ -29,7 +29,7 @@ def issuer_of(gold, schema, layouts):
     if issuer := gold["fields"].get(schema.issuer):
         return issuer
     first = page_store().text(docjury.add_document(gold["document"])["sha256"], 1)
-    layouts.append(words := set(fixed_words(Document(schema, [first], None))))
+    layouts.append(words := set(fixed_words(Pages([first]))))
     return next((at for at, known in enumerate(layouts) if len(known & words) > 0.6 * len(known)), None)
 
 

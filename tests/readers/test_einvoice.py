@@ -25,7 +25,7 @@ def line(name, *more):
     )
 
 
-def invoice(*lines, total="119.00"):
+def invoice(*lines, total="119.00", kind="380"):
     rate = [
         tag("CalculatedAmount", "19.00"),
         tag("BasisAmount", "100.00"),
@@ -38,7 +38,12 @@ def invoice(*lines, total="119.00"):
     ]
     return tag(
         'CrossIndustryInvoice xmlns="urn:invoice"',
-        tag("ExchangedDocument", tag("ID", "0042"), tag("IssueDateTime/DateTimeString", "20260314")),
+        tag(
+            "ExchangedDocument",
+            tag("ID", "0042"),
+            tag("TypeCode", kind),
+            tag("IssueDateTime/DateTimeString", "20260314"),
+        ),
         *lines,
         tag(
             "ApplicableHeaderTradeSettlement",
@@ -70,6 +75,11 @@ def test_it_has_typed_values_and_only_what_is_stated_in_one_way():
         ],
         "taxes": [{"rate": 19, "base": 100, "amount": 19}],
     }
+
+
+def test_a_credit_notes_amounts_are_negative():
+    data = read_einvoice(invoice(line("Rope"), kind="381"), SCHEMA).data
+    assert (data["total"], data["line_items"][0]["amount"], data["taxes"][0]["rate"]) == (-119, -50, 19)
 
 
 def test_a_profile_without_rows_claims_none():

@@ -103,6 +103,18 @@ def test_a_ledgers_balance_is_told_from_its_money_in_and_out(heading):
     assert (data["opening_balance"], data["closing_balance"]) == ("100.00", "120.00")
 
 
+def test_a_ledgers_amount_may_stand_in_the_last_line_of_its_row():
+    lines = [
+        "Date\tDetails\tPaid out\tPaid in\tBalance",
+        *("3 May 2026\tCard payment", "\tQuay Cafe\t15.00\t\t85.00"),
+        *("4 May 2026\tTransfer from", "\tTern Ferries\t\t40.00\t125.00"),
+    ]
+    assert rows(read(lines, schema="statement", edges=LEDGER)) == [
+        ["3 May 2026", "Card payment Quay Cafe", "15.00", "85.00"],
+        ["4 May 2026", "Transfer from Tern Ferries", "40.00", "125.00"],
+    ]
+
+
 def test_a_table_without_amounts_is_read_by_its_headings():
     schema = {
         "fields": {"hours_total": {"type": "number", "labels": "Hours in all"}},

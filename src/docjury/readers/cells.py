@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from docjury.layout.page import Cell, Span
 from docjury.readers.columns import Entry, Factors, aligned, factors
@@ -15,6 +16,7 @@ from docjury.verify.text_index import Spans
 from docjury.verify.vocabulary import Fit
 
 _LARGEST_LONE_COUNT = 99
+_LINES_OF_A_DATE = 4
 
 
 @dataclass(eq=False)
@@ -113,12 +115,23 @@ def by_headings(sheet: Sheet, line: Sequence[Cell], known: Cells, names: Sequenc
     return cells
 
 
+def _opening_date(row: Row, previous: Row | None) -> Spans:
+    """The date that opens a line shortly above a row's amount, which may stand in the row's last line."""
+    cell = row.amount.cell
+    count = min(
+        cell.line, _LINES_OF_A_DATE, cell.order - previous.amount.cell.order - 1 if previous else cell.line
+    )
+    firsts = (line[0] for line in cell.page.lines[cell.line - count : cell.line][::-1])
+    dates = (one for first in firsts for one in first.values[:1] if not (one.figure or one.start))
+    return tuple(islice((one for one in dates if one.box[2] < row.line[0].box[0]), 1))
+
+
 def _fill_dates(rows: Sequence[Row], name: str) -> None:
     """A ledger may print a day's date on its first row only."""
     last: Spans = ()
-    for row in rows:
+    for previous, row in zip((None, *rows), rows, strict=False):
         own = [value for cell in row.line for value in cell.values if not value.figure]
-        if last := row.cells.get(name) or tuple(own[:1]) or last:
+        if last := row.cells.get(name) or tuple(own[:1]) or _opening_date(row, previous) or last:
             row.cells[name] = last
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby, takewhile
 
 from docjury.layout.page import Cell, Span, overlap
@@ -46,6 +47,13 @@ def _stretches(row: Row, cell: Cell) -> Iterator[Span]:
     for is_taken, run in groupby(cell.word_spans(), lambda one: row.has(one) or any(map(one.meets, dates))):
         if not is_taken and (words := [word for word in run if word.text not in ("x", "X", "×", "@")]):
             yield Span(cell, words[0].start, words[-1].end)
+
+
+def _is_in_its_column(cell: Cell, first: Span, row: Row, *, may_be_indented: bool) -> bool:
+    """Whether a cell is flush with a row's first words, or indented and clear of the row's other cells."""
+    following = [one.box[0] for one in row.line if one.box[0] > first.box[2]]
+    is_indented = first.box[0] < cell.box[0] and cell.box[2] < min(following, default=0)
+    return abs(cell.box[0] - first.box[0]) < _FLUSH or (may_be_indented and is_indented and cell.has_words)
 
 
 class Descriptions:
@@ -117,18 +125,21 @@ class Descriptions:
     def _wrapped(self, row: Row, first: Span, step: int) -> list[Cell]:
         """The cells that go on from a text, downwards or upwards."""
         lines = (line for line in self._free_lines(row, step) if step * (line[0].line - first.cell.line) > 0)
-        found = [first.cell]
-        for cell in (cell for line in lines for cell in line if abs(cell.box[0] - first.box[0]) < _FLUSH):
+        found, fits = [first.cell], partial(_is_in_its_column, may_be_indented=self._sheet.is_a_ledger)
+        for cell in (cell for line in lines for cell in line if fits(cell, first, row)):
             if len(cell.neighbours) > _MOST_WRAPPED_CELLS or not self._goes_on(row, found[-1], cell):
                 break
             found.append(cell)
         return found[1:]
 
     def _lead_in(self, row: Row, first: Span) -> list[Cell]:
-        """Where figures are centred on their row, its text begins above them, after a wider gap."""
+        """A row's text may begin above its amount: in the line of its date, or after a wider gap."""
+        cells = [first.cell, *self._wrapped(row, first, -1)]
+        tops = {spans[0].cell.order for spans in row.cells.values()} - self._row_lines
+        if opening := [at for at, cell in enumerate(cells) if cell.order in tops]:
+            return cells[opening[0] : 0 : -1]
         if not self._sheet.headings[row.amount.cell.order]:
             return []
-        cells = [first.cell, *self._wrapped(row, first, -1)]
         for at, cell in enumerate(cells[1:], 1):
             over = cell.page.above(cell.whole, 2 * _LEADING)
             if not over or _gap(over[0], cell) > _gap(cells[1], first.cell) + cell.height / 3:

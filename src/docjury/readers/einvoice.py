@@ -15,6 +15,8 @@ from docjury.schemas.model import FIGURES, Field, Schema, path_of, visible
 Paths = Mapping[str, Sequence[str]]
 """Where each known field stands, in version 2 and in version 1."""
 
+_CREDIT_NOTE = "381"
+_HEADS = ("ExchangedDocument", "HeaderExchangedDocument")
 _SETTLEMENTS = ("ApplicableHeaderTradeSettlement", "ApplicableSupplyChainTradeSettlement")
 _SUMS = ("SpecifiedTradeSettlementHeaderMonetarySummation", "SpecifiedTradeSettlementMonetarySummation")
 _TOTALS = {
@@ -29,10 +31,8 @@ _TOTALS = {
 _FIELDS: Paths = {
     "vendor": ["SellerTradeParty/Name"],
     "customer": ["BuyerTradeParty/Name"],
-    "invoice_number": ["ExchangedDocument/ID", "HeaderExchangedDocument/ID"],
-    "date": [
-        f"{top}/IssueDateTime/DateTimeString" for top in ("ExchangedDocument", "HeaderExchangedDocument")
-    ],
+    "invoice_number": [f"{top}/ID" for top in _HEADS],
+    "date": [f"{top}/IssueDateTime/DateTimeString" for top in _HEADS],
     "due_date": ["DueDateDateTime/DateTimeString"],
     "currency": ["InvoiceCurrencyCode"],
     "vendor_tax_id": ["SellerTradeParty/SpecifiedTaxRegistration/ID[@schemeID='VA']"],
@@ -97,6 +97,15 @@ def _drop_unclear_prices(root: Element) -> None:
                 price.text = None
 
 
+def _turn_a_credit_note(root: Element) -> None:
+    """Its XML has positive amounts and a code that says what they are. In a record they are negative."""
+    if any(root.findtext(f"{top}/TypeCode", "").strip() == _CREDIT_NOTE for top in _HEADS):
+        tags = {*_TOTALS.values(), "BasisAmount", "CalculatedAmount"}
+        for element in (one for one in root.iter() if one.tag in tags):
+            if text := (element.text or "").strip():
+                element.text = text[1:] if text.startswith("-") else f"-{text.lstrip('+')}"
+
+
 def _digits(element: Element) -> str:
     text = (element.text or "").strip()
     return text.rstrip("0").rstrip(".") if "." in text else text
@@ -121,6 +130,7 @@ def read_einvoice(xml: bytes, schema: Schema) -> Reading | None:
         return None
     _drop_other_currencies(root)
     _drop_unclear_prices(root)
+    _turn_a_credit_note(root)
     data = _values(root, _FIELDS, schema.fields)
     for name, (row_paths, paths) in _TABLES.items():
         if (table := schema.tables.get(name)) and table.columns and not table.parent:

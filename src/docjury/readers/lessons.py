@@ -60,11 +60,12 @@ def _label_of(field: Field, span: Span) -> tuple[str, bool]:
 def lesson_from(
     schema: Schema, pages: Pages, field: str, place: Evidence, issuer: str | None
 ) -> Lesson | None:
-    """None where nothing is printed at the place."""
+    """None where nothing of the field's type is printed at the place."""
     page = pages.by_number.get(place["page"])
-    if not (spans := page.within(place["box"]) if page else []):
+    spans = page.within(place["box"]) if page else []
+    if not spans or not (value := value_in(schema.fields[field], spans[0])):
         return None
-    label, is_below = _label_of(schema.fields[field], value_in(schema.fields[field], spans[0]) or spans[0])
+    label, is_below = _label_of(schema.fields[field], value)
     return Lesson(
         field=field,
         issuer=_squashed(issuer or ""),
@@ -77,11 +78,18 @@ def lesson_from(
     )
 
 
+def _with_wrapped_names(pages: Pages) -> str:
+    """The document's letters, and those of each cell of its first page with the cell below."""
+    cells = (cell for page in list(pages)[:1] for cell in page.cells())
+    pairs = (f"{cell.text} {below.text}" for cell in cells for below in cell.page.below(cell.whole, 2.5))
+    return " ".join(map(_squashed, (*(page.text for page in pages), *pairs)))
+
+
 def fitting(schema: Schema, pages: Pages, lessons: Sequence[Lesson]) -> list[Lesson]:
     """The latest lesson for each field, from documents of this one's issuer and layout."""
     if not lessons:
         return []
-    ours, text = set(fixed_words(pages)), "".join(_squashed(page.text) for page in pages)
+    ours, text = set(fixed_words(pages)), _with_wrapped_names(pages)
 
     def fits(lesson: Lesson) -> bool:
         share = _SAME_LAYOUT if lesson["issuer"] else _SAME_LAYOUT_WITHOUT_ISSUER

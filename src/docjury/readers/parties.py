@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from docjury.layout.page import Cell, Span
 from docjury.readers.phrases import has_phrase, is_a_label, is_phrase
-from docjury.readers.spans import Cells, part_of
+from docjury.readers.spans import NAME_END, Cells, part_of
 from docjury.schemas.model import Key, visible
 from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import Spans, letters_of
 from docjury.verify.vocabulary import Fit, terms_of
 
-_NAME_END = re.compile(r"\s[-–—·•●|]\s|,\s(?=.*\d)")
 _POSTAL_CODE = re.compile(r"\b\d{4,6}\b|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
 _PARTS_OF_A_PARTY = frozenset({"name", "address", "company"})
 _LONGEST_NAME = 8
@@ -29,7 +28,7 @@ def _is_a_label(text: str) -> bool:
 
 def _name_in(span: Span) -> Span | None:
     """The name with which a text begins. An address may follow it."""
-    text = _NAME_END.split(span.text)[0].rstrip(" ,")
+    text = NAME_END.split(span.text)[0].rstrip(" ,")
     digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
     is_plain = letters > max(2, 3 * digits) and not re.search(r"[:@]|www\.", text)
     is_plain = is_plain and (span.before.rstrip().endswith(":") or not re.search(r"^\d|\d{3}", text))

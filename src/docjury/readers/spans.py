@@ -18,6 +18,8 @@ _LONGEST_GROUP = 5
 """A code that begins with a longer word is taken to end with it."""
 _IBAN = re.compile(r"\b[A-Z]{2} ?\d\d(?: ?[A-Z\d]){11,30}")
 _NEXT_LABEL = re.compile(r"\s+(?:[·•|]\s|[^\W\d]\S* ?:)")
+NAME_END = re.compile(r"\s[-–—·•●|]\s|,\s(?=.*\d)")
+"""In a sender's line, an address follows the name."""
 _MONEY = re.compile(r"\d{1,3}(?:[., ]?\d{3})?[.,]\d\d")
 
 
@@ -59,7 +61,7 @@ def value_in(field: Field, span: Span) -> Span | None:
     rest = Span(span.cell, span.end - len(span.text.lstrip(" :#.")), len(span.cell.text))
     if field.type in CODES:
         return _code_in(field, rest) if field.type != "iban" else iban_in(rest) or _code_in(field, rest)
-    end = _NEXT_LABEL.search(rest.text)
+    end = (field.type == "name" and NAME_END.search(rest.text)) or _NEXT_LABEL.search(rest.text)
     found = part_of(rest, 0, len(rest.text[: end.start() if end else None].rstrip(" ,;")))
     is_of_its_type = field.type != "currency" or currency_named(found.text)
     return found if letters_of(found.text) and not found.text.endswith(":") and is_of_its_type else None

@@ -13,6 +13,8 @@ from docjury.verify.vocabulary import terms_of
 
 _LONGEST_ROW = 12
 """In lines."""
+_SAME_HEADINGS = 0.7
+"""The share of their words that headings keep when a scan repeats them."""
 _ENOUGH_ROWS = 5
 """More rows than this make a block no likelier to be the table."""
 
@@ -30,6 +32,10 @@ class _Block:
     @property
     def start(self) -> Cell:
         return self.amounts[0].cell
+
+    @property
+    def is_money(self) -> bool:
+        return all(one.is_like_money for one in self.amounts)
 
     @property
     def heading_terms(self) -> frozenset[str]:
@@ -56,6 +62,7 @@ class Amounts:
         """The last line on which each total is printed."""
         columns = aligned(lines)
         self.balances = ledgers.balances(sheet, columns) if sheet.is_a_ledger else ()
+        self._balanced = {one.cell.order for one in self.balances}
         self._columns = [ledgers.movements(columns, self.balances)] if sheet.is_a_ledger else columns
 
     def _kind(self, entry: Entry, above: Sequence[Entry]) -> Kind:
@@ -105,31 +112,33 @@ class Amounts:
         """Zero where nothing speaks for it. Of two columns that are otherwise alike, the right one wins."""
         sheet, amounts = self._sheet, block.amounts
         if sheet.is_a_ledger:
-            return sum(one.is_dated for one in amounts)
+            return sum(one.is_dated or one.cell.order in self._balanced for one in amounts)
         if not block.start.page.is_right_to_left and all(one.opens_its_line for one in amounts):
             return 0
-        is_money = all(one.is_like_money for one in amounts)
         reasons = (
             3 * sum(bool(sheet.factors(one)) for one in amounts) / len(amounts)
             + 2 * (self._summed(block) == len(amounts))
             + sheet.fit(sheet.amount, sheet.heading_of(amounts[0].value)) / 2
-            + 0.5 * (is_money and block.total is not None)
+            + 0.5 * (block.is_money and block.total is not None)
         )
-        likeness = is_money / 2 + amounts[0].value.box[2] / 10
+        likeness = block.is_money / 2 + amounts[0].value.box[2] / 10
         size = 1 + min(len(amounts), _ENOUGH_ROWS) / 4
         return reasons and (reasons + likeness) * size / (1 + block.follows_a_total)
 
     def _belongs(self, block: _Block, best: _Block) -> bool:
         """Whether a block of the best one's column is more of the same table."""
-        if block.heading_terms != best.heading_terms:
+        ours, theirs = block.heading_terms, best.heading_terms
+        if len(ours & theirs) < _SAME_HEADINGS * len(ours | theirs):
             return False
         if self._sheet.is_a_ledger:
-            return any(one.is_dated for one in block.amounts)
+            return self._score(block) > 0
         shapes = {shape for one in best.amounts if len(shape := _shape(one)) > 1}
         alike = sum(bool(self._sheet.factors(one)) or _shape(one) in shapes for one in block.amounts)
         first, second = sorted((block, best), key=lambda one: one.start.order)
         runs_on = first.start.page is not second.start.page and not first.total
-        is_in_place = not (first.follows_a_total or second.follows_a_total)
+        is_in_place = block.is_money >= best.is_money and not (
+            first.follows_a_total or second.follows_a_total
+        )
         return 2 * alike > len(block.amounts) or (
             is_in_place and (runs_on or first.heading is not second.heading)
         )
