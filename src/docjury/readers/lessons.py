@@ -105,6 +105,7 @@ def taught_labels(lessons: Sequence[Lesson]) -> dict[str, str]:
 
 
 def _by_label(labelled: Labelled, label: str) -> Iterator[Span]:
+    """What a label governs, and the rest of its line: a rate or a code may come before the value."""
     wanted, may_be_cut = _squashed(label), len(label.split()) == _STORED_LABEL_WORDS
     for printed, spans in labelled.by_label.items():
         if _squashed(printed) == wanted or (may_be_cut and _squashed(printed).endswith(wanted)):
@@ -113,7 +114,11 @@ def _by_label(labelled: Labelled, label: str) -> Iterator[Span]:
         if _squashed(cell.text).startswith(wanted):
             words = cell.word_spans()[: len(label.split()) + 2]
             after = (word for word in words if _squashed(word.before) == wanted and _squashed(word.text))
-            yield from (Span(cell, word.start, len(cell.text)) for word in after)
+            if starts := [Span(cell, word.start, len(cell.text)) for word in after]:
+                yield from starts
+            if _squashed(cell.text) == wanted or (starts and cell.values):
+                further = cell.neighbours[cell.column + 1 :]
+                yield from (span for one in further for span in (*one.values, one.whole))
 
 
 def _by_position(pages: Pages, lesson: Lesson) -> Iterator[Span]:
