@@ -20,8 +20,9 @@ from docjury.verify.findings import Judgement
 def _meaning(schema: Schema, key: Key) -> str:
     field = schema.field_of(key)
     if key.table:
-        table = f"{spoken(key.table)}. {schema.tables[key.table].description}".strip(". ")
-        return phrase("meaning_of_a_column", meaning=field.description or spoken(key.name), table=table)
+        return phrase(
+            "meaning_of_a_column", meaning=field.description or spoken(key.name), table=spoken(key.table)
+        )
     group = schema.groups.get(".".join(path_of(key.name, field)[:-1]))
     return (field.description or spoken(key.name)) + (f" ({group})" if group else "")
 
@@ -29,8 +30,9 @@ def _meaning(schema: Schema, key: Key) -> str:
 def open_labels(state: DocumentState, judgement: Judgement) -> OpenLabels | None:
     if not (question := judge_of(state).label_question(judgement)):
         return None
+    labels = [label for label in question.labels if any(map(str.isalpha, label))]
     wanted = {name: " ".join(_meaning(judgement.schema, key).split()) for name, key in question.keys.items()}
-    return OpenLabels(wanted=wanted, labels=question.labels)
+    return OpenLabels(wanted=wanted, labels=labels) if labels else None
 
 
 @agent()

@@ -4,13 +4,13 @@ import asyncio
 import json
 from collections.abc import Sequence
 
-from docjury.documents.types import Evidence, clipped, union
+from docjury.documents.types import WHOLE_PAGE, Evidence, clipped, union
 from docjury.nodes.extract.asking import Reader, read_share
 from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.judging import judged
 from docjury.nodes.extract.mistakes import Mistake, is_better, mistakes_in
 from docjury.nodes.extract.shares import Share
-from docjury.nodes.extract.state import DocumentState, SentBack, judge_of
+from docjury.nodes.extract.state import DocumentState, SentBack, judge_of, region_of
 from docjury.records.reading import Reading
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
@@ -65,12 +65,11 @@ def to_send_back(state: DocumentState, judgement: Judgement) -> SentBack | None:
 
 def _enlargements(state: DocumentState, context: AgentContext, places: Sequence[Evidence]) -> tuple[str, ...]:
     """The band of each page that holds these lines, unless that is most of it."""
-    crops = []
+    crops, (left, _, right, _) = [], region_of(state) or WHOLE_PAGE
     for page in dict.fromkeys(place["page"] for place in places):
-        left, top, right, bottom = union(clipped(place["box"]) for place in places if place["page"] == page)
+        _, top, _, bottom = union(clipped(place["box"]) for place in places if place["page"] == page)
         if bottom - top < _TALLEST_BAND:
-            band = (left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN)
-            crops.append((page, band))
+            crops.append((page, (left, top - _MARGIN, right, bottom + _MARGIN)))
     store, sha = context.space.store, state["source"]["sha256"]
     return tuple(store.crop(sha, *crop, context.space.page_size) for crop in crops[:CROPS_PER_PROMPT])
 

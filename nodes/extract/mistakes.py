@@ -10,6 +10,7 @@ from docjury.schemas.model import CODES, Key
 from docjury.verify.findings import Doubt, Finding, Judgement, Verdict
 from docjury.verify.meanings import text_of
 from docjury.verify.places import Place
+from docjury.verify.text_index import letters_of
 
 _MOST_VALUES = 6
 _LONGEST_QUOTE = 200
@@ -54,12 +55,20 @@ def _must_be_printed(verdict: Verdict) -> bool:
     )
 
 
+def _is_cut_short(printed: str, verdict: Verdict) -> bool:
+    """Only a part of the reader's words was found, as where they wrap. Told that part, it would drop the rest."""
+    given = letters_of(text_of(verdict.claim.given))
+    return not _must_be_printed(verdict) and letters_of(printed) in given
+
+
 def _of_a_doubt(doubt: Doubt, verdict: Verdict, judgement: Judgement) -> Iterator[Mistake]:
     """What OCR made of a value is never quoted: it may be the one that slipped, and the model would believe it."""
     claim, kind = verdict.claim, doubt.kind
     place = verdict.place or (verdict.rival and verdict.rival.place)
     if kind == "misread" and place and place.is_scanned:
         kind = "not_printed"
+    if kind == "misread" and _is_cut_short(doubt.quote, verdict):
+        return
     if kind == "not_printed" and not _must_be_printed(verdict):
         return
     given = "" if claim.is_empty else text_of(claim.given)

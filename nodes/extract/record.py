@@ -36,15 +36,28 @@ def _pages_read(state: DocumentState, name: str | None = None) -> list[int]:
     return state["part"]["pages"] if state.get("by_geometry") else []
 
 
+def _is_one_printed_table(judgement: Judgement, name: str) -> bool:
+    """Then the search has followed it to its ends, and the judge sees a row that is missing."""
+    rows, table = judgement.claims.tables[name], judgement.schema.tables[name]
+    places = [judgement.verdicts[row.cells[table.key].key].place for row in rows if table.key]
+    lines = {place.order: place.cell.page.number for place in places if place}
+    pages = set(lines.values())
+    return len(table.columns) > 1 and len(lines) == len(rows) > 1 and max(pages) - min(pages) < len(pages)
+
+
 def _gaps(state: DocumentState, judgement: Judgement) -> dict[str, str]:
-    """For each field or table of which nothing was found, the pages that may have it."""
+    """For each field that was not found and each list that may lack items, the pages that may have them."""
     claims = judgement.claims
-    empty = (
+    open_ended = (
         name
         for name in names_of(judgement.schema)
-        if (claims.fields[name].is_empty if name in claims.fields else not claims.tables[name])
+        if (
+            claims.fields[name].is_empty
+            if name in claims.fields
+            else not _is_one_printed_table(judgement, name)
+        )
     )
-    return {name: gap for name in empty if (gap := _not_read(state, _pages_read(state, name)))}
+    return {name: gap for name in open_ended if (gap := _not_read(state, _pages_read(state, name)))}
 
 
 def _reading_checks(state: DocumentState, gaps: Sequence[str]) -> Iterator[Check]:
@@ -60,7 +73,9 @@ def _reading_checks(state: DocumentState, gaps: Sequence[str]) -> Iterator[Check
     elif gaps:
         names = ", ".join(map(spoken, gaps[:_MOST_NAMES])) + " and more" * (len(gaps) > _MOST_NAMES)
         yield _failed(
-            "pages read", "unread", f"Not found: {names}. {unread or 'Some pages were not read for that'}."
+            "pages read",
+            "unread",
+            f"{unread or 'Some pages were not read for each field'}, and may have more of: {names}.",
         )
     elif unread:
         detail = f"{unread}, as a search put the values on other pages."

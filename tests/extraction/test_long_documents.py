@@ -103,6 +103,7 @@ def test_a_table_that_a_search_finds_is_followed_to_its_ends_in_one_scale(extrac
 
     schema = {"name": "fleet", "tables": {"fleet": {"columns": {"vessel": "text", "worth": "money"}}}}
     record = extract(file, reply, schema, settings={"extract.second_reading": False})
+    assert "pages read" not in failed(record)
     assert record.data["fleet"] == [
         {"vessel": row["vessel"], "worth": 1000 * int(row["worth"])} for own in rows for row in own
     ]
@@ -123,3 +124,10 @@ def test_a_row_with_a_list_goes_on_over_a_page(extract, tmp_path):
         file, lambda one: {"voyages": replies[bills.pages_in(one)[0]]}, schema, settings=settings
     )
     assert record.data["voyages"] == [first | {"stops": [{"port": "Oslo"}, {"port": "Bergen"}]}, third]
+
+
+def test_a_list_that_a_search_gathered_may_lack_items(extract, report):
+    schema = {"type": "object", "properties": {"auditors": {"type": "array", "items": {"type": "string"}}}}
+    record = extract(report, {"auditors": ["Keel and Partners"]}, schema)
+    assert record.status == "needs_review"
+    assert failed(record)["pages read"].endswith("were not read, and may have more of: auditors.")

@@ -9,6 +9,7 @@ from docjury.documents import limits
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import RunError
+from docjury.nodes.extract.shares import needs_a_search
 from docjury.plumbing.bridge import in_daemon_thread
 from docjury.result import Result
 from docjury.run_store.database import checkpoints, run_config
@@ -16,6 +17,7 @@ from docjury.run_store.drive import continue_run, run_extraction, run_question
 from docjury.run_store.saver import Saver
 from docjury.runtime.workspace import workspace
 from docjury.schemas.model import Schema
+from docjury.search import index
 from docjury.search.ranking import rank_pages
 from docjury.settings.model import Settings
 
@@ -66,6 +68,9 @@ class LocalWorker:
         pages, room = parse_pages(self._job.pages, source["pages"]), space.profile.limits.pages_per_prompt
         if len(pages) > room and not self._job.schema:
             pages = [page for text in questions for page in rank_pages(space.store, sha, text, pages)[:room]]
+        if self._job.schema and needs_a_search(self._job.schema, len(pages), room):
+            index.entries(space.store, sha, pages)  # Few of its pages will be shown.
+            return
         for page in dict.fromkeys(pages):
             space.store.image(sha, page, space.page_size)
 
