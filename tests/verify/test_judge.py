@@ -388,3 +388,47 @@ def test_the_next_tables_headings_are_no_dropped_row():
         judged(text, schema_of(doors=[dict.fromkeys(rows[0], "string")]), {"doors": rows}).status
         == "answered"
     )
+
+
+def test_a_sum_that_closes_through_a_labelled_figure_points_at_the_field_that_lacks_it():
+    text = INVOICE.replace("Net total | | | 100.00", "Discount | | | -10.00\nNet total | | | 90.00").replace(
+        "120.00", "110.00"
+    )
+    record = judged(text, "invoice", READ | {"subtotal": 90, "total": 110, "discount": None})
+    assert (held(record), failed(record), record.data["discount"]) == ({"discount"}, [], None)
+    assert record.fields["discount"].rival.value == "-10.00"
+
+
+def test_a_rate_in_brackets_is_no_loss():
+    assert (
+        judged("Tax rate (20%) | 5.00", schema_of(tax_rate="number"), *[{"tax_rate": 20}] * 2).status
+        == "answered"
+    )
+
+
+def test_the_place_settles_what_a_readers_own_date_means():
+    record = judged("Date: April 11, 2026", schema_of(date="date"), {"date": "11/04/2026"})
+    assert (record.status, record.data) == ("answered", {"date": "2026-04-11"})
+
+
+def test_words_from_a_clause_can_rest_on_the_text():
+    text, reading = (
+        "The parties met at Gull Point and agreed on the terms that are set out below.",
+        {"venue": "Gull Point"},
+    )
+    assert (
+        judged(text, schema_of(venue="string"), model(reading), model(reading, saw="text"))
+        .fields["venue"]
+        .basis
+        == "text"
+    )
+
+
+def test_many_identical_rows_over_pages_are_each_given_their_own_line():
+    pages = [page("Description | Amount\n" + "Tea | 2.00\n" * 40, number) for number in (1, 2, 3)]
+    reading = {"rows": [{"description": "Tea", "amount": 2}] * 120}
+    record = judged(pages, schema_of(rows=[{"description": "string", "amount": "number"}]), reading, reading)
+    lines = [(row["amount"].evidence[0].page, line_of(row["amount"])) for row in record.tables["rows"]]
+    assert record.status == "answered" and lines == [
+        (number, at) for number in (1, 2, 3) for at in range(1, 41)
+    ]

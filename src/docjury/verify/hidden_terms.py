@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from docjury.languages import words
 from docjury.layout.page import Cell, Span, Value
-from docjury.schemas.model import FIGURES, Key
+from docjury.schemas.model import FIGURES, Key, Schema
 from docjury.verify.locate import Located
 from docjury.verify.meanings import Meaning
 from docjury.verify.text_index import letters_of
@@ -50,13 +50,18 @@ def _cells_of_the_row(located: Located, key: Key) -> Sequence[Cell]:
     ]
 
 
+def has_labels(schema: Schema, key: Key) -> bool:
+    field = schema.field_of(key)
+    return bool(field.labels) or (field.like or key.name) in words.table("fields")
+
+
 def _spans(located: Located, key: Key, among: Sequence[Key]) -> Iterator[Span]:
     """A cell's term is any figure in its row. A field's stands by its label or, if it has none, among the others."""
-    field = located.schema.field_of(key)
     if key.table:
         yield from (value for cell in _cells_of_the_row(located, key) for value in cell.values)
-    elif field.labels or (field.like or key.name) in words.table("fields"):
-        yield from located.labelled.spans(key, Fit.POSSIBLE)
+    elif has_labels(located.schema, key):
+        spans = located.labelled.spans(key, Fit.POSSIBLE)
+        yield from sorted(spans, key=lambda span: (-located.labelled.fit(key, span), -span.cell.order))
     elif lines := [located.places[one].order for one in among if one in located.places and not one.table]:
         yield from (
             value for cell in located.finder.texts.cells_in((min(lines), max(lines))) for value in cell.values
@@ -78,6 +83,14 @@ def _amounts(located: Located, key: Key, among: Sequence[Key]) -> list[Decimal]:
     counts = range(1, _MOST_PARTS + 1 if field.adds_up else 2)
     return list(
         dict.fromkeys(sum(parts, Decimal()) for count in counts for parts in combinations(figures, count))
+    )
+
+
+def place_of_term(located: Located, key: Key, amount: Meaning) -> Span | None:
+    """Where a field's guessed amount is printed, or else the first of its parts."""
+    spans = [one for one in _spans(located, key, ()) if isinstance(one, Value) and not located.taken.has(one)]
+    return next(
+        (one for one in spans if amount in located.finder.meanings_at(one)), spans[0] if spans else None
     )
 
 

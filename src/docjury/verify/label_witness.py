@@ -178,7 +178,11 @@ class LabelWitness:
         lefts = {self.heading_name(key): place.box[0] for key, place in placed.places.items()}
         read = {word for heading in lefts for word in heading.split()}
         cells = (cell for line in placed.heading_lines.values() for cell in line)
-        lefts |= {cell.text: cell.box[0] for cell in cells if not read.issuperset(cell.text.split())}
+        lefts |= {
+            cell.text: cell.box[0]
+            for cell in cells
+            if not read.issuperset(cell.text.split()) and not _OTHER_VALUE.search(cell.text)
+        }
         return sorted(lefts, key=lefts.__getitem__)[:_MOST_LABELS]
 
     def offered(self, keys: Sequence[Key]) -> list[str]:
@@ -201,9 +205,8 @@ class LabelWitness:
     def heading_name(self, key: Key) -> str:
         """A cell's label: its column's heading, or the head of its list."""
         span = self.located.places[key].spans[0]
-        return (
-            self.located.heading(key) or self.labelled.labels(span).own or self.labelled.labels(span).section
-        )
+        labels = self.labelled.labels(span)
+        return _OTHER_VALUE.sub("…", self.located.heading(key) or labels.own or labels.section)
 
     def _chosen(self, key: Key, span: Span) -> Standing | None:
         """What follows from a model's choice, where one was asked."""
@@ -215,6 +218,8 @@ class LabelWitness:
             one for one in alike if could_be(field, one) and (not is_ours or _is_alike(self, one, span))
         )
         rival = next((one for one in others if self.says_otherwise(key, one)), None)
+        if not is_ours and field.type in ("text", "name") and self.labelled.labels(span).own == "":
+            return None  # Its label may as well follow it, as in `Acme Ltd, as Borrower`.
         return Standing(chosen, is_ours and not rival, not is_ours and rival is not None, rival, not is_ours)
 
     def _of_a_field(self, key: Key, place: Place) -> Standing:
@@ -250,7 +255,9 @@ class LabelWitness:
         assert key.table
         if (column := key._replace(row=0)) not in self._headings_by_column:
             headings = self.located.tables[key.table].headings
-            counts = Counter(text for one, text in headings.items() if one.name == key.name)
+            counts = Counter(
+                _OTHER_VALUE.sub("…", text) for one, text in headings.items() if one.name == key.name
+            )
             self._headings_by_column[column] = {
                 text for text, count in counts.items() if 3 * count >= counts.total()
             }

@@ -53,6 +53,7 @@ class Located:
         self._place_fields()
         self._place_choices()
         self._keep_printed_places()
+        self._settle_by_places()
         self._read_signs()
         self.powers = dict(self._powers())
         """The power of ten that a note gives a figure, or None where that is unclear."""
@@ -75,7 +76,8 @@ class Located:
 
     def _give(self, key: Key, place: Place) -> None:
         self.places[key] = place
-        if not currency_named(place.text):  # Its mark is a part of some amount, which stays free.
+        # A currency's mark is a part of some amount, and a misread figure may be that of two fields.
+        if not currency_named(place.text) and (key.table or place.match != "near"):
             self.taken.add(place)
 
     def _place_table(self, name: str) -> None:
@@ -194,6 +196,19 @@ class Located:
                 self.meanings[key] = tuple(
                     printed.get(abs(one), one).copy_sign(one) if isinstance(one, Decimal) else one
                     for one in self.meanings[key]
+                )
+
+    def _settle_by_places(self) -> None:
+        """A claim of `11/04/2026` that is printed as `April 11, 2026` means that."""
+        for key, place in self.places.items():
+            if (
+                len(self.meanings[key]) > 1
+                and isinstance(span := place.spans[0], Value)
+                and place.match == "exact"
+            ):
+                printed = self.finder.meanings_at(span)
+                self.meanings[key] = (
+                    tuple(one for one in self.meanings[key] if one in printed) or self.meanings[key]
                 )
 
     def _read_signs(self) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
@@ -49,7 +49,7 @@ class Place:
     def text(self) -> str:
         return " ".join(span.text for span in self.spans)
 
-    @property
+    @cached_property
     def box(self) -> Box:
         """On its first page."""
         return union(span.box for span in self.spans if span.cell.page is self.cell.page)
@@ -81,9 +81,27 @@ def _with_its_marks(spans: Spans, text: str) -> Spans:
     return (Span(first.cell, start, first.end), *spans[1:-1], Span(last.cell, last.start, end))
 
 
+def _has_sign_of(value: Value, number: Decimal, meant: Sequence[Decimal]) -> bool:
+    """A rate in brackets after words, as in `VAT (20%)`, is no loss."""
+    is_a_remark = value.text.startswith("(") and value.text.endswith("%)") and value.cell.has_words
+    return number in meant or is_a_remark
+
+
+def _digit_words(cell: Cell) -> list[tuple[Span, str]]:
+    """A cell's figures and dates, and its words that are mostly digits, each with its digits."""
+    words = (one for one in cell.word_spans() if not any(map(one.meets, cell.values)))
+    spelt = ((word, re.sub(r"\D", "", word.text)) for word in (*cell.values, *words))
+    return [
+        (word, digits)
+        for word, digits in spelt
+        if len(digits) >= 2 and 2 * len(digits) > len(letters_of(word.text))
+    ]
+
+
 class Finder:
     def __init__(self, pages: Pages) -> None:
         self.pages = pages
+        self._digit_words = cache(_digit_words)
         self._found: dict[tuple[object, ...], list[Place]] = {}
 
     @cached_property
@@ -119,7 +137,13 @@ class Finder:
                         set(map(abs, some)) != {size}
                         for some in (meant, self.pages.format.numbers(value.figure, money=True))
                     )
-                    yield Place((value,), "exact", is_ambiguous, number.scaleb(-power) not in meant, power)
+                    yield Place(
+                        (value,),
+                        "exact",
+                        is_ambiguous,
+                        not _has_sign_of(value, number.scaleb(-power), meant),
+                        power,
+                    )
         for value in self._values.get(abs(number) * 100, ()) if 0 < abs(number) < 1 else ():
             if value.figure and value.figure.percent:
                 yield Place((value,), power=-2)
@@ -238,13 +262,8 @@ class Finder:
         return [
             Place((word,), "near")
             for cell in self.texts.cells_in(lines)
-            for word in (
-                *cell.values,
-                *(one for one in cell.word_spans() if not any(map(one.meets, cell.values))),
-            )
-            if len(digits := re.sub(r"\D", "", word.text)) >= 2
-            and 2 * len(digits) > len(letters_of(word.text))
-            and (not isinstance(word, Value) or bool(word.figure) == isinstance(first, Decimal))
+            for word, digits in self._digit_words(cell)
+            if (not isinstance(word, Value) or bool(word.figure) == isinstance(first, Decimal))
             and any(
                 len(form) >= 3 and Levenshtein.distance(form, digits, score_cutoff=1) <= 1 for form in forms
             )

@@ -20,6 +20,7 @@ _ROW_LINES = 6
 _TRIED = 12
 """Of a value that is printed many times, so many places are tried for one row. That keeps time linear."""
 _ANCHOR_CELLS = 3
+_NEARBY_CELLS = 400
 _IN_LINE = 0.9
 """Only a place in the same line is closer than this."""
 
@@ -67,6 +68,8 @@ class _Placer:
     ) -> None:
         self.rows, self.meanings, self.finder, self.vocabulary = rows, meanings, finder, vocabulary
         self.table, self.taken = PlacedTable(), Taken()
+        self.lost = 0
+        """How many rows had no value within one cell."""
 
     def _claims(self, row: Row) -> list[Claim]:
         return [claim for claim in row.cells.values() if not claim.is_empty]
@@ -82,22 +85,26 @@ class _Placer:
         rarest = sorted(filter(None, map(self._options, claims)), key=len)[:_ANCHOR_CELLS]
         if found := [place for places in rarest for place in self._free(_around(places, after))]:
             return found
-        onward = (after, EVERYWHERE[1])
+        # After a few rows that are found nowhere, the rest is not searched in full for each.
+        onward = self.finder.texts.onward_from(after, _NEARBY_CELLS) if self.lost > _TRIED else EVERYWHERE
         wrapped = (
             self.finder.wrapped(claim, onward) or self.finder.in_pieces(claim, onward) for claim in claims
         )
-        found = [place for places in wrapped for place in self._free(places)[:_TRIED]]
+        self.lost += 1
+        found = [place for places in wrapped for place in self._free(_around(places, after))]
         texts = [claim for claim in claims if claim.field.type not in FIGURES and not self._options(claim)][
             :1
         ]
-        near = (self.finder.nearly(claim, self.meanings[claim.key]) for claim in texts if not found)
+        near = (self.finder.nearly(claim, self.meanings[claim.key], onward) for claim in texts if not found)
         return found or [place for places in near for place in self._free(_around(places, after))]
 
     def _anchor(self, claims: Sequence[Claim], after: int) -> Place | None:
         def score(anchor: Place) -> tuple[float, int]:
             held = 0.0
             for claim in claims:
-                options = self._free(_around(self._options(claim), anchor.order))
+                options = self._in_line(claim, anchor) or self._free(
+                    _around(self._options(claim), anchor.order)
+                )
                 options = options or self._free(self.finder.wrapped(claim, _window(anchor)))
                 closest = max((_closeness(anchor, place) for place in options), default=0)
                 # A common value in some line nearby says little.

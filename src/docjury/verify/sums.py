@@ -11,7 +11,7 @@ from docjury.schemas.record_values import RecordValues
 from docjury.schemas.rule_syntax import IN_ORDER
 from docjury.schemas.rules import keys_named
 from docjury.verify.findings import Finding
-from docjury.verify.hidden_terms import guesses, stated_terms
+from docjury.verify.hidden_terms import guesses, has_labels, place_of_term, stated_terms
 from docjury.verify.locate import Located
 from docjury.verify.meanings import Meaning
 from docjury.verify.usual_sums import usual_sums
@@ -64,12 +64,24 @@ class Sums:
         }
         """For a count that is not printed, the amount that it follows from."""
         self.proved.update(self.implied)
+        self.lacking = {
+            key: span
+            for key, amount in self.chosen.items()
+            if self._is_a_guess(key)
+            and not self.schema.field_of(key).hidden
+            and (span := place_of_term(located, key, amount))
+        }
+        """The fields that were read as empty, although a sum closes only through a figure by their label."""
         self.failed: dict[Key, Finding] = {}
         for finding in self.findings:
             is_order = finding.holds is False and not finding.outcomes[0].is_equation
             for key in finding.keys if finding.holds is False else ():
                 if is_order or key not in self.closed or self._is_its_result(key, finding):
                     self.failed.setdefault(key, finding)
+
+    def _is_a_guess(self, key: Key) -> bool:
+        """Whether a term is code's own find, which is printed, and no value of the record."""
+        return self.schema.field_of(key).hidden or self.located.claims[key].is_empty
 
     def close_without(self, key: Key) -> bool:
         """Whether a rule that has a place for this field proves a sum although the field is empty."""
@@ -99,10 +111,12 @@ class Sums:
         named = (
             key._replace(row=failed.row or 0) if key.table else key for key in keys_named(rule, self.schema)
         )
-        hidden = [
-            key for key in named if self.schema.field_of(key).hidden and key.table in (None, failed.table)
-        ]
-        yield from guesses(self.located, [key for key in hidden if key not in self.chosen], failed.places)
+        open_keys = [key for key in named if key.table in (None, failed.table) and key not in self.chosen]
+        hidden = [key for key in open_keys if self.schema.field_of(key).hidden]
+        yield from guesses(self.located, hidden, failed.places)
+        empty = [key for key in open_keys if not key.table and self.located.claims[key].is_empty]
+        if labelled := [key for key in empty if key not in hidden and has_labels(self.schema, key)]:
+            yield from guesses(self.located, [*labelled, *hidden], failed.places)
 
     def _turns(self, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
         """Each group of signs that the page may print the other way round. A sign that a reader typed stays."""
@@ -165,7 +179,7 @@ class Sums:
 
     def _is_a_proof(self, outcome: Outcome) -> bool:
         """Zeros and repeats prove nothing, and neither does a sum through a figure that is not printed."""
-        own = [key for key in outcome.places if not self.schema.field_of(key).hidden]
+        own = [key for key in outcome.places if not self._is_a_guess(key)]
         own = [key for key in own if not self._is_an_implied_count(key, outcome)]
         figures = [key for key in own if isinstance(self.chosen.get(key), Decimal) and self.chosen[key]]
         places = [self.located.places.get(key) for key in figures]

@@ -30,7 +30,7 @@ _BULLET = re.compile(r"[xXvo](?=[A-Z][a-z]{2})")
 
 @lru_cache(8192)
 def _folded(character: str) -> str:
-    parts = unicodedata.normalize("NFKD", character.casefold())
+    parts = unicodedata.normalize("NFKD", character.casefold().replace("×", "x"))
     return "".join(
         one for one in parts if unicodedata.category(one)[0] in "LNM" and not "\u0300" <= one <= "\u036f"
     )
@@ -155,6 +155,12 @@ class TextIndex:
             bisect_left(self._cells, edge, key=lambda one: one.order) for edge in (lines[0], lines[1] + 1)
         )
         return self._cells[first:last]
+
+    def onward_from(self, order: int, cells: int) -> Lines:
+        """The lines of so many cells from this one on, and of a few before it."""
+        at = bisect_left(self._cells, order, key=lambda cell: cell.order)
+        some = self._cells[max(0, at - cells // 4) : at + cells]
+        return (some[0].order, some[-1].order) if some else (0, 0)
 
     def _runs_from(self, cell: Cell, length: int) -> Iterator[list[Cell]]:
         """A cell alone, and with the cells under it or beside it, up to about so many letters."""

@@ -49,7 +49,10 @@ class _Case:
     def __init__(self, claim: Claim, evidence: Evidence) -> None:
         self.claim, self.key, self.field, self.evidence = claim, claim.key, claim.field, evidence
         self.first, self.reading = evidence.first, evidence.first.claims.reading
-        self.place, self.meaning = self.first.places.get(claim.key), evidence.sums.chosen.get(claim.key)
+        self.place, self.meaning = (
+            self.first.places.get(claim.key),
+            None if claim.is_empty else evidence.sums.chosen.get(claim.key),
+        )
         if source := evidence.sums.implied.get(claim.key):
             self.place = Place(source.spans, "source")
         votes = [(one, one.vote(claim.key, self.meaning)) for one in evidence.witnesses]
@@ -264,7 +267,7 @@ class _Case:
             return "label"
         if self.jurors:
             return "jury"
-        if self.place and (is_apart or not is_whole):
+        if self.place and (is_apart or not (is_whole or self.place.cell.is_prose)):
             return Doubt("other_row") if is_apart else Doubt("fragment", self.place.spans[-1].cell.text)
         is_in_the_text = any(
             one.saw == "text" or one.source == "geometry" for one in (self.reading, *self.agreeing)
@@ -305,11 +308,11 @@ def _on_nothing(case: _Case) -> Verdict:
             [Doubt("reader_differs", witness.reading.reader)],
             case.rival_of(witness),
         )
-    elif span := case.left_out():
-        verdict.doubts, verdict.rival = (
-            [Doubt("left_out", case.first.labelled.labels(span).own)],
-            case.rival_at(span),
-        )
+    elif not case.claim.is_stated and case.reading.source != "system":
+        verdict.doubts = [Doubt("required")] * case.field.required
+    elif span := case.evidence.sums.lacking.get(case.key) or case.left_out():
+        verdict.doubts = [Doubt("left_out", " ".join(case.first.labelled.labels(span).direct[:1]))]
+        verdict.rival = case.rival_at(span)
     elif case.field.required:
         verdict.doubts = [Doubt("required")]
     return verdict
