@@ -28,7 +28,7 @@ import httpx2
 from vllm_exchanges import Exchange, about_a_page_again, faults, recording
 
 from docjury.serving import watchdog
-from docjury.serving.commands import FOR_ANY_MODEL
+from docjury.serving.commands import FOR_ANY_MODEL, VLLM_VARIABLES
 from docjury.serving.profiles import api_root
 from docjury.serving.tracing import private_env
 
@@ -148,10 +148,11 @@ def started(command: str, work: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     words = [word.replace("{port}", port) for word in shlex.split(command)]
+    environment = VLLM_VARIABLES | private_env()
     watched = [sys.executable, "-I", watchdog.__file__, str(os.getpid()), *words, *FOR_ANY_MODEL]
     with (
         (work / "vllm.log").open("w") as log,
-        subprocess.Popen(watched, env=private_env(), stdout=log, start_new_session=True) as server,
+        subprocess.Popen(watched, env=environment, stdout=log, start_new_session=True) as server,
     ):
         try:
             while not is_healthy(root := f"http://127.0.0.1:{port}"):

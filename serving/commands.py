@@ -34,6 +34,13 @@ FOR_ANY_MODEL = (
     *("--enable-prefix-caching", "--enable-prompt-tokens-details"),
 )
 """The arguments of every vLLM that docjury starts."""
+VLLM_VARIABLES = {
+    "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # As nvidia-smi numbers them.
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",  # It would need a CUDA compiler.
+    # A bounded repeat takes seconds to compile. After its own five, which a busy machine passes, vLLM answers 500.
+    "VLLM_REGEX_COMPILATION_TIMEOUT_S": "120",
+}
+"""Its environment, unless the user's says otherwise."""
 INSTALL_VLLM = (
     "Install it with pip install -e '.[vllm]' in docjury's folder, on Linux or WSL with an NVIDIA GPU."
 )
@@ -66,8 +73,7 @@ def environment(server: Server) -> dict[str, str]:
         variables.pop("VLLM_API_KEY", None)
         # vLLM's workers talk over sockets of their own, which would also bind the machine's address.
         variables |= {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
-        # GPUs are numbered as nvidia-smi does, and FlashInfer's sampler would need a CUDA compiler.
-        variables = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "VLLM_USE_FLASHINFER_SAMPLER": "0"} | variables
+        variables = VLLM_VARIABLES | variables
         if fetched_mark(server).exists() and is_downloaded(server):
             variables.setdefault("HF_HUB_OFFLINE", "1")  # Or every start would ask the hub for newer files.
         if server.gpu:

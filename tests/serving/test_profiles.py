@@ -103,6 +103,7 @@ def test_vllm_is_private_and_gets_adapters_and_parallelism(profile_from, adapter
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
     variables = environment(profile.servers["main"])
     assert (variables["VLLM_NO_USAGE_STATS"], variables["CUDA_VISIBLE_DEVICES"]) == ("1", "5,6")
+    assert variables["VLLM_REGEX_COMPILATION_TIMEOUT_S"] == "120"
     (adapter / "adapter_model.safetensors").write_text("retrained")
     assert vllm_arguments(profile, "main", 1234) != arguments
 
