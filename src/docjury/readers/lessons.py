@@ -116,7 +116,7 @@ def _by_label(labelled: Labelled, label: str) -> Iterator[Span]:
             after = (word for word in words if _squashed(word.before) == wanted and _squashed(word.text))
             if starts := [Span(cell, word.start, len(cell.text)) for word in after]:
                 yield from starts
-            if _squashed(cell.text) == wanted or (starts and cell.values):
+            if _squashed(cell.text) == wanted or starts:
                 further = cell.neighbours[cell.column + 1 :]
                 yield from (span for one in further for span in (*one.values, one.whole))
 
