@@ -85,7 +85,7 @@ def main():
                 json.loads((options.folder / f"readings/{one}/{name}.json").read_text()) for one in readers
             ]
             record = check(document, schema, readings)
-            leaves = marked(readings[0], json.loads((options.folder / f"labels/{name}.json").read_text()))
+            leaves = marked(record.data, json.loads((options.folder / f"labels/{name}.json").read_text()))
             counts["changed"] += record.data != readings[0]
             for _, cell in record.cells():
                 if cell.path in leaves:
@@ -106,7 +106,7 @@ def main():
             f"Answered that are right {counts['both'] / max(1, counts['answered']):.1%}; "
             f"right that are answered {counts['both'] / counts['right']:.1%}, "
             f"boxed {counts['boxed'] / counts['right']:.1%}. "
-            f"{dict(+bases)}. Records changed {counts['changed']}, files unread {counts['unread']}."
+            f"{dict(+bases)}. Records with a value retyped {counts['changed']}, files unread {counts['unread']}."
         )
 
 

@@ -432,3 +432,10 @@ def test_many_identical_rows_over_pages_are_each_given_their_own_line():
     assert record.status == "answered" and lines == [
         (number, at) for number in (1, 2, 3) for at in range(1, 41)
     ]
+
+
+def test_a_jury_makes_no_zero_of_a_blank_and_no_value_of_a_label():
+    reading = {"vin": "VIN 1HG82633", "trips": [{"place": "Leeds", "nights": 0}]}
+    schema = schema_of(vin="string", trips=[{"place": "string", "nights": "integer"}])
+    record = judged("VIN 1HG82633\nPlace | Nights\nLeeds", schema, reading, reading)
+    assert held(record) == {"vin", "trips.1.nights"}

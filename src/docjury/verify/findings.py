@@ -33,6 +33,7 @@ DoubtKind = Literal[
     "failed_check",
     "other_row",
     "fragment",
+    "with_its_label",
     "two_places",
     "no_witness",
 ]

@@ -122,7 +122,7 @@ class _Case:
             is_count = field.stored_as == "integer" or any(
                 self.meaning == len(rows) for rows in self.first.claims.tables.values()
             )
-            return field.type != "money" and (self.meaning in (0, 1) or (is_count and not self.key.table))
+            return field.type != "money" and (self.meaning == 1 or (is_count and not self.key.table))
         return field.type == "currency" or (field.type == "text" and self.place is not None)
 
     def characters(self) -> Doubt | None:
@@ -152,6 +152,12 @@ class _Case:
             return None
         return None if (shown := look(place)) is None else Doubt("pixels_differ", shown)
 
+    def _holds_its_label(self) -> bool:
+        """Such as `VIN 1HGCM82633A` for a field named `vin`."""
+        first, _, rest = text_of(self.claim.given).partition(" ")
+        is_a_code = isinstance(self.meaning, str) and " " not in rest and len(re.findall(r"\d", rest)) > 3
+        return is_a_code and self.first.labelled.vocabulary[self.key].fit(first) >= Fit.CLOSE
+
     def vetoes(self) -> Iterator[Doubt]:
         place, name = self.place, self.field.like or self.key.name.rpartition(".")[2]
         if self.field.choices and comparable(text_of(self.claim.given)) not in (
@@ -178,6 +184,8 @@ class _Case:
         )
         if is_open and not (self.is_closed or is_a_copy):
             yield Doubt("ambiguous", place.text)
+        if self._holds_its_label():
+            yield Doubt("with_its_label", text_of(self.claim.given).split()[0])
         if self.standing.means_another_field and not self.is_certified:
             yield Doubt("other_label", self.standing.label)
         if (

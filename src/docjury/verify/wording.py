@@ -37,6 +37,7 @@ _REASONS: dict[DoubtKind, str] = {
     "failed_check": "{detail}",
     "other_row": "It is printed apart from the rest of its row. Check that it belongs there.",
     "fragment": "It may be only a part of {quote}.",
+    "with_its_label": "It begins with {quote}, which may be its label and no part of it.",
     "two_places": "The page also prints {rival} by a label that fits. Check which is meant.",
     "no_witness": "It is printed on the page, but no label, sum or second reader shows that it is the {name}.",
 }
