@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from docjury.records.record import Record
     from docjury.result import Result
     from docjury.service.ask import aask, ask
+    from docjury.service.audit import verify_audit
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
     from docjury.service.check import acheck, check
     from docjury.service.check_batch import acheck_batch, check_batch
@@ -26,7 +27,7 @@ __version__ = VERSION
 __all__ = ["DocjuryError", "ModelError", "Result", "Run", "ServerError", "Step", "UsageError"]
 __all__ += ["aask", "abatch", "add_document", "ask", "batch", "evaluate", "serve", "tool"]
 __all__ += ["Record", "aextract", "aextract_all", "aextract_batch", "extract", "extract_all", "extract_batch"]
-__all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review"]
+__all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review", "verify_audit"]
 __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show", "steps"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
@@ -35,6 +36,7 @@ _MODULES = {
     "docjury.records.record": "Record",
     "docjury.result": "Result",
     "docjury.service.ask": "aask ask",
+    "docjury.service.audit": "verify_audit",
     "docjury.service.batch": "abatch aextract_batch batch extract_batch",
     "docjury.service.check": "acheck check",
     "docjury.service.check_batch": "acheck_batch check_batch",

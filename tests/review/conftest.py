@@ -3,6 +3,7 @@ import json
 import pytest
 
 import docjury
+from docjury.service.review import Review
 from tests.extraction import bills
 
 BY_CODE = {"extract": {"model": False}}
@@ -34,3 +35,44 @@ def records(out):
 
 def failed(record):
     return [check["rule"] for check in record["checks"] if check["outcome"] == "failed"]
+
+
+class Checked:
+    """An output of `check`, whose readings a test chooses, open for review."""
+
+    def __init__(self, folder, out="out.jsonl"):
+        self.folder, self.out, self.schema = folder, folder / out, "invoice"
+        self.review = Review(self.out)
+
+    def add(self, name, lines, *readings, edges=bills.EDGES):
+        bills.pdf(self.folder / f"in/{name}.pdf", lines, edges=edges)
+        self.reads(name, *readings)
+
+    def reads(self, name, *readings):
+        for at, reading in enumerate(readings):
+            (self.folder / f"system{at}").mkdir(exist_ok=True)
+            (self.folder / f"system{at}/{name}.json").write_text(json.dumps(reading))
+
+    def run(self, report=False):
+        readings = sorted(self.folder.glob("system*"))
+        docjury.check_batch(self.folder / "in", self.schema, readings, self.out, report=report)
+        return self
+
+    def correct(self, name, values, by="clerk"):
+        return docjury.correct(self.out, f"{name}.pdf", values, by=by)[0]
+
+    def id(self, name):
+        items = self.review.queue(everything=True)["items"]
+        return next(one["id"] for one in items if one["file"].endswith(f"/{name}.pdf"))
+
+    def __getitem__(self, name):
+        return self.review.item(self.id(name))["records"][0]
+
+
+@pytest.fixture
+def job(tmp_path):
+    return Checked(tmp_path)
+
+
+def column(record, name, table="line_items"):
+    return [row[name]["value"] for row in record["tables"][table]]

@@ -1,6 +1,7 @@
 import pytest
 
 import docjury
+from benchmarks.repeated_draws import false_claims
 from docjury.review.bounds import size_needed, upper_bound
 from tests.extraction import bills
 
@@ -31,3 +32,9 @@ def test_a_bound_is_given_only_for_a_whole_sample_of_the_present_rows(read, mont
     bills.pdf(month / "late.pdf", bills.invoice("HS-9")[0])
     read()
     assert review.sign_off()["sample"]["upper_bound"] is None
+
+
+def test_drawing_until_the_bound_suits_is_wrong_no_more_often_than_stated():
+    """Drawing afresh at the full confidence would claim the target in more than half of these jobs."""
+    honest, naive = false_claims(rate=0.21, target=0.2, confidence=0.8, jobs=400)
+    assert honest <= 0.22 < 0.5 < naive

@@ -69,7 +69,7 @@ def _unlock(progress: Progress, password: str | None) -> None:
         locked.unlock(progress, log, password, teachers)
 
 
-async def _delete_dropped(progress: Progress, documents: set[str]) -> None:
+async def delete_dropped(progress: Progress, documents: set[str]) -> None:
     """What `--prune` took out of the table leaves the disk too. Decisions stay."""
     runs, dropped = progress.runs(without_a_row=True), documents - progress.documents()
     if runs or dropped:
@@ -161,7 +161,7 @@ class Engine:
         output, end = self._output, self.progress.tally()
         counts = (await asyncio.to_thread(Standing, self.progress)).totals().counts
         if self._before_pruning is not None:
-            await _delete_dropped(self.progress, self._before_pruning)
+            await delete_dropped(self.progress, self._before_pruning)
         return Batch(output.path, output.index, counts, self._kept, self._skipped, end.failed, end.outdated)
 
 

@@ -1,7 +1,9 @@
-"""`docjury correct` and `docjury export`."""
+"""`docjury correct`, `docjury export` and `docjury verify`."""
 
 import json
+import math
 import sys
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +13,7 @@ import typer
 from docjury.cli.runs import PasswordOption, with_password
 from docjury.plumbing.printing import plain
 
+_MOST_PROBLEMS = 100
 OutArgument = Annotated[Path, typer.Argument(help="The output of extract or batch.", readable=False)]
 
 
@@ -19,7 +22,11 @@ def correct(
     file: Annotated[str, typer.Argument(help="The document, by its path or its name.")],
     values: Annotated[
         list[str],
-        typer.Argument(metavar="FIELD=VALUE...", help="FIELD= marks it absent, and FIELD alone confirms it."),
+        typer.Argument(
+            metavar="FIELD=VALUE...",
+            help="FIELD= marks it absent, and FIELD alone confirms it. There are also accept_check, turn_signs, "
+            "add_row=TABLE.ROW, split=1,3, duplicate_of=FILE and undo.",
+        ),
     ],
     by: Annotated[str | None, typer.Option(help="Who decides. By default your account's name.")] = None,
     note: Annotated[str | None, typer.Option(help="Why.")] = None,
@@ -41,9 +48,9 @@ def correct(
         print(plain(f"{file}, {where}: {record['status']}. {record['reason'] or ''}".strip()))
         if record["duplicate_of"]:
             print(plain(f"  It repeats {record['duplicate_of']}."))
-        for check in record["checks"] if record["status"] != "reviewed" else ():
-            if check["outcome"] == "failed" and check.get("reviewed_by"):
-                print(plain(f"  The check {check['rule']} fails: {check['detail']}"))
+        for check in record["checks"] if record["pages"] else ():
+            if check["outcome"] == "failed" and not check.get("reviewed_by") and check.get("kind") != "split":
+                print(plain(f"  {check['rule']} fails. If the document is so, say it with accept_check."))
 
 
 def export(
@@ -66,3 +73,66 @@ def export(
         )
 
     with_password(write, password)
+
+
+def _percent(share: float) -> str:
+    """Rounded up, so that a bound never promises more than was measured."""
+    return f"{math.ceil(share * 10_000 - 1e-6) / 100:g}%"
+
+
+def _sign_off_lines(report: Mapping[str, Any]) -> Iterator[str]:
+    sample, signed = report["sample"], report["signed"]
+    if report["state"] == "signed":
+        yield f"{signed['by']} signed the job as it is here, at {signed['at']}."
+    else:
+        yield (
+            "The job was changed after its sign-off."
+            if report["state"] == "outdated"
+            else "Nobody has signed the job."
+        )
+    if report["open"] or report["counts"].get("failed"):
+        yield f"{report['open']} doubt(s) are open, and {report['counts'].get('failed', 0)} row(s) failed."
+    if not sample or sample["upper_bound"] is None:
+        yield "No finished sample bounds its error rate."
+        return
+    pooled = sample["pooled"]
+    yield f"{pooled['errors']} of {pooled['size']} sampled value(s) were wrong, in {report['draws']} draw(s)."
+    if sample["is_everything_checked"]:
+        yield "Every answered value was checked."
+    else:
+        sure = f"{math.floor(sample['confidence'] * 10_000 + 1e-6) / 100:g}%"
+        yield f"With {sure} confidence, at most {_percent(sample['upper_bound'])} of the answered values are wrong."
+    if sample["meets_target"] is False:
+        yield f"That misses the target of {_percent(sample['wanted_bound'])}."
+    if sample["uncovered"]:
+        yield f"{sample['uncovered']} value(s) were answered only after the draw, and the bound does not cover them."
+
+
+def verify(
+    audit: Annotated[Path, typer.Argument(help="The audit trail.", readable=False)],
+    table: Annotated[Path, typer.Argument(help="The spreadsheet, or a CSV or JSONL output.", readable=False)],
+    documents: Annotated[
+        list[Path], typer.Argument(help="The documents, as files or folders.", readable=False)
+    ],
+) -> None:
+    """Verify an audit trail against a spreadsheet and the documents. It exits with 1 if they differ.
+
+    Example: docjury verify march.audit.json march.xlsx march/
+    """
+    from docjury.service.audit import verify_audit
+
+    found = verify_audit(audit, table, documents)
+    lines = found.problems[:_MOST_PROBLEMS]
+    if found.problems:
+        lines.append(f"Not verified: {len(found.problems):,} difference(s).")
+    else:
+        lines.append(
+            f"Verified: {table.name} and {found.documents:,} document(s) are those of the audit trail."
+        )
+        lines += _sign_off_lines(found.sign_off)
+    if found.others:
+        lines.append(
+            f"{len(found.others):,} given document(s) are not in the job: {', '.join(found.others[:5])}."
+        )
+    print(*map(plain, lines), f"The audit trail's digest is {found.digest}.", sep="\n")
+    raise typer.Exit(1 if found.problems else 0)

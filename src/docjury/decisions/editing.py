@@ -5,7 +5,7 @@ from typing import Any
 
 from docjury.decisions.draft import Draft, Line, Slot, Stored, essence, exact
 from docjury.decisions.log import Decision
-from docjury.decisions.row_ids import Mention, distinct, paired
+from docjury.decisions.row_ids import Mention, distinct, paired, place_of
 from docjury.documents.types import inside
 from docjury.schemas.model import FIGURES, visible
 
@@ -84,6 +84,20 @@ class Editor:
         alike = [name for name, one in tables if visible(one.columns).keys() == step["row"]["cells"].keys()]
         return alike[0] if len(alike) == 1 else None
 
+    def _added_rows(self, steps: Sequence[Decision]) -> Iterator[tuple[str, Mention]]:
+        """Each as it was filled in, since a later reading may have it too, among rows that were not `beside` it."""
+        for added in (one for one in steps if one["action"] == "add_row"):
+            row, table = added["row"], self._table(added)
+            if table and "beside" in added:
+                own = (
+                    one
+                    for one in steps
+                    if one["action"] in ON_A_VALUE and one.get("row", {}).get("id") == row["id"]
+                )
+                cells = {one["field"][len(one["table"]) + 1 :]: one["new"] for one in own}
+                place = row["place"] or place_of(cells, self.schema.tables[table].key)
+                yield table, row | {"cells": cells, "place": place, "beside": added["beside"]}
+
     def _pair_rows(self, steps: Sequence[Decision]) -> None:
         named: dict[str, dict[str, Mention]] = {name: {} for name in self.schema.tables}
         for step in (one for one in steps if "row" in one):
@@ -92,6 +106,8 @@ class Editor:
                     if row and not row["id"].startswith("added"):
                         named[table].setdefault(row["id"], row)
                     row = row and row.get("parent")
+        for table, row in self._added_rows(steps):
+            named[table][row["id"]] = row
         for table, lines in self.draft.lines.items():
             pairs = (
                 paired(list(named[table].values()), [one.mention for one in lines]) if named[table] else {}

@@ -93,6 +93,8 @@ class Decision(TypedDict, total=False):
     """A table's row: its `id`, its `place` on the page, its `cells` as they were read, and its `parent`."""
     after: dict[str, Any] | None
     """The row that an added one follows. None puts it first."""
+    beside: list[str]
+    """The ids that the table's rows had when one was added, by their places."""
     definition: dict[str, Any]
     """What the field was, by which it is known under a new name."""
     values: dict[str, str | None]

@@ -54,6 +54,8 @@ def _values(row: Mention) -> set[str]:
 
 def _likeness(named: Mention, row: Mention) -> tuple[float, ...] | None:
     """None where they are two rows."""
+    if row["id"].partition("#")[0] in named.get("beside", ()):
+        return None
     ours, theirs = _values(named), _values(row)
     shared, one, other = len(ours & theirs), named["place"], row["place"]
     if one and other:

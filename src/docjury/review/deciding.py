@@ -4,6 +4,7 @@ import secrets
 
 from docjury.decisions.draft import Draft, Line, Stored
 from docjury.decisions.log import Decision, in_force
+from docjury.decisions.row_ids import id_of
 from docjury.decisions.splits import UNREAD
 from docjury.errors import ReviewError
 from docjury.records.stored import values_in
@@ -43,12 +44,17 @@ def _added(draft: Draft, change: Change) -> Decision:
         raise ReviewError(f"{table} has {len(rows)} row(s), so a new one is row 1 to {len(rows) + 1}.")
     parent = None
     if above:
-        beside = rows[min(count, len(rows) - 1)].parent if rows and not change.parent else None
-        parent = beside or _row_at(draft, above, change.parent or len(draft.rows(above)))
+        its = rows[min(count, len(rows) - 1)].parent if rows and not change.parent else None
+        parent = its or _row_at(draft, above, change.parent or len(draft.rows(above)))
+    beside = [id_of(one.cells, one.place) for one in draft.lines[table] if not one.is_added]
     line = draft.blank_line(table, parent)
     line.id, line.place = f"added {secrets.token_hex(6)}", place
     return Decision(
-        field=table, table=table, row=line.mention, after=rows[count - 1].mention if count else None
+        field=table,
+        table=table,
+        row=line.mention,
+        beside=beside,
+        after=rows[count - 1].mention if count else None,
     )
 
 

@@ -21,7 +21,7 @@ from docjury.review.deciding import decision_for
 from docjury.review.items import Item
 from docjury.schemas.model import visible
 
-_NOT_SHOWN = ("row", "after", "definition", "lesson", "out")
+_NOT_SHOWN = ("row", "after", "beside", "definition", "lesson", "out")
 
 
 @dataclass(frozen=True)

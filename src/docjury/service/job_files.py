@@ -1,11 +1,13 @@
-"""Deleting a job's folder, with all that only this job used elsewhere under DOCJURY_HOME."""
+"""Deleting a job's folder or some of its rows, with all that only they used elsewhere under DOCJURY_HOME."""
 
+import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from docjury.batching.documents import contents_of
+from docjury.batching.engine import delete_dropped
 from docjury.batching.progress import open_progress, progress_path
 from docjury.decisions.erasing import forget_output
 from docjury.decisions.log import open_log
@@ -28,6 +30,22 @@ def _documents_and_runs(out: Path) -> tuple[set[str], list[str]]:
         return set(), []
     with open_progress(progress_path(out)) as progress:
         return progress.documents(), progress.runs()
+
+
+def drop_rows(out: Path, is_dropped: Callable[[Path, str], bool]) -> None:
+    """`is_dropped` is asked of each row's file and its question's name."""
+    if not progress_path(out).is_file():
+        return
+    with open_progress(progress_path(out)) as progress:
+        documents, pairs = progress.documents(), progress.run("SELECT rowid, path, name FROM pairs")
+        if dropped := [pair for pair, path, name in pairs if is_dropped(progress.file(path), name)]:
+            progress.run(
+                "DELETE FROM pairs WHERE rowid IN (SELECT value FROM json_each(?))", json.dumps(dropped)
+            )
+            out.unlink(
+                missing_ok=True
+            )  # The app's downloads are made anew, and its next run writes this again.
+            bridge.run(delete_dropped(progress, documents))
 
 
 def erase_job(folder: Path, others: Iterable[tuple[Path, Path]]) -> None:

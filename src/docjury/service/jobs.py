@@ -8,7 +8,7 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.schemas.loading import is_built_in
 from docjury.service.batch import abatch, aextract_batch
-from docjury.service.job_files import RESULTS, erase_job
+from docjury.service.job_files import RESULTS, drop_rows, erase_job
 from docjury.service.review import Review
 from docjury.service.schemas import schema_from_a_request
 from docjury.values.locales import locale_name
@@ -49,6 +49,8 @@ class _Run:
     tally: dict[str, int] = field(default_factory=dict)
     began: float = 0
     notice: str | None = None
+    goes_again: bool = False
+    """A file was split otherwise while it ran."""
 
 
 def _relative(name: str) -> PurePosixPath:
@@ -58,6 +60,19 @@ def _relative(name: str) -> PurePosixPath:
     if not is_plain or len(parts) > 20 or re.search("[\x00-\x1f\x7f\ud800-\udfff]", name):
         raise InputError(f"{name[:80]!r} is no name for a file in a job.")
     return PurePosixPath(*parts)
+
+
+def _version_of(stored: Mapping[str, Any]) -> str:
+    return digest_of(stored["schema"], stored["questions"], stored["locale"])
+
+
+def _named_anew(questions: Sequence[Any], earlier: Sequence[Mapping[str, Any]]) -> list[Any]:
+    """A question that was named by its text is named by its new text."""
+    unnamed = [one["name"] for one in earlier if one["name"] == one["question"]]
+    return [
+        {**one, "name": None} if isinstance(one, Mapping) and one.get("name") in unnamed else one
+        for one in questions
+    ]
 
 
 class Jobs:
@@ -125,10 +140,30 @@ class Jobs:
         return self.describe(job)
 
     def edit(
-        self, job: str, schema: Any = None, questions: Any = None, locale: str | None = None
+        self,
+        job: str,
+        schema: Any = None,
+        questions: Any = None,
+        locale: str | None = None,
+        version: str | None = None,
     ) -> dict[str, Any]:
-        """Rows that no longer fit are read again at the next start. Decisions stay."""
-        stored, task = self._own(job, idle=True), self._task(schema, questions)
+        """Rows that no longer fit are read again at the next start, and those of a removed question go at once.
+
+        Decisions stay. With the job's `version`, an edit that came between is a `Conflict`.
+        """
+        with self._lock:
+            self._edit(job, schema, questions, locale, version)
+        if names := {one["name"] for one in self._read(job)["questions"] or ()}:
+            drop_rows(self.review(job).out, lambda _, name: bool(name) and name not in names)
+        return self.describe(job)
+
+    def _edit(self, job: str, schema: Any, questions: Any, locale: str | None, version: str | None) -> None:
+        stored = self._own(job, idle=True)
+        if version not in (None, _version_of(stored)):
+            raise Conflict(
+                "What this job reads was changed meanwhile, perhaps in another tab. Look at it again."
+            )
+        task = self._task(schema, _named_anew(questions or [], stored["questions"] or []))
         if bool(task["schema"]) != bool(stored["schema"]):
             raise InputError("A job keeps to a schema, or to questions. Start a new job for the other.")
         if task["schema"]:
@@ -137,7 +172,6 @@ class Jobs:
         self._save(
             job, **task, locale=_locale(locale), state="stopped" if stored["state"] != "new" else "new"
         )
-        return self.describe(job)
 
     def adopt(self, out: Path) -> str:
         """List the output of a command as a job, to be reviewed."""
@@ -197,6 +231,21 @@ class Jobs:
             draft.unlink(missing_ok=True)
         return str(kept)
 
+    def files(self, job: str) -> list[dict[str, Any]]:
+        self._own(job)
+        folder = self._folder(job) / "files"
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
+        return [{"name": path.relative_to(folder).as_posix(), "size": path.stat().st_size} for path in paths]
+
+    def remove_file(self, job: str, name: str) -> None:
+        """With its rows, and the runs and pages that nothing else uses. Decisions on it stay until the job goes."""
+        with self._lock:
+            self._own(job, idle=True)
+            if not (path := self._folder(job) / "files" / _relative(name)).is_file():
+                raise NoSuchThing(f"The job has no file {name[:80]!r}.")
+            path.unlink()
+        drop_rows(self.review(job).out, lambda file, _: path in (file, file.parent))
+
     def review(self, job: str) -> Review:
         return Review(self._read(job)["out"] or self._folder(job) / RESULTS)
 
@@ -208,6 +257,7 @@ class Jobs:
         )
         about: dict[str, Any] = stored | {
             "state": state,
+            "version": _version_of(stored),
             "progress": None,
             "summary": None,
             "problem": self._problems.get(job),
@@ -264,21 +314,27 @@ class Jobs:
         except Exception as cause:
             state, error = "failed", str(cause) if isinstance(cause, DocjuryError) else repr(cause)
         finally:
-            self._save(job, state=state, error=error)
-            self._runs.pop(job, None)
+            with self._lock:
+                self._save(job, state=state, error=error)
+                self._runs.pop(job, None)
+                if run.goes_again and state == "finished":
+                    self._begin(job)
             run.ended.set()
 
     def start(self, job: str) -> dict[str, Any]:
         """Also goes on with a job that was stopped, and retries its failed files."""
         with self._lock:
-            stored = self._own(job)
+            self._own(job)
             if not any(path.is_file() for path in (self._folder(job) / "files").rglob("*")):
                 raise InputError("The job has no files yet. Add some first.")
             if job not in self._runs:
-                self._save(job, state="running", error=None)
-                run = self._runs[job] = _Run()
-                run.future = bridge.start(self._work(job, stored, run))
+                self._begin(job)
         return self.describe(job)
+
+    def _begin(self, job: str) -> None:
+        self._save(job, state="running", error=None)
+        run = self._runs[job] = _Run()
+        run.future = bridge.start(self._work(job, self._read(job), run))
 
     def cancel(self, job: str) -> dict[str, Any]:
         if (run := self._runs.get(job)) and run.future:
@@ -307,10 +363,15 @@ class Jobs:
                     f"Your decisions are saved, but the output could not be written again. {error}"
                 )
 
-    def decided(self, job: str) -> None:
-        """A command's output is written again once the reviewer pauses."""
-        if self._read(job)["out"]:
-            with self._lock:
+    def decided(self, job: str, *, awaits_split: bool = False) -> None:
+        """A command's output is written again once the reviewer pauses. The app's own job reads a new split."""
+        with self._lock:
+            if not self._read(job)["out"]:
+                if awaits_split and job in self._runs:
+                    self._runs[job].goes_again = True
+                elif awaits_split:
+                    self._begin(job)
+            else:
                 if earlier := self._writes.get(job):
                     earlier.cancel()
                 timer = self._writes[job] = threading.Timer(_WRITE_AFTER_SECONDS, self._write, [job])

@@ -33,6 +33,12 @@ class NewJob(Task):
     name: str = Field("", max_length=200)
 
 
+class EditedJob(Task):
+    version: str | None = Field(
+        None, description="The job's, as it was last read. If it has another, the answer is 409."
+    )
+
+
 class Decisions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -81,8 +87,8 @@ def describe_job(app: App, job: str) -> Json:
 
 
 @router.put("/{job}", tags=["jobs"])
-def edit_job(app: App, job: str, task: Task) -> Json:
-    return app.jobs.edit(job, task.given, task.questions, task.locale)
+def edit_job(app: App, job: str, task: EditedJob) -> Json:
+    return app.jobs.edit(job, task.given, task.questions, task.locale, task.version)
 
 
 @router.delete("/{job}", tags=["jobs"], status_code=204)
@@ -95,6 +101,17 @@ def delete_job(app: App, job: str) -> None:
 def add_file(app: App, job: str, file: UploadFile, name: Annotated[str | None, Form()] = None) -> Json:
     """`name` may have folders in it. The answer has the name that it is kept under."""
     return {"name": app.jobs.add_file(job, name or file.filename or "", file.file, file.size or 0)}
+
+
+@router.get("/{job}/files", tags=["jobs"])
+def list_files(app: App, job: str) -> list[Json]:
+    return app.jobs.files(job)
+
+
+@router.delete("/{job}/files", tags=["jobs"], status_code=204)
+def remove_file(app: App, job: str, name: str) -> None:
+    """With its rows. To replace a file, remove it and add the other."""
+    app.jobs.remove_file(job, name)
 
 
 @router.post("/{job}/start", tags=["jobs"])
@@ -130,9 +147,10 @@ def item(app: App, job: str, item: int) -> Json:
 
 @router.post("/{job}/items/{item}/decisions", tags=["decisions"])
 def decide(app: App, job: str, item: int, body: Decisions) -> Json:
-    """Log the changes, all or none, and return the item with its checks run again."""
+    """Log the changes, all or none, and return the item as the judge now has it, with their numbers as `made`."""
     shown = app.jobs.review(job).decide(item, body.changes, by=body.by, note=body.note, version=body.version)
-    app.jobs.decided(job)
+    is_on_a_split = any(one.action in ("split", "undo") for one in body.changes)
+    app.jobs.decided(job, awaits_split=is_on_a_split and shown["awaits_split"])
     return shown
 
 

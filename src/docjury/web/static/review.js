@@ -208,7 +208,6 @@ export async function reviewScreen(job, isSample, signal) {
     split: () => ask("Change the split", "The first page of each document", `Such as 1, 3, 4. The file has ${item.pages} pages.`,
       item.records.map((record) => record.pages[0]).join(", "), async (text) => {
         await decide({ action: "split", record: 0, starts: (text.match(/\d+/g) ?? []).map(Number) }, target?.key);
-        if (!job.out) for (const step of ["cancel", "start"]) await api("POST", `${path}/${step}`);
         toast(job.out ? "Saved. Run the command again to read it so." : "Saved. The file is being read again.");
       }),
     duplicate: (record) => ask("Mark as a duplicate", "The document that it repeats", "Leave it empty if it repeats none.",

@@ -1,0 +1,60 @@
+"""How often someone who draws sample after sample gets a bound under the target, when the true rate is over it.
+
+Each sample is as large as the target needs, given the errors so far. The product's own code works out the bounds.
+Run: python -m benchmarks.repeated_draws [JOBS]
+"""
+
+import random
+import sys
+from functools import cache
+
+from docjury.review.bounds import risk_of, size_needed
+from docjury.review.sign_off import with_bounds
+
+DRAWS = 6
+
+
+@cache
+def _size(target, confidence, draw, errors):
+    return size_needed(target, 1 - risk_of(draw, confidence), errors)
+
+
+@cache
+def _bound(samples, confidence):
+    """Of the last of these pairs of a size and its errors."""
+    new = {"confidence": confidence, "rows": "", "seed": 0, "population": 0, "goes_on": True}
+    draws = [{"number": 0, "by": "", "at": "", "new": new}] * len(samples)
+    values = [
+        [{"verdict": "wrong"}] * errors + [{"verdict": "right"}] * (size - errors) for size, errors in samples
+    ]
+    return with_bounds(draws, values, confidence)[-1]["upper_bound"]
+
+
+def false_claims(rate, target, confidence, jobs):
+    """The share of jobs that reach the target: as docjury counts draws, and if each replaced the one before."""
+    chance, honest, naive = random.Random(0), 0, 0
+
+    def sample(size):
+        return size, sum(chance.random() < rate for _ in range(size))
+
+    for _ in range(jobs):
+        samples = ()
+        while len(samples) < DRAWS and not (samples and _bound(samples, confidence) <= target):
+            size, errors = (sum(one[at] for one in samples) for at in (0, 1))
+            samples += (sample(max(1, _size(target, confidence, len(samples) + 1, errors) - size)),)
+        honest += _bound(samples, confidence) <= target
+        afresh = (sample(_size(target, confidence, 1, 0)) for _ in range(DRAWS))
+        naive += any(_bound((one,), confidence) <= target for one in afresh)
+    return honest / jobs, naive / jobs
+
+
+def main():
+    jobs = int(sys.argv[1]) if sys.argv[1:] else 4000
+    print("| Target | True rate | False sign-offs | If each draw replaced the last |\n|---|---|---|---|")
+    for target in (0.01, 0.05):
+        honest, naive = false_claims(target * 1.001, target, 0.95, jobs)
+        print(f"| {target:.0%} | {target * 1.001:.3%} | {honest:.1%} | {naive:.1%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
