@@ -1,7 +1,8 @@
 """Opening the app's queue, and deciding and moving to the next item, on a small job and on a large one.
 
-Two invoices are extracted, and their rows are then copied under other hashes and numbers. The first look at a
-job, which ranks all its rows, is timed apart.
+Thirty invoices are extracted, and their rows are then copied under other hashes and numbers. Decisions are made on
+the thirty, whose pages the judge has. The first look at a job, which ranks all its rows, is timed apart.
+Times are CPU time.
 Run: python -m benchmarks.review_queue [100 10000]
 """
 
@@ -20,29 +21,29 @@ import docjury
 from docjury.batching.progress import progress_path
 from docjury.web.app import build
 from tests.extraction import bills
-from tests.scripted_server import ScriptedServer
 
 COPY = """INSERT INTO pairs (path, name, place, file, sha256, asked, status, row, content, wanted)
 SELECT CAST(:file AS BLOB), name, :n, :file, :sha, asked, status, replace(replace(row, sha256, :sha), 'HS-', :n || '-'),
-:sha, wanted FROM pairs WHERE rowid = 1 + :n % 2"""
+:sha, wanted FROM pairs WHERE rowid = 1 + :n % 30"""
+REAL = 30
 
 
-def job_of(count, folder, server):
-    for name, total in (("right", None), ("wrong", "199.80")):
-        bills.pdf(folder / f"in/{name}.pdf", bills.invoice(f"HS-{name}", total=total)[0])
-    options = {"base_url": server.url, "settings": {"extract.model": False}, "report": False}
+def job_of(count, folder):
+    for at in range(REAL):
+        bills.pdf(folder / f"in/{at}.pdf", bills.invoice(f"HS-{at}x", total="199.80" if at % 2 else None)[0])
+    options = {"settings": {"extract.model": False}, "report": False}
     docjury.extract_batch(folder / "in", "invoice", out := folder / "out.jsonl", **options)
     with closing(sqlite3.connect(progress_path(out))) as database, database:
         database.executemany(
-            COPY, ({"n": n, "file": f"{n}.pdf", "sha": f"{n:064x}"} for n in range(2, count))
+            COPY, ({"n": n, "file": f"{n}.pdf", "sha": f"{n:064x}"} for n in range(REAL, count))
         )
     return out
 
 
 def seconds(work, *arguments):
-    began = time.perf_counter()
+    began = time.process_time()
     work(*arguments)
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def measure(out):
@@ -61,13 +62,13 @@ def measure(out):
         def move_on(item):
             body = {
                 "version": get(f"/items/{item}")["version"],
-                "changes": [{"action": "confirm", "place": "total"}],
+                "changes": [{"action": "correct", "place": "total", "text": "196.80"}],
             }
             api.post(f"{job}/items/{item}/decisions", json=body).raise_for_status()
             get("/queue?limit=1")
 
         opening = statistics.median(seconds(open_queue) for _ in range(30))
-        moving = statistics.median([seconds(move_on, item["id"]) for item in get("/queue")["items"][:30]])
+        moving = statistics.median([seconds(move_on, item + 1) for item in range(REAL)])
     return first, opening, moving
 
 
@@ -75,10 +76,10 @@ def main():
     print(
         "| Documents | The first look | Opening the queue | Deciding, and the next item |\n|---|---|---|---|"
     )
-    with tempfile.TemporaryDirectory() as scratch, ScriptedServer() as server:
+    with tempfile.TemporaryDirectory() as scratch:
         for count in map(int, sys.argv[1:] or (100, 10_000)):
             os.environ["DOCJURY_HOME"] = f"{scratch}/home-{count}"
-            first, opening, moving = measure(job_of(count, Path(scratch, str(count)), server))
+            first, opening, moving = measure(job_of(count, Path(scratch, str(count))))
             print(
                 f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms |", flush=True
             )

@@ -53,7 +53,7 @@ def test_a_job_from_upload_to_export(api, month):
     assert api.post(f"{job}/sample", json={"size": 3}).json()["sample"]["size"] == 3
     trail = api.get(f"{job}/export/audit.json").json()
     assert item["sha256"] in [row["sha256"] for row in trail["rows"]] and len(trail["draws"]) == 1
-    assert "scripted" in str(trail["commands"]) and TOKEN not in str(trail)
+    assert trail["commands"][0]["settings"]["extract"]["model"] is False and TOKEN not in str(trail)
     assert api.delete(job).status_code == 204 and api.get("/api/jobs").json() == []
 
 

@@ -106,8 +106,8 @@ class Editor:
                     if row and not row["id"].startswith("added"):
                         named[table].setdefault(row["id"], row)
                     row = row and row.get("parent")
-        for table, row in self._added_rows(steps):
-            named[table][row["id"]] = row
+        for table, added in self._added_rows(steps):
+            named[table][added["id"]] = added
         for table, lines in self.draft.lines.items():
             pairs = (
                 paired(list(named[table].values()), [one.mention for one in lines]) if named[table] else {}
