@@ -50,6 +50,11 @@ def parts_of(
     if starts is not None or not space.settings.extract.split:
         return splitting.split_at(pages, starts or ())
 
+    has_a_total = any(field.required and field.type == "money" for field in schema.fields.values())
+    if not (schema.issuer or schema.number or has_a_total):
+        # Its tables would take long to read on each page, and say nothing of where a document ends.
+        schema = schema.model_copy(update={"tables": {}})
+
     def text(page: int) -> PageText:
         read = space.store.text(sha, page)
         on_page(page)

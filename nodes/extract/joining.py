@@ -35,6 +35,13 @@ def _piece(reading: Reading, path: str) -> list[_Piece]:
     return []
 
 
+def only(reading: Reading, path: str) -> Reading:
+    """The reading with one of its values alone, which is quicker to locate."""
+    alone: dict[str, JsonValue] = {}
+    put(alone, path, value_at(reading.data, path))
+    return reading.model_copy(update={"data": alone})
+
+
 class _Joiner:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._schema = judge, judge.schema
@@ -48,9 +55,7 @@ class _Joiner:
         return copy.deepcopy(piece.value)
 
     def _fit(self, name: str, piece: _Piece) -> Fit:
-        alone: dict[str, JsonValue] = {}
-        put(alone, piece.path, piece.value)
-        located = self._judge.locate(piece.reading.model_copy(update={"data": alone}))
+        located = self._judge.locate(only(piece.reading, piece.path))
         place = located.places.get(Key(name))
         return located.labelled.fit(Key(name), place.spans[0]) if place else Fit.NONE
 

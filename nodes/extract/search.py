@@ -8,9 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from docjury.languages import terms
 from docjury.layout.page import Cell, Page, overlap
 from docjury.nodes.extract.crashes import contained
-from docjury.nodes.extract.joining import joined
+from docjury.nodes.extract.joining import joined, only
 from docjury.nodes.extract.shares import Share, in_page_order, names_of, pages_read, share_of
 from docjury.nodes.extract.state import DocumentState, is_searched, judge_of, pages_of, schema_of
+from docjury.records.claims import Claims
+from docjury.records.pointers import pointer
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
@@ -120,16 +122,17 @@ def _next_shares(state: DocumentState, context: AgentContext) -> list[Share]:
     judge = judge_of(state)
     if not (reading := joined(judge, shares, state["part"]["pages"])):
         return shares
-    located, runs = judge.locate(reading), dict[tuple[int, ...], tuple[list[Page], list[str]]]()
+    claims, runs = Claims(schema, reading), dict[tuple[int, ...], tuple[list[Page], list[str]]]()
     missing = [
         name
         for name in names_of(schema)
-        if (
-            located.claims.fields[name].is_empty if name in schema.fields else not located.claims.tables[name]
-        )
+        if (claims.fields[name].is_empty if name in schema.fields else not claims.tables[name])
     ]
-    for table in schema.tables:
-        name, extent = schema.lineage(table)[0], _extent(state, located, table)
+    for table in (name for name, rows in claims.tables.items() if len(rows) >= _LONG_TABLE):
+        name = schema.lineage(table)[0]
+        extent = _extent(
+            state, judge.locate(only(reading, pointer(path_of(name, schema.tables[name])))), table
+        )
         numbers = tuple(page.number for page in extent)
         if not set(numbers) <= set(pages_read(shares, name)):
             runs.setdefault(numbers, (extent, []))[1].append(name)

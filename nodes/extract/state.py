@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
@@ -17,12 +17,15 @@ from docjury.layout.page import Page, Pages
 from docjury.nodes.extract.shares import Share, needs_a_search, pages_read
 from docjury.readers.regions import within
 from docjury.readers.splitting import Part, texts_of
+from docjury.records.reading import Reading
 from docjury.runtime.state import DocumentInput, Ledger, PagesInput, State, Update, Work, settings_of
 from docjury.schemas.model import Schema
 from docjury.verify.judge import Judge
+from docjury.verify.locate import Located
 from docjury.verify.stored import pixels_of
 
 DOCUMENTS_AT_ONCE = 16
+_READINGS_REMEMBERED = 4
 
 SchemaInput = Annotated[
     Any,
@@ -131,13 +134,28 @@ def pages_of(state: DocumentState, numbers: Sequence[int]) -> list[Page]:
     return list(map(Page, texts_of(state["part"] | {"pages": list(numbers)}, partial(store.text, sha))))
 
 
+class _RememberingJudge(Judge):
+    """Locating is most of the judge's work, and each step judges the same readings again."""
+
+    @cached_property
+    def _located(self) -> dict[str, Located]:
+        return {}
+
+    def locate(self, reading: Reading) -> Located:
+        key = reading.model_dump_json()
+        located = self._located[key] = self._located.pop(key, None) or super().locate(reading)
+        for oldest in list(self._located)[:-_READINGS_REMEMBERED]:
+            self._located.pop(oldest, None)
+        return located
+
+
 @lru_cache(DOCUMENTS_AT_ONCE)
 def _judge(
     store: PageStore, sha: str, pages: tuple[int, ...], region: Box | None, schema: str, locale: str | None
 ) -> Judge:
     texts = (store.text(sha, page) for page in pages)
     own = Pages((within(text, region) if region else text for text in texts), locale)
-    return Judge(Schema.model_validate_json(schema), own, pixels_of(store, sha))
+    return _RememberingJudge(Schema.model_validate_json(schema), own, pixels_of(store, sha))
 
 
 def region_of(state: DocumentState) -> Box | None:
