@@ -143,7 +143,8 @@ class _RememberingJudge(Judge):
 
     def locate(self, reading: Reading) -> Located:
         key = reading.model_dump_json()
-        located = self._located[key] = self._located.pop(key, None) or super().locate(reading)
+        located = self._located.pop(key) if key in self._located else super().locate(reading)
+        self._located[key] = located
         for oldest in list(self._located)[:-_READINGS_REMEMBERED]:
             self._located.pop(oldest, None)
         return located

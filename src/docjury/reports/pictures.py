@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from docjury.documents.store import page_store
 from docjury.documents.types import PageSize
 from docjury.errors import DocumentError
-from docjury.extraction.status import cells_of
 from docjury.records.record import Document
+from docjury.records.stored import cells_of
 from docjury.result import Result
 
 READABLE = PageSize(pixels=2_000_000)
