@@ -9,13 +9,26 @@ import random
 import re
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from PIL import Image, ImageDraw
 
 from docjury.documents.store import PageStore
 from docjury.documents.types import PageSize
 from docjury.search.excerpt import excerpt
-from docjury.verify.answers.evidence import locate
+from docjury.verify.questions.assessing import assess
+from docjury.verify.questions.case import Case
+
+
+def locate(answer, question, texts):
+    ruling = assess(answer, Case(question, texts))
+    cited = ruling.cited if ruling and ruling.support == "text" else []
+    is_near = ruling and any(one.kind == "misread" for one in ruling.objections)
+    return SimpleNamespace(
+        match="exact" if cited else "near" if is_near else "none",
+        evidence=[item.model_dump() for one in cited for item in one.evidence],
+        printed=" ".join(one.place.text for one in cited),
+    )
 
 
 def mistyped(answer, chance):

@@ -7,7 +7,7 @@ from docjury.graphs import mact, orca
 from docjury.graphs.common import Builder, Graph, add_citing, add_loading
 from docjury.nodes.auto.check import after_check, check
 from docjury.nodes.auto.choice import choice
-from docjury.nodes.auto.looks import LOOK_NODES, proofread, reader
+from docjury.nodes.auto.looks import LOOK_NODES, reader
 from docjury.nodes.auto.state import BLANK, AutoState
 from docjury.plumbing.layers import Overrides
 from docjury.runtime.node import unless_halted
@@ -25,7 +25,6 @@ def build(
 
     ways = {
         "choice": choice,
-        "proofread": proofread,
         **LOOK_NODES,
         "orca": orca.subgraph(),
         "mact": mact.subgraph(),

@@ -8,6 +8,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from docjury.nodes.common.cite import cite_node
 from docjury.nodes.common.load import after_load, by_length, load_node, refuse
+from docjury.nodes.common.witnesses import witness_nodes
 from docjury.nodes.search.coverage import next_move
 from docjury.nodes.search.follow_up import follow_up_node
 from docjury.nodes.search.searcher import after_searcher, searcher_node
@@ -59,6 +60,12 @@ def add_loading(
         {"next_wave": "sweep", "read": "select_pages", "nothing": "cite"},
     )
     graph.add_edge("select_pages", first)
+
+
+def add_witnesses(graph: Builder, group: str, switch: str) -> None:
+    """From the node `label_judge` to `cite`. Each step runs only where the answer lacks that witness."""
+    graph.add_sequence(list(witness_nodes(group, switch).items()))
+    graph.add_edge("proofread", "cite")
 
 
 def add_citing(graph: Builder, name: str, *, baseline: bool = False) -> None:

@@ -3,14 +3,13 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading
+from docjury.graphs.common import Builder, Graph, add_citing, add_loading, add_witnesses
 from docjury.nodes.mact.answerer import answerer, solo
 from docjury.nodes.mact.branches import after_choice, after_examples, after_executor, after_judge
 from docjury.nodes.mact.executor import executor
 from docjury.nodes.mact.judge import judge
 from docjury.nodes.mact.paths import choose_path, end_path
 from docjury.nodes.mact.planner import planner, recall_examples
-from docjury.nodes.mact.second_look import second_look
 from docjury.nodes.mact.state import BLANK, MactState, PathOutput, PathState
 from docjury.plumbing.layers import Overrides
 from docjury.runtime.node import unless_halted
@@ -66,9 +65,8 @@ def build(
 ) -> Graph:
     graph: Builder = StateGraph(MactState, input_schema=Input)
     add_loading(graph, "planner", BLANK, settings, confined)
-    add_paths(graph, end="second_look")
-    graph.add_node("second_look", second_look)  # Not in the paper: a witness for the verdict.
-    graph.add_edge("second_look", "cite")
+    add_paths(graph, end="label_judge")
+    add_witnesses(graph, "mact", "second_look")  # Not in the paper.
     add_citing(graph, "mact")
     return graph.compile(checkpointer, name="mact")
 

@@ -3,17 +3,17 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading
+from docjury.graphs.common import Builder, Graph, add_citing, add_loading, add_witnesses
 from docjury.nodes.orca.branches import (
     after_antithesis,
     after_compare,
     after_debate_judge,
     after_evaluator,
     after_orchestrator,
+    at_the_start,
 )
 from docjury.nodes.orca.compare import compare
 from docjury.nodes.orca.debate import antithesis, debate_judge, thesis
-from docjury.nodes.orca.proofread import proofread
 from docjury.nodes.orca.routing import orchestrator, router
 from docjury.nodes.orca.sanity import sanity_checker
 from docjury.nodes.orca.specialists import SPECIALIST_NODES
@@ -88,16 +88,18 @@ def build(
 ) -> Graph:
     graph: Builder = StateGraph(OrcaState, input_schema=Input)
     add_loading(graph, "thinker", BLANK, settings, confined)
-    add_stages(graph, end="proofread")
-    graph.add_node("proofread", proofread)  # Not in the paper: a witness for the verdict.
-    graph.add_edge("proofread", "cite")
+    add_stages(graph, end="label_judge")
+    add_witnesses(graph, "orca", "proofread")  # Not in the paper.
     add_citing(graph, "orca")
     return graph.compile(checkpointer, name="orca")
 
 
 def subgraph() -> Graph:
-    """The method alone, for a graph that has loaded the document and will cite the answer."""
+    """The method alone, for a graph that has loaded the document and will cite the answer.
+
+    Handed two answers, it goes straight to their debate.
+    """
     graph: Builder = StateGraph(OrcaState, output_schema=Outcome)
-    graph.add_edge(START, "thinker")
+    graph.add_conditional_edges(START, at_the_start, {"question": "thinker", "two_answers": "antithesis"})
     add_stages(graph, end=END)
     return graph.compile(name="orca")

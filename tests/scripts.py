@@ -1,5 +1,7 @@
 """An invoice, and what the scripted server's agents say about it."""
 
+import re
+
 from tests.scripted_server import Say
 
 INVOICE = [
@@ -14,6 +16,11 @@ QUESTION = "What is the total due?"
 OPEN_QUESTION = "Which amount is meant?"
 """No label speaks for or against any answer to it."""
 TOTAL = "$1,245.50"
+WRONG_SUM = "1,132.27 + 113.23 = 1,255.50\nAnswer: $1,255.50"
+"""It sends `auto` to MACT."""
+SMALL_WORDS = (
+    "a an and are as at by did does for from how in is it of on s that the this was were what which who"
+)
 SUBTOTAL = "$1,132.27"
 
 
@@ -47,10 +54,36 @@ def planning(request):
     return "1. Find the amount that is asked for."
 
 
+def matching_words(request):
+    """A label judge that takes the label with most words of a question. For a record's fields it chooses nothing."""
+    asked = re.search(r'^"answer": (.*)', request.text, re.M)
+    if not (asked and request.choices):
+        return "none" if asked else {}
+
+    def words(text):
+        return {word[:5] for word in re.findall(r"\w+", text.lower())} - set(SMALL_WORDS.split())
+
+    def fit(label):
+        return len(words(label) & words(asked[1])), -len(words(label))
+
+    best = max(request.choices[:-1], key=fit)
+    return best if fit(best)[0] else "none"
+
+
+def choosing(*labels):
+    """A label judge that gives these labels, one for each thing that it is asked about."""
+
+    def judge(request):
+        names = re.findall(r'^"(\w+)": ', request.text, re.M)
+        return labels[0] if request.choices else dict(zip(names, labels, strict=True))
+
+    return judge
+
+
 def agreeing(answer=TOTAL):
     return {
         "reader": f"Answer: {answer}",
-        "label_judge": {},
+        "label_judge": matching_words,
         "thinker": says(answer),
         "router": Say("table", {"table": 0.99, "form": 0.01}),
         "specialist": says(answer),

@@ -7,43 +7,39 @@ from typing import cast
 from langgraph.types import Send
 
 from docjury.nodes.auto.state import AutoState
-from docjury.nodes.auto.ways import next_way, options_among
+from docjury.nodes.auto.ways import Standings, next_way
 from docjury.nodes.mact import state as mact
 from docjury.nodes.orca import state as orca
 from docjury.nodes.search.coverage import covered
-from docjury.runtime.case import case_of, standing_of, verdict_on
+from docjury.runtime.case import case_of, ruling_on
 from docjury.runtime.context import AgentContext
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update, blank_findings, handover
 from docjury.values.text import same
-from docjury.verify.abstention import NOT_FOUND, abstains
-from docjury.verify.answers.types import BY_SIGHT, Case, Verdict
-from docjury.verify.answers.verdict import verify
+from docjury.verify.abstention import abstains
+from docjury.verify.questions.assessing import assess
+from docjury.verify.questions.case import BY_SIGHT, Case
+from docjury.verify.questions.confidence import confidence, signals
+from docjury.verify.questions.likeness import agree
 
 
 def _candidates(case: Case, ruling: str | None) -> list[str]:
     """The distinct answers. A method's own spelling comes first, since its sanity check has seen it."""
     answers: list[str] = []
-    for answer in [ruling, case.upheld, *(reading["answer"] for reading in case.readings)]:
+    for answer in [ruling, case.upheld, *(reading["answer"] for reading in case.answers)]:
         if answer and not any(same(answer, known) for known in answers):
             answers.append(answer)
     return answers
 
 
-def _strength(verdict: Verdict) -> tuple[bool, ...]:
-    """An answer that rests on the page without a veto comes first, and among those one that code witnesses."""
-    witnessed = verdict.stands and verdict.finding.witness is not None
-    return verdict.answer is not None, verdict.status == "answered", witnessed, verdict.stands
-
-
-def _brought_into_sight(state: AutoState, context: AgentContext) -> Update:
+def _with_cited_pages_shown(state: AutoState) -> Update:
     """An answer on a page that came as text alone gets that page shown. Readers who lacked it have no say."""
     if not (beside := state.get("beside")):
         return {}
     answers = {reading["answer"] for reading in state["readings"]}
-    supports = [standing_of(answer, [], state, context.space.store).support for answer in sorted(answers)]
-    cited = list(dict.fromkeys(item["page"] for support in supports for item in support.evidence))
+    places = (one.place for answer in sorted(answers) for one in ruling_on(answer, state).cited)
+    cited = list(dict.fromkeys(place.cell.page.number for place in places))
     pages, room = list(dict.fromkeys([*cited, *state["shown"], *beside])), len(state["shown"])
     heard = [
         one for one in state["readings"] if not (abstains(one["answer"]) and one.get("given") in BY_SIGHT)
@@ -51,47 +47,64 @@ def _brought_into_sight(state: AutoState, context: AgentContext) -> Update:
     if len(heard) == len(state["readings"]) or all(abstains(one["answer"]) for one in heard):
         return {}
     moved = set(pages[:room]) != set(state["shown"])
-    places = {"shown": pages[:room], "beside": pages[room:], "covered": sorted(covered(state))}
-    return {"readings": heard} | (places if moved else {})
+    moves = {"shown": pages[:room], "beside": pages[room:], "covered": sorted(covered(state))}
+    return {"readings": heard} | (moves if moved else {})
 
 
 def _weigh(state: AutoState, context: AgentContext) -> Update:
-    case = case_of(state, context.space.store)
-    if context.aids.field_is_absent(case.question, case.pages):
-        return {"answer": NOT_FOUND, "doubt": None, "sure": True, "last": "done"}
-    ruling = state["answer"] if state["last"] in ("orca", "mact") else None
-    upheld = ruling if ruling and not state["doubt"] else state["upheld"]
-    case = replace(case, upheld=upheld)
-    answers, calibration = _candidates(case, ruling), context.settings.calibration_for("auto")
-    if not answers:
-        return {"last": next_way(state, context, case, verify(None, case, calibration), 0)}
+    ended_on = state["answer"] if state["last"] in ("orca", "mact") else None
+    upheld = ended_on if ended_on and not state["doubt"] else state["upheld"]
+    case = replace(case_of(state, context.space.store), upheld=upheld)
+    calibration = context.settings.calibration_for("auto")
+    rulings = {said: assess(said, case) for said in _candidates(case, ended_on)}
+    known = {said: signals(said, ruling, case) for said, ruling in rulings.items() if ruling}
+    sureness = {said: confidence(values, calibration) for said, values in known.items()}
 
-    verdicts = {answer: verify(answer, case, calibration) for answer in answers}
-    best = max(answers, key=lambda answer: (*_strength(verdicts[answer]), verdicts[answer].confidence))
-    absences = [answer for answer in answers if verdicts[answer].answer is None]
-    absent = sum(map(case.agreeing, absences))
+    def strength(said: str) -> tuple[int, bool, float]:
+        """A veto or a missing place ranks an answer lower, and so does a debate that it lost."""
+        ruling = rulings[said]
+        return (max(ruling.rank, 1) if ruling else 0), same(said, upheld or ""), sureness.get(said, 0)
+
+    def votes(said: str) -> int:
+        return sum(agree(said, one["answer"]) for one in case.answers)
+
+    order = sorted(rulings, key=strength, reverse=True)
+    absence = next((said for said in order if not rulings[said]), None)
     # Absence has no place on the page to point at, so it takes more readers than the best answer has.
-    if absent > case.agreeing(best) and not same(best, upheld or "") and verdicts[best].status != "answered":
-        best = absences[0]
-    verdict = verdict_on(best, case, state, context.space.store, calibration)
-    sure = verdict.status == "answered" and verdict.confidence >= context.settings.auto.sure
-    sure, options = sure or (verdict.answer is None and absent >= 2), options_among(verdicts)
-    way = "done" if sure else next_way(state, context, case, verdict, len(options))
-    contested = ruling and (same(best, ruling) or state["last"] == "orca")
-    return {
+    if (
+        absence
+        and votes(absence) > votes(order[0])
+        and strength(order[0])[0] < 4
+        and not strength(order[0])[1]
+    ):
+        order = [absence, *order]
+    standings = Standings(
+        {said: rulings[said] for said in order}, sureness.get(next(iter(order), ""), 0), case
+    )
+    best, least = standings.best, max(context.settings.auto.sure, calibration.threshold)
+    sure = (
+        votes(best) >= 2
+        if best == absence
+        else standings.ruling.basis is not None and standings.confidence >= least
+    )
+    way = {"last": "done"} if sure or state["spent"] else next_way(state, context, standings)
+    if not order:
+        return way
+    is_contested = (ended_on or "orca" in state["tried"]) and (
+        same(best, ended_on or "") or "orca" in state["tried"]
+    )
+    return way | {
         "answer": best,
-        "doubt": state["doubt"] if contested else None,
+        "doubt": state["doubt"] if is_contested and not sure else None,
         "upheld": upheld,
-        "candidates": {answer: v.signals | {"confidence": v.confidence} for answer, v in verdicts.items()},
-        "options": options,
+        "candidates": {said: values | {"confidence": sureness[said]} for said, values in known.items()},
         "sure": sure,
-        "last": "done" if state["spent"] else way,
     }
 
 
 @agent(even_if_halted=True)
 async def check(state: AutoState, context: AgentContext) -> Update:
-    moved = await asyncio.to_thread(_brought_into_sight, state, context)
+    moved = await asyncio.to_thread(_with_cited_pages_shown, state)
     update = await asyncio.to_thread(_weigh, cast(AutoState, state | moved), context)
     if moved:
         update |= moved | {"readings": overwrite(moved["readings"])}
@@ -99,10 +112,15 @@ async def check(state: AutoState, context: AgentContext) -> Update:
 
 
 def after_check(state: AutoState) -> str | Send:
-    """A method starts from the pages already chosen, and ORCA from the best answer as its thinker's."""
-    fresh = {**handover(state), **blank_findings()}
-    if state["last"] == "orca":
-        steps = state["reasoning"] if same(state["answer"] or "", state["readings"][0]["answer"]) else []
-        known = {"reasoning": steps, "thinker_answer": state["answer"], "answer": state["answer"]}
-        return Send("orca", {**fresh, **orca.BLANK, **known})
-    return Send("mact", {**fresh, **mact.BLANK}) if state["last"] == "mact" else state["last"]
+    """A method starts from the pages already chosen, and ORCA with a debate between the two best answers."""
+    if state["last"] not in ("orca", "mact"):
+        return state["last"]
+    known = {key: state.get(key, []) for key in ("sources", "chosen_labels")}
+    fresh = {**blank_findings(), **handover(state), **known}
+    if state["last"] == "mact":
+        return Send("mact", {**fresh, **mact.BLANK})
+    best = orca.Finding(specialist="other", notes="", answer=state["answer"] or "")
+    sides = {"answer": best["answer"], "expert_answer": best["answer"], "alternative": state.get("other")}
+    return Send(
+        "orca", {**fresh, **orca.BLANK, **sides, "findings": [best], "calculations": state["calculations"]}
+    )

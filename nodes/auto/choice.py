@@ -1,4 +1,4 @@
-"""A doubt put to use: the candidates side by side with their labels, and a constrained choice among them."""
+"""A veto put to use: the answer and its rival side by side with their labels, and a constrained choice among them."""
 
 from dataclasses import replace
 

@@ -1,74 +1,113 @@
-"""Where `auto` goes next: the first way that is untried and can supply what the best answer lacks."""
+"""Where `auto` goes next: the first untried way that could change the answer or its status."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from docjury.nodes.auto.state import AutoState
-from docjury.nodes.common.proofread import needs_only_proofreading
-from docjury.runtime.answers.equations import confirmed_sums
+from docjury.nodes.common.witnesses import missing_witnesses
 from docjury.runtime.context import AgentContext
-from docjury.values.text import number, same
+from docjury.runtime.state import Update
+from docjury.search.entries import entries
 from docjury.values.written_sums import written_sums
-from docjury.verify.answers.lookup import entries
-from docjury.verify.answers.types import BY_SIGHT, Case, Verdict
-from docjury.verify.answers.witnesses import CHARACTERS
+from docjury.verify.questions.case import Case
+from docjury.verify.questions.likeness import agree, differ
+from docjury.verify.questions.ruling import Ruling
 
-_MOST_OPTIONS = 5
-_ENOUGH_VIEWS = 3
-
-
-def options_among(verdicts: Mapping[str, Verdict]) -> list[list[str]]:
-    """The answers that rest on the page and their rivals, with their labels. Their order tells nothing."""
-    found: list[list[str]] = []
-    for answer, verdict in verdicts.items():
-        own = [(answer, verdict.finding.spot)] if verdict.answer and verdict.support.kind != "none" else []
-        rival = (
-            [(verdict.rival.text, verdict.rival)]
-            if verdict.rival and verdict.support.kind != "computed"
-            else []
-        )
-        for value, spot in own + rival:
-            if not any(same(value, known) for known, _ in found):
-                found.append([value, spot.description if spot else ""])
-    return sorted(found[:_MOST_OPTIONS])
+_MOST_LABEL_QUESTIONS = 3
+_LOOKS = ("page_text", "lookup", "key_rows", "more_text", "zoom")
 
 
-def _is_settled(case: Case, best: Verdict) -> bool:
-    """Readers who agree from every side will agree again, which lifts no veto and prints no answer."""
-    views = case.views(best.answer or "")
-    if best.stands and not case.trusts_agreement and len(case.steady_views(best.answer or "")) > 1:
-        return True
-    unanimous = case.agreeing(best.answer or "") == len(case.readings)
-    return (
-        best.status != "answered"
-        and unanimous
-        and (len(views) >= _ENOUGH_VIEWS or bool(best.finding.veto and "choice" in views))
+@dataclass(frozen=True)
+class Standings:
+    """The answers so far, the best first. One that says that the pages hold none has no ruling."""
+
+    rulings: Mapping[str, Ruling | None]
+    confidence: float
+    case: Case
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.rulings), "")
+
+    @property
+    def ruling(self) -> Ruling:
+        return self.rulings.get(self.best) or Ruling(self.best)
+
+    @property
+    def contender(self) -> str | None:
+        """Another reader's answer, where the page rules out neither that nor the best."""
+        standing = (said for said, ruling in self.rulings.items() if ruling and ruling.stands)
+        return next((said for said in standing if differ(said, self.best) and self.ruling.stands), None)
+
+    @property
+    def options(self) -> list[list[str]]:
+        """A vetoed answer and its rival, with their labels, if those tell them apart. Their order tells nothing."""
+        ruling = self.ruling
+        if not (ruling.veto and ruling.rival and ruling.support == "text" and len(ruling.cited) == 1):
+            return []
+        ours, theirs = [self.best, ruling.cited[0].label], [ruling.rival.said, ruling.rival.label]
+        return sorted([ours, theirs]) if ours[1] != theirs[1] and not ruling.rival.place.cell.is_prose else []
+
+    @property
+    def is_settled(self) -> bool:
+        """A reader that keeps to an answer under other evidence will do so again, and that shows nothing."""
+        views = {one.get("given") for one in self.case.answers if agree(self.best, one["answer"])}
+        return len(views) >= (3 if self.ruling.support == "none" else 2)
+
+
+def _mistake(standings: Standings) -> str | None:
+    ruling = standings.ruling
+    return ruling.mistake or next((one.detail for one in ruling.objections if ruling.support == "none"), None)
+
+
+def _suitable(state: AutoState, context: AgentContext, standings: Standings) -> set[str]:
+    settings, ruling, case, tried = context.settings, standings.ruling, standings.case, state["tried"]
+    length = sum(len(text.text) for text in case.texts) if settings.page_text is not False else 0
+    room, has_arithmetic = (
+        context.limits.page_text_chars,
+        case.calculations or any(written_sums("\n".join(state["reasoning"]))),
     )
-
-
-def next_way(state: AutoState, context: AgentContext, case: Case, best: Verdict, options: int) -> str:
-    auto, room = context.settings.auto, context.limits.page_text_chars
-    answer, support = best.answer or "", best.support
-    length = sum(len(text.text) for text in case.pages) if context.settings.page_text is not False else 0
-    reasoning = "\n".join(state["reasoning"])
-    unprinted = number(answer) is not None and support.kind == "none" and not support.near
-    suits = {
-        "choice": options > 1,
-        "proofread": needs_only_proofreading(best),
-        "page_text": length > 0 or (state.get("beside") and context.settings.page_text is not False),
-        "image_only": not any(reading.get("given") == "image" for reading in case.readings),
-        "zoom": True,
-        "lookup": length and any(entries(text, case.question) for text in case.pages),
-        "key_rows": length > room // 4,
-        "more_text": length > room,
-        "mact": unprinted or any(written_sums(reasoning)) or confirmed_sums(reasoning),
-        "orca": best.confidence <= auto.hand_over_below
-        and "mact" not in state["tried"]
-        and state["readings"],
+    is_a_new_mistake = ruling.mistake and ruling.mistake not in state.get("told", [])
+    may_debate = (
+        settings.orca.debate
+        and not settings.orca.lite
+        and standings.confidence <= settings.auto.hand_over_below
+    )
+    suits: dict[str, object] = {
+        "choice": standings.options,
+        "mact": is_a_new_mistake or (has_arithmetic and ruling.objections and not ruling.stands),
+        "orca": may_debate and standings.contender,
     }
-    ways = [way for way in auto.ways if suits[way] and way not in state["tried"]]
-    if best.lacks(CHARACTERS) and support.kind in ("text", "computed") and not best.finding.veto:
-        # Only a look without the page's text can confirm that text.
-        sighted = [way for way in ways if way in ("proofread", "image_only", "zoom")]
-        if sighted or case.views(answer) & BY_SIGHT or best.finding.witness:
-            return next(iter(sighted), "done")
-    return "done" if _is_settled(case, best) else next(iter(ways), "done")
+    if not (standings.is_settled or {"mact", "orca"} & {*tried}):
+        suits |= {
+            "page_text": length or (state.get("beside") and settings.page_text is not False),
+            "image_only": not any(one.get("given") == "image" for one in case.answers),
+            "zoom": True,
+            "lookup": length and entries(case.names, case.asked),
+            "key_rows": length > room // 4,
+            "more_text": length > room,
+        }
+    return {way for way, suited in suits.items() if suited}
+
+
+def next_way(state: AutoState, context: AgentContext, standings: Standings) -> Update:
+    """`last` names the way, and the other keys are what it needs."""
+    settings, tried = context.settings, state["tried"]
+    unjudged = next((said for said, ruling in standings.rulings.items() if ruling and ruling.request), None)
+    if unjudged and settings.label_judge and tried.count("label_judge") < _MOST_LABEL_QUESTIONS:
+        return {"last": "label_judge", "other": unjudged}
+    untried = [way for way in settings.auto.ways if way not in tried]
+    witnesses = set(missing_witnesses(standings.ruling, standings.case, state))
+    if "image_only" in witnesses and "text_only" in untried:
+        untried = [way for way in ("image_only", *untried) if way not in tried]
+    suitable = witnesses.intersection(untried) or _suitable(state, context, standings)
+    way, mistake = next((way for way in untried if way in suitable), "done"), _mistake(standings)
+    tells = mistake and way in ("choice", "mact", *_LOOKS)
+    told = [*state.get("told", []), *[mistake] * bool(tells)]
+    return {
+        "last": way,
+        "other": standings.contender,
+        "options": standings.options,
+        "objection": mistake,
+        "told": told,
+    }

@@ -10,38 +10,20 @@ from langchain_core.messages import AIMessage
 from docjury.nodes.common.by_document import by_document
 from docjury.nodes.search.coverage import about_the_rest, next_move
 from docjury.result import Result
-from docjury.runtime.case import case_of, page_notes, verdict_on
+from docjury.runtime.case import case_of, page_notes
 from docjury.runtime.context import AgentContext
 from docjury.runtime.doubts import with_its_doubt
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update, add_usage
-from docjury.verify.answers.operands import operand_fields
-from docjury.verify.calibration import UNFITTED
+from docjury.verify.questions.outcome import outcome
 
 
 def _about_the_answer(state: State, context: AgentContext, graph: str) -> Update:
     """The result's fields about the answer. This may run OCR."""
-    calibration = context.settings.calibration_for(graph)
-    store = context.space.store
-    case = case_of(state, store, None if state["answer"] else [])
-    verdict = verdict_on(state["answer"], case, state, store, calibration, state["spent"] or state["doubt"])
-    found = verdict.answer is not None
-    evidence = verdict.support.evidence if found else []
-    rival = verdict.rival.evidence() if verdict.rival else None
-    return {
-        "answer": verdict.answer,
-        "status": verdict.status,
-        "reason": verdict.reason,
-        "confidence": verdict.confidence if found else 0.0,
-        "calibrated": found and calibration is not UNFITTED,
-        "support": verdict.support.kind if found else "none",
-        "evidence": [*evidence, rival] if evidence and rival else evidence,
-        "rival": rival,
-        "checks": list(verdict.checks),
-        "signals": verdict.signals if found else {},
-        "formula": verdict.support.formula if found else None,
-        "operands": list(map(operand_fields, verdict.finding.operands)) if found else [],
-    }
+    case = case_of(state, context.space.store, None if state["answer"] else [])
+    return outcome(
+        state["answer"], case, context.settings.calibration_for(graph), state["spent"] or state["doubt"]
+    )
 
 
 def _without_overclaiming(verdict: Update, state: State, unreadable: Sequence[str], baseline: bool) -> Update:
@@ -60,6 +42,7 @@ def _without_overclaiming(verdict: Update, state: State, unreadable: Sequence[st
         return verdict
     return verdict | {
         "status": "needs_review",
+        "basis": None,
         "reason": " ".join(filter(None, [verdict["reason"], *doubts])),
     }
 

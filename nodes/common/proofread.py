@@ -3,42 +3,35 @@
 import asyncio
 from collections.abc import Sequence
 
-from docjury.documents.types import Evidence, clipped
+from docjury.documents.types import clipped
 from docjury.errors import UnusableReply
-from docjury.runtime.case import verdict_so_far
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text, together
-from docjury.runtime.state import Update, Work
+from docjury.runtime.state import Update
 from docjury.runtime.view import View
-from docjury.verify.answers.types import Verdict
-from docjury.verify.answers.witnesses import CHARACTERS, MEANING
+from docjury.verify.places import Place
 
 _MOST_PLACES = 4
 
 
-def needs_only_proofreading(verdict: Verdict) -> bool:
-    located = verdict.support.kind in ("text", "computed")
-    return located and verdict.lacks(CHARACTERS) and not (verdict.lacks(MEANING) or verdict.finding.veto)
-
-
-def _enlarged(place: Evidence, context: AgentContext) -> str:
-    left, top, right, bottom = place["box"]
+def _enlarged(place: Place, context: AgentContext) -> str:
+    left, top, right, bottom = place.box
     margin = min(bottom - top, 0.02) / 4
     box = clipped((left - 2 * margin, top - margin, right + 2 * margin, bottom + margin))
     sha = context.state["source"]["sha256"]
-    return context.space.store.crop(sha, place["page"], box, context.space.page_size)
+    return context.space.store.crop(sha, place.cell.page.number, box, context.space.page_size)
 
 
-async def _copy(place: Evidence, context: AgentContext) -> str:
+async def _copy(place: Place, context: AgentContext) -> str:
     view = View(images=False, text=False, attachments=(await asyncio.to_thread(_enlarged, place, context),))
-    limit = context.limits.answer_tokens + len(place["quote"])
+    limit = context.limits.answer_tokens + len(place.text)
     (reply,) = await generate_text(
         context, "reader", context.prompt("proofread"), view=view, max_tokens=limit
     )
     return reply.text.strip()
 
 
-async def copy_places(places: Sequence[Evidence], context: AgentContext) -> Update:
+async def copy_places(places: Sequence[Place], context: AgentContext) -> Update:
     """A transcript of each place that an answer cites. It is no reading, and cannot become the answer."""
     try:
         copies = await together(_copy(place, context) for place in places[:_MOST_PLACES])
@@ -46,8 +39,3 @@ async def copy_places(places: Sequence[Evidence], context: AgentContext) -> Upda
         context.notes.append(f"proofread: {error}")
         return {}
     return {"transcripts": copies}
-
-
-async def proofread_answer(state: Work, context: AgentContext) -> Update:
-    verdict = await asyncio.to_thread(verdict_so_far, state)
-    return await copy_places(verdict.support.evidence, context)

@@ -5,6 +5,7 @@ from typing import Any
 
 from docjury.errors import UnusableReply
 from docjury.layout.pictures import pictures
+from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_answers
 from docjury.runtime.node import agent
@@ -12,31 +13,39 @@ from docjury.runtime.parsing import Reasoned
 from docjury.runtime.state import State, Update
 from docjury.runtime.view import View
 from docjury.search.excerpt import focus
-from docjury.values.text import same
+from docjury.verify.questions.likeness import agree
 
 _HALVES = ((0, 0, 1, 0.55), (0, 0.45, 1, 1))
 
 
-async def read(context: AgentContext, view: View, **options: Any) -> list[Reasoned]:
+async def read(
+    context: AgentContext, view: View, *, role: str = "reader", remark: str = "", **options: Any
+) -> list[Reasoned]:
+    """`remark` is a block of the prompt, such as a mistake to avoid."""
+    remark = remark or f"\n{phrase('zoom_note')}\n" * bool(view.attachments)
     return await generate_answers(
         context,
-        "reader",
-        context.prompt("reader"),
+        role,
+        context.prompt("reader", remark=remark),
         view=view,
         max_tokens=context.settings.reader_tokens,
         **options,
     )
 
 
+def grounds(reply: Reasoned) -> Update:
+    return {"calculations": reply.calculations(), "sources": reply.sources()}
+
+
 def found(reply: Reasoned, by: str) -> Update:
     """The update that makes a reply the current answer."""
-    return {"answer": reply.answer, "readings": [reply.reading(by)], "calculations": reply.calculations()}
+    return {"answer": reply.answer, "readings": [reply.reading(by)], **grounds(reply)}
 
 
-async def look(context: AgentContext, by: str, view: View) -> Update:
+async def look(context: AgentContext, by: str, view: View, **options: Any) -> Update:
     """One more reading. If its reply cannot be used, that is only noted."""
     try:
-        (reply,) = await read(context, view, ask_again=True)
+        (reply,) = await read(context, view, ask_again=True, **options)
     except UnusableReply as error:
         context.notes.append(f"{by}: {error}")
         return {}
@@ -50,16 +59,13 @@ def zoomed(state: State, context: AgentContext) -> View:
         text = store.text(sha, page)
         if region := focus(text, state["question"]) or next(iter(pictures(store, sha, text)), None):
             return View(text=False, attachments=(store.crop(sha, page, region, size),))
-    return View(text=False, attachments=halves(context, state["shown"][0]))
-
-
-def halves(context: AgentContext, page: int, turn: int | None = None) -> tuple[str, ...]:
-    space, sha = context.space, context.state["source"]["sha256"]
-    return tuple(space.store.crop(sha, page, half, space.page_size, turn) for half in _HALVES)
+    return View(
+        text=False, attachments=tuple(store.crop(sha, state["shown"][0], half, size) for half in _HALVES)
+    )
 
 
 def votes_for(choice: str, answers: Sequence[str]) -> int:
-    return sum(same(choice, other) for other in answers)
+    return sum(agree(choice, other) for other in answers)
 
 
 @agent()

@@ -5,14 +5,14 @@ import re
 from dataclasses import replace
 
 from docjury.nodes.common.reader import found
-from docjury.nodes.mact.executor import calculations_in, last_answer
+from docjury.nodes.mact.executor import calculations_in, last_answer, sources_cited
 from docjury.nodes.mact.judge import flagged
 from docjury.nodes.mact.path_agent import path_agent
 from docjury.nodes.mact.state import MactState, PathState
 from docjury.nodes.mact.transcript import transcript
 from docjury.prompts import phrase
 from docjury.runtime.answers.short_answer import is_wordy
-from docjury.runtime.case import standing_of
+from docjury.runtime.case import ruling_on
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_answers
 from docjury.runtime.messages import section
@@ -31,13 +31,13 @@ def _mistakes(state: PathState) -> str:
     return section("uncorrected_heading", standing) + section("wrong_segments_heading", segments)
 
 
-def _better_supported(reply: Reasoned, state: PathState, context: AgentContext) -> str | None:
+def _better_supported(reply: Reasoned, state: PathState) -> str | None:
     """The execution's own result, if the page supports that better than the reply of the answerer, who is blind."""
     worked = last_answer(state)
     if not worked or same(worked, reply.answer):
         return None
-    sums, store = [*calculations_in(state), *reply.calculations()], context.space.store
-    theirs, ours = (standing_of(answer, sums, state, store) for answer in (reply.answer, worked))
+    sums = [*calculations_in(state), *reply.calculations()]
+    theirs, ours = (ruling_on(answer, state, sums, sources_cited(state)) for answer in (reply.answer, worked))
     return worked if ours.rank > theirs.rank and not is_wordy(worked, state["question"]) else None
 
 
@@ -46,7 +46,7 @@ async def answerer(state: PathState, context: AgentContext) -> Update:
     words = context.prompt("answerer", execution=transcript(state["execution"]), mistakes=_mistakes(state))
     options = context.aids.concluding(context.space.prompts, state["execution"][-1]["result"] or "")
     (reply,) = await generate_answers(context, "answerer", words, view=BLIND, **options)
-    if worked := await asyncio.to_thread(_better_supported, reply, state, context):
+    if worked := await asyncio.to_thread(_better_supported, reply, state):
         context.notes.append(
             f"The page supports the executor's result better than the answerer's {reply.answer!r}, so it stays."
         )

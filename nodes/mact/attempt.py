@@ -12,7 +12,7 @@ from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text
 from docjury.runtime.messages import assistant, section
-from docjury.runtime.parsing import labelled
+from docjury.runtime.parsing import labelled, without_sources
 from docjury.runtime.view import View
 from docjury.values.written_sums import written_sums
 
@@ -102,5 +102,7 @@ class Attempt:
         checks = self.context.settings.mact.check_sums
         last = _with_sums_checked(text) if checks else Turn(text=text, tools=[], rewards=[])
         return Step(
-            goal=self.goal, turns=[*self.turns, last], result=labelled(text, ["result"]).get("result") or text
+            goal=self.goal,
+            turns=[*self.turns, last],
+            result=labelled(without_sources(text), ["result"]).get("result") or text,
         )

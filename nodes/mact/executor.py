@@ -13,10 +13,13 @@ from docjury.nodes.mact.transcript import for_scoring
 from docjury.runtime.answers.equations import confirmed_sums
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import together
+from docjury.runtime.parsing import sources_in
 from docjury.runtime.small_model import SmallModelAids
 from docjury.runtime.state import Update, settings_of
 from docjury.serving.protocol import Candidate
 from docjury.values.calculator import Calculation
+from docjury.verify.questions.case import Source
+from docjury.verify.questions.likeness import differ
 
 
 def finished(state: PathState) -> list[Step]:
@@ -46,6 +49,10 @@ def calculations_in(state: PathState) -> list[Calculation]:
     return called + [found for turn in turns for found in confirmed_sums(turn["text"]) if found not in called]
 
 
+def sources_cited(state: PathState) -> list[Source]:
+    return [one for step in state["execution"] for turn in step["turns"] for one in sources_in(turn["text"])]
+
+
 @path_agent()
 async def executor(state: PathState, context: AgentContext) -> Update:
     count = context.settings.mact.candidates
@@ -56,13 +63,11 @@ async def executor(state: PathState, context: AgentContext) -> Update:
     async def attempt() -> Attempt:
         return Attempt(state, context, done, await asyncio.to_thread(Toolbox, context.space, state))
 
-    async def candidate(reply: str) -> tuple[float, Step, Attempt] | UnusableReply:
+    async def candidate(reply: str) -> tuple[Step, Attempt] | UnusableReply:
         try:
-            step = await (own := await attempt()).completed(reply)
+            return await (own := await attempt()).completed(reply), own
         except UnusableReply as error:
             return error
-        steps = list(map(for_scoring, [*done, step]))
-        return await process_reward(context, steps, own.view) if count > 1 else 0.0, step, own
 
     first = await attempt()
     if opening := again and context.aids.mended_opening(state["execution"][0]["turns"][-1]["text"]):
@@ -70,13 +75,16 @@ async def executor(state: PathState, context: AgentContext) -> Update:
     else:
         replies = await first.replies(n=count, **sampling(state, context, count > 1))
     replies = [requested(reply)[0] for reply in replies]
-    distinct = list(dict.fromkeys(replies))
-    ends = await together(map(candidate, distinct))
-    whole = [end for reply in replies if isinstance(end := ends[distinct.index(reply)], tuple)]
-    if not whole:
+    ends = await together(map(candidate, dict.fromkeys(replies)))
+    if not (whole := [end for end in ends if isinstance(end, tuple)]):
         raise next(end for end in ends if isinstance(end, UnusableReply))
-    whole.sort(key=lambda end: -end[0])
-    _, step, kept = whole[0]
-    step["turns"][-1]["rewards"] = [reward for reward, _, _ in whole if count > 1]
+    step, kept = whole[0]
+    # Candidates that come to one result leave the scorer nothing to choose.
+    if any(differ(step["result"] or "", other["result"] or "") for other, _ in whole):
+        rewards = await together(
+            process_reward(context, list(map(for_scoring, [*done, one])), own.view) for one, own in whole
+        )
+        step, kept = whole[rewards.index(max(rewards))]
+        step["turns"][-1]["rewards"] = sorted(rewards, reverse=True)
     context.pages_read.update(kept.toolbox.pages_read)
     return {"execution": [*done, step], "attachments": list(kept.view.attachments), "verdict": None}

@@ -7,12 +7,12 @@ import re
 from pydantic import BaseModel, ValidationError
 
 from docjury.errors import UnusableReply
-from docjury.nodes.mact.executor import calculations_in, last_answer
+from docjury.nodes.mact.executor import calculations_in, last_answer, sources_cited
 from docjury.nodes.mact.path_agent import path_agent
 from docjury.nodes.mact.state import PathState, Verdict, WrongSegment
 from docjury.nodes.mact.transcript import transcript
 from docjury.prompts import phrase
-from docjury.runtime.case import veto_on
+from docjury.runtime.case import ruling_on
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text
 from docjury.runtime.messages import assistant, numbered, user
@@ -78,9 +78,8 @@ def _found_in_code(state: PathState, context: AgentContext) -> str | None:
             return phrase("in_step", number=number, mistake=slip)
     if not (answer and mact.vetoes and mact.corrections):
         return None
-    if not (veto := veto_on(answer, calculations_in(state), state, context.space.store)):
-        return None
-    return None if any(earlier["mistake"] == veto.message for earlier in state["wrong"]) else veto.message
+    mistake = ruling_on(answer, state, calculations_in(state), sources_cited(state)).mistake
+    return None if any(earlier["mistake"] == mistake for earlier in state["wrong"]) else mistake
 
 
 @path_agent(when=lambda state: settings_of(state).mact.judge)
@@ -148,4 +147,5 @@ def wrong_segment(verdict: Verdict, state: PathState) -> WrongSegment:
         segment = "\n".join(f"{n}. {goal}" for n, goal in enumerate(plan, 1) if n in named or not named)
     else:
         segment = transcript(execution, _named_steps(verdict["mistake"], len(execution)) or {len(execution)})
-    return WrongSegment(segment=segment, mistake=verdict["mistake"] or phrase("no_mistake_given"))
+    wrong = WrongSegment(segment=segment, mistake=verdict["mistake"] or phrase("no_mistake_given"))
+    return wrong | {"vetoed": True} if verdict.get("vetoed") else wrong

@@ -6,7 +6,7 @@ from typing import Any
 from langgraph.types import Send
 
 from docjury.nodes.common.reader import votes_for
-from docjury.nodes.mact.executor import calculations_in, finished, last_answer
+from docjury.nodes.mact.executor import calculations_in, finished, last_answer, sources_cited
 from docjury.nodes.mact.judge import flagged
 from docjury.nodes.mact.state import MactState, PathEnd, PathState
 from docjury.runtime.context import AgentContext
@@ -48,6 +48,7 @@ def end_path(state: PathState) -> Update:
         reward=round(fmean(rewards), 4) if rewards else None,
         corrections=state["corrections"],
         calculations=calculations_in(state) + state["calculations"],
+        sources=[*state.get("sources", []), *sources_cited(state)],
         failure=state.get("doubt"),
         server_failed=state.get("server_failed", False),
     )
@@ -82,4 +83,5 @@ async def choose_path(state: MactState, context: AgentContext) -> Update:
         "doubt": doubt,
         "readings": [path["reading"] for path in paths if path["reading"]],
         "calculations": best["calculations"],
+        "sources": best.get("sources", []),
     }

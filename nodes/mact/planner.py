@@ -47,8 +47,9 @@ def sampling(state: PathState, context: AgentContext, varied: bool) -> dict[str,
 
 def last_mistake(state: PathState) -> str:
     if not state["wrong"]:
-        return ""
-    return section("mistake_heading", state["wrong"][-1]["mistake"])
+        return section("check_heading", state.get("objection") or "")
+    last = state["wrong"][-1]
+    return section("check_heading" if last.get("vetoed") else "mistake_heading", last["mistake"])
 
 
 @path_agent()

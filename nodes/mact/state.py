@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.state import Ledger, State, Work
 from docjury.values.calculator import Calculation
-from docjury.verify.answers.types import Reading
+from docjury.verify.questions.case import Answer, Source
 
 
 class ToolCall(TypedDict):
@@ -52,16 +52,18 @@ class WrongSegment(TypedDict):
 
     segment: str
     mistake: str
+    vetoed: NotRequired[bool]
 
 
 class PathEnd(TypedDict):
     index: int
     answer: str | None
-    reading: Reading | None
+    reading: Answer | None
     passed: bool
     reward: float | None
     corrections: int
     calculations: list[Calculation]
+    sources: NotRequired[list[Source]]
     failure: str | None
     server_failed: bool
 

@@ -6,6 +6,10 @@ from docjury.nodes.orca.debate import differs
 from docjury.nodes.orca.state import OrcaState, debates, line_up, orca_settings, stress_tests
 
 
+def at_the_start(state: OrcaState) -> Literal["question", "two_answers"]:
+    return "two_answers" if state["alternative"] else "question"
+
+
 def after_orchestrator(state: OrcaState) -> str:
     """The next specialist's node, until each has read."""
     waiting = line_up(state)[len(state["findings"]) :]

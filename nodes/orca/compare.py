@@ -1,19 +1,17 @@
 """The agreement test between stages 2 and 3. Most questions pass it, and skip to the sanity check."""
 
-from docjury.documents.store import page_store
 from docjury.nodes.orca.state import OrcaState, orca_settings
-from docjury.runtime.case import veto_on
+from docjury.runtime.case import ruling_on
 from docjury.runtime.state import Update
-from docjury.values.text import same
-from docjury.verify.abstention import abstains
+from docjury.verify.questions.likeness import differ
 
 
 def _veto(answer: str, state: OrcaState) -> Update:
     """Only a veto that names a rival gives the later stages something to argue."""
-    veto = veto_on(answer, [], state, page_store()) if orca_settings(state).vetoes else None
-    if not (veto and veto.rival):
+    ruling = ruling_on(answer, state) if orca_settings(state).vetoes else None
+    if not (ruling and ruling.veto and ruling.rival):
         return {"veto": None, "rival": None}
-    return {"veto": veto.message, "rival": None if veto.rule == "operand" else veto.rival.text}
+    return {"veto": ruling.veto.detail, "rival": None if ruling.formula else ruling.rival.said}
 
 
 def compare(state: OrcaState) -> Update:
@@ -24,6 +22,6 @@ def compare(state: OrcaState) -> Update:
     first, expert = state["thinker_answer"], state["expert_answer"]
     if expert is None:  # The specialists are switched off, so nobody contradicts the thinker.
         return {"agreed": True}
-    alike = first is not None and (same(first, expert) or (abstains(first) and abstains(expert)))
+    alike = first is not None and not differ(first, expert)
     found = _veto(expert, state)
     return found | {"agreed": alike and not found["veto"]}

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from docjury.nodes.common.reader import grounds
 from docjury.nodes.orca.state import DebateTurn, OrcaState, debates
 from docjury.prompts import phrase
-from docjury.runtime.case import standing_of
+from docjury.runtime.case import ruling_on
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_choice, generate_reasoned_answer, generate_text, probabilities
 from docjury.runtime.messages import section
@@ -15,17 +16,18 @@ from docjury.runtime.node import agent
 from docjury.runtime.parsing import labelled
 from docjury.runtime.state import Update
 from docjury.runtime.view import BLIND
-from docjury.values.text import same, spans
+from docjury.values.text import spans
 from docjury.verify.abstention import abstains
+from docjury.verify.questions.likeness import differ
 
 VERDICTS = ("continue", "thesis", "antithesis")
-_RULING = r"thesis|antithesis|continue: [^\n]{1,600}"
+_RULING = r"(thesis|antithesis|continue)(: [^\n]{1,600})?"
 _VERDICT = re.compile(rf"^\W*({'|'.join(VERDICTS)})\b\W*", re.I)
 
 
 def differs(alternative: str, answer: str) -> bool:
     """An alternative that equals or contains the answer is none."""
-    return not (same(alternative, answer) or (spans(answer, alternative) and not spans(alternative, answer)))
+    return differ(alternative, answer) and not (spans(answer, alternative) and not spans(alternative, answer))
 
 
 def _summary(state: OrcaState) -> str:
@@ -46,9 +48,9 @@ async def _propose(state: OrcaState, context: AgentContext) -> Update:
     reply = await generate_reasoned_answer(context, "antithesis", words)
     if differs(reply.answer, held) and not abstains(reply.answer):
         own = (replace(reply, given="choice") if veto else reply).reading(context.node)
-        return {"alternative": reply.answer, "readings": [own], "calculations": reply.calculations()}
+        return {"alternative": reply.answer, "readings": [own], **grounds(reply)}
     revised = state["stress"][-1].get("answer") if state["stress"] else None
-    if revised and not same(revised, held) and not abstains(revised):
+    if revised and differ(revised, held) and not abstains(revised):
         # One that only adds to the first answer is no matter for a debate, and its author's last word stands.
         return {"alternative": revised} | ({} if differs(revised, held) else {"answer": revised})
     if rival:
@@ -58,11 +60,11 @@ async def _propose(state: OrcaState, context: AgentContext) -> Update:
     return {"alternative": held}
 
 
-def _on_the_page(answer: str, state: OrcaState, context: AgentContext) -> str:
-    support, finding = standing_of(answer, [], state, context.space.store)
-    places = [phrase("printed_at", **item) for item in support.evidence[:4]]
-    said = finding.veto.message if finding.veto else finding.witness or ""
-    return f"- {answer}: {'; '.join(places) or phrase('not_printed')}. {said}".strip()
+def _on_the_page(answer: str, state: OrcaState) -> str:
+    ruling = ruling_on(answer, state)
+    found = [item for cited in ruling.cited for item in cited.evidence][:4]
+    places = "; ".join(phrase("printed_at", page=item.page, quote=item.quote) for item in found)
+    return f"- {answer}: {places or phrase('not_printed')}. {ruling.mistake or ''}".strip()
 
 
 async def _with_evidence(
@@ -71,7 +73,7 @@ async def _with_evidence(
     """A prompt that opens with where the page prints these answers, and what its labels say of them."""
     if not context.settings.orca.vetoes:
         return words
-    lines = [await asyncio.to_thread(_on_the_page, answer, state, context) for answer in answers if answer]
+    lines = [await asyncio.to_thread(_on_the_page, answer, state) for answer in answers if answer]
     return f"{section('evidence_heading', chr(10).join(lines)).strip()}\n\n{words}"
 
 
@@ -152,8 +154,11 @@ async def debate_judge(state: OrcaState, context: AgentContext) -> Update:
             context, "debate_judge", await words(turns, "debate_final_ruling"), VERDICTS, view=BLIND
         )
     update = _amend(state, {"verdict": verdict, "probabilities": chances, "summary": summary.strip()})
-    if verdict == "antithesis":
-        update["answer"] = state["alternative"]
-    elif undecided and verdict == "continue":
-        update["doubt"] = f"The debate was undecided. The other answer was {state['alternative']!r}."
+    if verdict != "continue":
+        winner, loser = [state["expert_answer"], state["alternative"]][:: 1 if verdict == "thesis" else -1]
+        context.notes.append(phrase("debate_won", winner=winner, loser=loser, reason=summary).strip())
+        update |= {"answer": winner} if verdict == "antithesis" else {}
+    elif undecided:
+        other = f"The other answer was {state['alternative']!r}."
+        update["doubt"] = f"The debate was undecided. {other} {summary}".strip()
     return update

@@ -1,5 +1,6 @@
 """Stage 3: a challenger probes the specialist's answer, and an evaluator says whether it held."""
 
+from docjury.nodes.common.reader import grounds
 from docjury.nodes.orca.state import OrcaState, StressTurn, line_up, stress_tests
 from docjury.prompts import phrase
 from docjury.runtime.context import AgentContext
@@ -8,7 +9,7 @@ from docjury.runtime.messages import section
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
 from docjury.runtime.view import BLIND
-from docjury.values.text import same
+from docjury.verify.questions.likeness import differ
 
 
 def _earlier(state: OrcaState) -> str:
@@ -44,9 +45,9 @@ async def specialist_reply(state: OrcaState, context: AgentContext) -> Update:
     )
     reply = await generate_reasoned_answer(context, f"{kind}_specialist", words)
     update = _amend(state, {"reply": "\n".join(reply.steps) or reply.answer, "answer": reply.answer})
-    if same(reply.answer, state["expert_answer"] or ""):
+    if not differ(reply.answer, state["expert_answer"] or ""):
         return update
-    return update | {"readings": [reply.reading(context.node)], "calculations": reply.calculations()}
+    return update | {"readings": [reply.reading(context.node)], **grounds(reply)}
 
 
 @agent(when=_is_challenged)
@@ -57,5 +58,5 @@ async def evaluator(state: OrcaState, context: AgentContext) -> Update:
     )
     verdict, probabilities = await generate_choice(context, "evaluator", words, ("pass", "fail"), view=BLIND)
     # A specialist who holds to a vetoed answer proves nothing.
-    stands = same(held, turn["answer"]) and not state.get("veto")
+    stands = not differ(held, turn["answer"]) and not state.get("veto")
     return _amend(state, {"verdict": verdict if stands else "fail", "probabilities": probabilities})

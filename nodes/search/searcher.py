@@ -15,7 +15,6 @@ from docjury.runtime.view import BLIND
 from docjury.search.identity import likeliest
 from docjury.search.ranking import names_a_page
 from docjury.verify.abstention import abstains
-from docjury.verify.answers.question import Asked
 
 _MOST_SEARCHES = 4
 _OPENING = 600
@@ -30,11 +29,6 @@ def so_far(state: State) -> str:
     return section("learnt_heading", "\n".join(found)) + section(
         "missing_heading", "\n".join(remarked(state, "Missing: "))
     )
-
-
-def _says_it_spans_all(question: str) -> bool:
-    asked = Asked(question)
-    return (asked.says("counting") or asked.says("listing")) and asked.says("whole_document")
 
 
 def _read(reply: str) -> tuple[list[str], dict[str, str]]:
@@ -76,15 +70,14 @@ async def _ask(state: State, context: AgentContext) -> tuple[list[str], dict[str
 
 
 def searcher_node(baseline: bool) -> Node:
-    @agent(needed=lambda state: may(state, "model", baseline) or _says_it_spans_all(state["question"]))
+    @agent(when=lambda state: may(state, "model", baseline))
     async def searcher(state: State, context: AgentContext) -> Update:
-        searches, flags = await _ask(state, context) if may(state, "model", baseline) else ([], {})
+        searches, flags = await _ask(state, context)
         if state["page_round"]:
             return {"searches": searches}
-        spans = flags.get("scope") == "all" or await asyncio.to_thread(_says_it_spans_all, state["question"])
         return {
             "searches": searches,
-            "spans_it_all": spans and not names_a_page(state["question"]),
+            "spans_it_all": flags.get("scope") == "all" and not names_a_page(state["question"]),
             "needs_pictures": flags.get("look") == "pictures",
         }
 

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from docjury.documents.types import Progress
+from docjury.languages.terms import years_in
 from docjury.nodes.search.coverage import asked_pages, covered
 from docjury.nodes.search.searcher import remarked
 from docjury.runtime.context import AgentContext
@@ -16,7 +17,6 @@ from docjury.runtime.state import Allowance, State, Update, blank_findings
 from docjury.search import identity
 from docjury.search.continued import header_page
 from docjury.search.ranking import rank_pages
-from docjury.verify.answers.spots import years_in
 
 _PAGES_A_SEARCH = 2
 _BEST_PAGES = 2

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from docjury.records.record import Check, Document, Evidence, Record, Usage
+from docjury.records.record import Basis, Check, Document, Evidence, Record, Usage
 
 
 class Operand(Evidence):
@@ -23,9 +23,13 @@ class Result(BaseModel):
     understood_as: str | None = Field(None, exclude_if=lambda text: text is None)
     """A follow-up as it was made whole."""
     answer: str | None
+    as_read: str | None = Field(None, exclude_if=lambda text: text is None)
+    """The answer as its reader signed it and without a note's scale, where that differs. Benchmarks score this."""
     status: Literal["answered", "needs_review", "not_found"]
     reason: str | None = None
     """Why the answer needs review."""
+    basis: Basis | None = None
+    """What shows that an `answered` answer is the one that was asked for."""
     confidence: float
     """Ranks answers for review. It is a probability only where `calibrated` is true."""
     calibrated: bool

@@ -64,9 +64,16 @@ def test_the_locale_settles_a_date(tmp_path):
     ]
 
 
-def test_an_answer_that_the_page_contradicts_has_no_value(row_for):
+def test_an_answer_gets_the_pages_minus_and_one_that_the_page_contradicts_has_no_value(row_for):
     row = row_for("money", "1,200.00", ["Result: 1,200.00-"])
-    assert (row["status"], row["value"]) == ("needs_review", None) and "1,200.00-" in row["reason"]
+    assert (row["status"], row["answer"], row["value"], row["basis"]) == (
+        "answered",
+        "1,200.00-",
+        -1200,
+        "label",
+    )
+    row = row_for("money", "-1,300.00", ["Result: 1,300.00"])
+    assert (row["status"], row["value"]) == ("needs_review", None) and "another sign" in row["reason"]
 
 
 def test_a_heading_on_an_unread_page_before_is_noticed(row_for):

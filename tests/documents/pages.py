@@ -12,7 +12,11 @@ def page_of(*lines, page=1, source="text"):
         top = 0.02 + 0.012 * number
         cells = [
             [
-                Word(word[0], (left + 0.005 * word.start(), top, left + 0.005 * word.end(), top + 0.01))
+                Word(
+                    word[0],
+                    (left + 0.005 * word.start(), top, left + 0.005 * word.end(), top + 0.01),
+                    "ocr" if source == "ocr" else "layer",
+                )
                 for word in re.finditer(r"\S+", cell)
             ]
             for left, cell in zip((0.0, 0.25, 0.5, 0.75), line.split("\t"), strict=False)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from docjury.layout.cell_values import answer_value, value_at
 from docjury.values.grammar import Unparsed
 from docjury.values.locales import habits
-from docjury.verify.answers.support import find_support
-from docjury.verify.answers.types import Case
+from docjury.verify.questions.assessing import assess
+from docjury.verify.questions.case import Case
 from tests.documents.pages import page_of
 from tests.values.test_locales import LOCALES, digits
 
@@ -24,14 +24,16 @@ GERMAN = "Rechnung für die Reparatur"
 def read(answer, *pages, kind="money", question="What is it?", locale=None, calculations=()):
     """The value, or None where the row would be left for review. A newline parts a page's rows."""
     texts = [page_of(*page.split("\n"), page=number) for number, page in enumerate(pages, 1)]
-    support = find_support(answer, Case(question, texts, calculations=calculations))
+    ruling = assess(answer, Case(question, texts, calculations=calculations, locale=locale))
+    if ruling.support not in ("text", "computed"):
+        return REVIEW
+    evidence = [one.model_dump() for cited in ruling.cited for one in cited.evidence]
     try:
-        found = answer_value(
-            kind, answer, support.kind, support.evidence, texts, locale=locale, asked=question
+        return answer_value(
+            kind, ruling.answer, ruling.support, evidence, texts, locale=locale, asked=question
         )
     except Unparsed:
         return REVIEW
-    return found if support.kind != "none" else REVIEW
 
 
 def value(*arguments, **options):
@@ -124,8 +126,9 @@ def test_an_amount_as_it_is_printed(printed, expected, between):
         ("500.00 net", "Total: 214 500.00 net"),
     ],
 )
-def test_a_wrong_sign_currency_or_scale_has_no_support(answer, line):
-    assert find_support(answer, Case("What is it?", [page_of(*line.split("\n"))])).kind == "none"
+def test_a_wrong_sign_currency_or_scale_is_mended_or_held(answer, line):
+    ruling = assess(answer, Case("What is the result?", [page_of(*line.split("\n"))]))
+    assert not ruling.stands or ruling.answer != answer
 
 
 @pytest.mark.parametrize(
@@ -269,7 +272,7 @@ def test_headings_as_reports_write_them(heading, scale, currency):
         ("Revenue (in millions)\t507", 507e6),
         ("Revenue in € million: 507", 507e6),
         ("Umsatz\tMio. €\t507", 507e6),
-        ("Umsatz\t507\tTEUR", REVIEW),
+        ("Umsatz\t507\tTEUR", 507e3),
         ("Site\tSales (€m)\tRent (€)\nNorth\t507\t900", 507e6),
         ("Site\tSales (€m)\tRent (€)\nNorth\t900\t507", 507),
         ("Posten\tEUR\tTEUR\nMiete\t507\t900", REVIEW),
@@ -412,9 +415,7 @@ def test_a_locale_settles_only_what_the_page_does_not():
 
 @settings(max_examples=150)
 @given(st.sampled_from(LOCALES), digits, st.sampled_from(["standard", "accounting"]), st.sampled_from(":\t"))
-def test_in_any_locale_a_copied_amount_is_right_and_one_without_its_sign_is_not_taken(
-    locale, cents, form, gap
-):
+def test_in_any_locale_a_copied_amount_is_right_and_one_without_its_sign_gets_it(locale, cents, form, gap):
     code = habits(locale).currency
     amount = Decimal(cents).scaleb(0 if code in ("JPY", "KRW", "IDR", "HUF") else -2)
     printed, unsigned = (
@@ -422,7 +423,7 @@ def test_in_any_locale_a_copied_amount_is_right_and_one_without_its_sign_is_not_
     )
     page = f"Total{gap} {printed}"
     assert read(printed, page, locale=locale).value == amount
-    assert amount >= 0 or read(unsigned, page, locale=locale) is REVIEW
+    assert (found := read(unsigned, page, locale=locale)) is REVIEW or found.value == amount
 
 
 def test_any_cell_can_be_read_by_its_box():

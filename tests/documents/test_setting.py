@@ -3,8 +3,8 @@
 import pytest
 
 from docjury.documents.types import PageSize
-from docjury.verify.answers.evidence import locate
 from tests.samples import raw_pdf, text_at, text_picture, to_unicode
+from tests.verify.questions import placed
 
 TABLE = [
     ["Depot", "Opening", "Received", "Closing"],
@@ -51,7 +51,7 @@ def test_raised_digits(read, content, shown):
 
 def test_a_footnotes_mark_is_no_part_of_the_answer(read):
     page = read(text_at(72, 600, "Revenue") + raised("4,820", "1"))
-    assert [locate(answer, "Revenue?", [page]).match == "exact" for answer in ("4,820", "48,201")] == [
+    assert [placed(answer, page)[0] == "text" for answer in ("4,820", "48,201")] == [
         True,
         False,
     ]

@@ -9,7 +9,7 @@ from docjury.evaluation.metrics import score
 from docjury.evaluation.questions import Question, read_questions, subset
 from docjury.evaluation.summary import difference, figures
 from docjury.evaluation.variants import ABLATIONS, variant
-from docjury.verify.answers.confidence import confidence
+from docjury.verify.questions.confidence import confidence
 
 
 def question(metric, *answers, **more):

@@ -88,7 +88,7 @@ def test_the_next_round_looks_for_what_is_missing_and_keeps_what_was_found(ask, 
 
 
 def test_a_count_across_the_document_reads_it_all_first(ask, server, lease):
-    server.script = needing([9, 22, 37], "3")
+    server.script = needing([9, 22, 37], "3", scope="all")
     result = ask("auto", question="How many signatures are there in the document?", document=lease)
     assert (result.answer, result.path[1:4]) == ("3", ["searcher", "sweep", "select_pages"])
     assert len(result.document.pages_read) == 40
@@ -194,7 +194,7 @@ def test_a_growth_rate_has_its_formula_and_its_operands(compute):
         ("1,200 / (2,400,000 / 1000) = 0.5", None),
         ("1,200 / 2,400,000 = 0.0005", "different scales"),
         ("1,200 / (2,400,000 * 1000) = 0.0000005", "different scales"),
-        ("1,200 * 1000 / 2,000,000 = 0.6", "asks about 2023"),
+        ("1,200 * 1000 / 2,000,000 = 0.6", "nothing shows that this is what was asked"),
     ],
 )
 def test_operands_of_another_year_or_scale_are_vetoed(compute, working, veto):

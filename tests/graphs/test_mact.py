@@ -11,10 +11,10 @@ from docjury.nodes.mact.paths import best_path
 from tests.samples import text_pdf
 from tests.scripted_server import Fail, Many, Say
 from tests.scripts import (
-    OPEN_QUESTION,
     QUESTION,
     SUBTOTAL,
     TOTAL,
+    agreeing,
     asked,
     is_verdict,
     judging,
@@ -174,7 +174,9 @@ def test_paths_and_scoring_overlap(ask, server):
 
 def test_budget_forcing_continues_the_judges_own_message(ask, server):
     server.script["judge"] = lambda r: verdict() if is_verdict(r) else " It has five short words."
-    judged = states(ask("mact", ONE | {"mact.judge_min_tokens": 12}), "judge")[0]["verdict"]
+    judged = states(ask("mact", ONE | {"mact.judge_min_tokens": 12, "mact.judge_continuations": 4}), "judge")[
+        0
+    ]["verdict"]
     assert (judged["continuations"], judged["thinking_tokens"]) == (2, 15)
     assert [request.continues for request in asked(server, "judge")] == [False, True, True, False]
     assert asked(server, "judge")[2].body["messages"][-1]["content"].count("Wait") == 2
@@ -288,8 +290,23 @@ def test_the_answerer_mends_a_result_that_the_page_lacks(ask, server):
     assert ask("mact", ONE).answer == TOTAL
 
 
+def test_a_plain_lookup_scores_nothing_and_asks_each_judge_three_times(ask, server):
+    server.script["judge"] = lambda request: verdict() if is_verdict(request) else " Sound."
+    result = ask("mact")
+    assert (result.status, asked(server, "scorer"), len(asked(server, "judge"))) == ("answered", [], 6)
+    assert result.usage.calls == 13
+
+
+def test_a_veto_is_not_told_as_the_judges(ask, server):
+    server.script["executor"] = [f"Result: {SUBTOTAL}", f"Result: {TOTAL}"]
+    ask("mact", ONE)
+    told = asked(server, "executor")[-1].text
+    assert ("was checked against the page" in told, "judge found" in told) == (True, False)
+
+
 def test_visualprm_gets_its_own_layout(ask, server):
     server.model = "OpenGVLab/VisualPRM-8B"
+    server.script["executor"] = Many([f"Result: {TOTAL}", f"Result: {SUBTOTAL}"])
     ask("mact", {"mact.plans": 1}, model=server.model)
     image, words = asked(server, "scorer")[0].body["messages"][0]["content"]
     assert image["type"] == "image_url"
@@ -405,10 +422,12 @@ def test_an_executor_that_ignores_a_veto_does_not_lift_it(ask, server, settings,
     assert (result.status, len(asked(server, "executor"))) == ("needs_review", executions)
 
 
-@pytest.mark.parametrize(("seen", "status"), [(TOTAL, "answered"), (SUBTOTAL, "needs_review")])
-def test_a_second_look_is_the_witness_where_no_label_is(ask, server, seen, status):
-    server.script["reader"] = says(seen)
-    result = ask("mact", question=OPEN_QUESTION)
-    (look,) = asked(server, "reader")
-    assert (result.answer, result.status, "HS-2041" in look.text) == (TOTAL, status, False)
-    assert ask("mact", {"mact.second_look": False}, OPEN_QUESTION).status == "needs_review"
+@pytest.mark.parametrize(
+    ("seen", "status"), [("Harbour Supply Ltd", "answered"), ("Kestrel", "needs_review")]
+)
+def test_second_looks_are_the_witness_where_there_is_no_label(ask, server, seen, status):
+    server.script = agreeing("Harbour Supply Ltd") | {"reader": says(seen)}
+    result = ask("mact", question="Who sent this?")
+    look = asked(server, "reader")[0]
+    assert (result.answer, result.status, "HS-2041" in look.text) == ("Harbour Supply Ltd", status, False)
+    assert ask("mact", {"mact.second_look": False}, "Who sent this?").status == "needs_review"

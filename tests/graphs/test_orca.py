@@ -57,7 +57,7 @@ def test_every_agent_sees_the_same_page_before_its_own_words(ask, server):
 
 def test_two_passes_keep_the_specialists_answer(ask, server):
     server.script = debating() | {"evaluator": "pass", "challenger": ["First doubt?", "Second doubt?"]}
-    result = ask("orca", question=OPEN_QUESTION)
+    result = ask("orca", {"label_judge": False}, OPEN_QUESTION)
     assert (result.answer, result.usage.calls) == (SUBTOTAL, 10)
     assert middle(result) == STRESS_TURN * 2
     first, second = (request.text.rpartition("</page_text>")[2] for request in asked(server, "challenger"))
@@ -105,7 +105,7 @@ def test_the_longest_run_has_21_calls(ask, server, ruling, answer, status):
 @pytest.mark.parametrize("alternative", [SUBTOTAL, f"about {SUBTOTAL} before tax"])
 def test_no_alternative_means_no_debate(ask, server, alternative):
     server.script = debating() | {"antithesis": says(alternative)}
-    result = ask("orca", {"orca.argue_thinker": False}, OPEN_QUESTION)
+    result = ask("orca", {"orca.argue_thinker": False, "label_judge": False}, OPEN_QUESTION)
     assert middle(result) == [*STRESS_TURN, "antithesis"]
     assert result.answer == SUBTOTAL
 

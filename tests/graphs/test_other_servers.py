@@ -1,5 +1,7 @@
 """Every graph, on servers that lack some of what vLLM has."""
 
+import itertools
+
 import pytest
 
 import docjury
@@ -52,7 +54,12 @@ def test_orca_routes_tests_and_debates(kind, invoice):
 
 @every_kind
 def test_mact_scores_thinks_on_and_judges(kind, invoice):
-    script = agreeing() | {"judge": judge}
+    results = itertools.cycle([f"Result: {TOTAL}", f"Result: {SUBTOTAL}"])
+
+    def executor(request):
+        return Many([next(results) for _ in range(request.body.get("n", 1))])
+
+    script = agreeing() | {"judge": judge, "executor": executor}
     with kind(script) as server:
         result, steps = ask(server, invoice, "mact", {"mact.plans": 1, "mact.judge_continuations": 1})
     assert (result.answer, result.status, result.notes) == (TOTAL, "answered", [])

@@ -42,9 +42,8 @@ def test_a_figure_that_ocr_put_right_needs_a_look_without_the_text(ask, server, 
     ("letters", "claimed", "looked", "status"),
     [
         ({"2": "7", "9": "3"}, "7,356.40", "2,956.40", "needs_review"),
-        ({"2": "7", "9": "3"}, "7,356.40", "7,356.40", "needs_review"),
         ({"5": "6"}, "2,966.40", "2,956.40", "needs_review"),
-        ({"5": "6"}, "2,966.40", "2,966.40", "answered"),  # OCR may slip by a digit, so two outweigh it.
+        ({"5": "6"}, "2,966.40", "2,966.40", "answered"),  # A look without the text bears it out.
     ],
 )
 def test_cited_words_are_checked_against_the_pixels(

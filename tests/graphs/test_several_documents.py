@@ -188,10 +188,8 @@ def test_the_model_makes_a_follow_up_whole_unless_it_strays(ask, server, folder,
 @pytest.mark.parametrize(
     ("question", "whole"),
     [
-        ("And the tax?", "And the tax? (Acme 2023)"),
+        ("And the tax?", "And the tax?"),
         ("And for Birch in 2021?", "What was the revenue of Birch in 2021?"),
-        ("And the previous year?", "What was the revenue of Acme in 2022?"),
-        ("And the tax a year later?", "And the tax a year later? (Acme 2024)"),
         ("What is the invoice number?", "What is the invoice number?"),
     ],
 )

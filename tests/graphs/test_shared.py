@@ -85,15 +85,14 @@ def test_a_printed_not_available_is_a_value(ask, server, tmp_path):
     text_pdf(tmp_path / "form.pdf", [["Fax number: Not available"]])
     server.script["reader"] = "Not available"
     assert (
-        ask("direct", question="What is the fax number?", document=tmp_path / "form.pdf").status == "answered"
+        ask("auto", question="What is the fax number?", document=tmp_path / "form.pdf").status == "answered"
     )
 
 
-def test_a_count_is_answered_only_when_different_views_agree(ask, server):
+def test_a_count_is_seen_and_is_not_answered_on_one_models_word(ask, server):
     server.script = agreeing("6")
     results = [ask(graph, question="How many lines are there?") for graph in ("direct", "vote", "orca")]
-    assert [result.status for result in results] == ["needs_review", "needs_review", "answered"]
-    assert {result.support for result in results} == {"visual"}
+    assert {(result.status, result.support) for result in results} == {("needs_review", "visual")}
 
 
 @pytest.mark.parametrize("reply", [Say("Answer: $1,2", finish="length"), "", "Answer:", "total due " * 80])

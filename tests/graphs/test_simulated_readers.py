@@ -4,7 +4,7 @@ import pytest
 
 from docjury.graphs import GRAPHS
 from tests.samples import text_image
-from tests.scripts import INVOICE, OPEN_QUESTION, SUBTOTAL, TOTAL
+from tests.scripts import INVOICE, OPEN_QUESTION, SUBTOTAL, TOTAL, choosing
 from tests.simulated_readers import believing
 
 
@@ -45,11 +45,12 @@ def test_ocr_does_not_confirm_a_reader_that_copied_it(ask, tmp_path):
 
 
 @pytest.mark.parametrize("graph", ["auto", "orca", "mact"])
-def test_agreement_can_be_refused_as_a_witness(ask, graph):
-    trusting, strict = (ask(graph, {"trust_agreement": trust}, OPEN_QUESTION) for trust in (True, False))
-    assert (trusting.status, strict.status) == ("answered", "needs_review")
-    assert strict.usage.calls <= trusting.usage.calls
-    assert ask(graph, {"trust_agreement": False}).status == "answered"
+def test_agreement_is_no_witness_but_the_label_judge_and_the_text_alone_are(ask, server, graph):
+    assert ask(graph, question=OPEN_QUESTION).status == "needs_review"
+    server.script["label_judge"] = choosing("Total due")
+    assert ask(graph, question="What is owed?").basis == "label"
+    server.script = believing("Harbour Supply Ltd")
+    assert ask(graph, question="Who sent this?").basis == "text"
 
 
 @pytest.mark.parametrize(("proofread", "status"), [(True, "answered"), (False, "needs_review")])

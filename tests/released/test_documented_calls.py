@@ -58,7 +58,10 @@ def test_prompts_settings_and_functions_keep_their_names(names):
     for name, placeholders in names["prompts"].items():
         Prompts().replace(name, " ".join(f"{{{each}}}" for each in placeholders.split()))
     settings = docjury.show(docjury.ask("examples/invoice.pdf", QUESTION).run_id).settings
-    for key in names["settings"].split():
+    for key in set(names["settings"].split()) - {
+        "trust_agreement",
+        "auto.trust_labels",
+    }:  # See the changelog.
         *groups, last = key.split(".")
         assert last in reduce(dict.get, groups, settings), key
     assert [name for name in names["python"].split() if not hasattr(docjury, name)] == []

@@ -75,7 +75,9 @@ def test_a_run_forks_at_every_step(released, server, name):
         server.requests.clear()
         result = docjury.fork(shown["run_id"], step["number"], {"run_settings.base_url": server.url})
         assert (result.answer, sorted(result.path)) == (shown["result"]["answer"], sorted(shown["path"]))
-        assert len(server.requests) == sum(len(later["calls"]) for later in shown["steps"][step["number"] :])
+        # An executor's like candidates are no longer scored.
+        later = (len(one["calls"]) - (one["node"] == "executor") for one in shown["steps"][step["number"] :])
+        assert len(server.requests) == sum(later)
 
 
 def test_an_edit_changes_an_old_runs_branch(released, server):

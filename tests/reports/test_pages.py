@@ -82,7 +82,9 @@ def test_the_diagram_marks_the_edges_taken_and_after_a_fork_only_the_new_ones(as
     (diagram,) = diagrams(fork)
     path = "__start__ load thinker router orchestrator table_specialist orchestrator compare challenger"
     assert taken(diagram) == set(
-        pairwise(f"{path} specialist_reply evaluator sanity_checker proofread cite __end__".split())
+        pairwise(
+            f"{path} specialist_reply evaluator sanity_checker label_judge second_look proofread cite __end__".split()
+        )
     )
     judged, edited = (turn for turn in conversation(fork.steps) if turn.step == fork.fork["step"])
     assert judged.lines[0][1].startswith("fail") and edited.lines[0] == ("stress.0.verdict", '"pass"')

@@ -6,7 +6,7 @@ import docjury
 from docjury.errors import RunError
 from tests.run_store.conftest import number, roles
 from tests.scripted_server import Say, ScriptedServer
-from tests.scripts import SUBTOTAL, TOTAL, agreeing, asked, debating, says
+from tests.scripts import SUBTOTAL, TOTAL, WRONG_SUM, agreeing, asked, debating, says
 
 ONE_PATH = {"mact.preset": "1/1"}
 UNSURE = {"auto.sure": 1, "auto.ways": "mact,orca"}
@@ -78,9 +78,10 @@ def test_a_setting_changes_the_branch_and_a_fork_can_be_forked(debate, server):
 
 
 @pytest.mark.parametrize(
-    ("graph", "settings"), [("orca", {}), ("mact", {"mact.preset": "2/1"}), ("auto", UNSURE)]
+    ("graph", "settings"), [("orca", {}), ("mact", {"mact.preset": "2/1"}), ("auto", {})]
 )
 def test_a_fork_at_any_step_repeats_nothing_before_it(ask, server, graph, settings):
+    server.script["reader"] = WRONG_SUM
     first = ask(graph, settings)
     steps = docjury.steps(first.run_id)
     assert graph == "orca" or any(step.scope for step in steps)

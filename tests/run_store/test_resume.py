@@ -11,7 +11,7 @@ from docjury.errors import RunError
 from tests.run_store.conftest import roles
 from tests.samples import text_pdf
 from tests.scripted_server import ScriptedServer
-from tests.scripts import INVOICE, QUESTION, TOTAL, agreeing, asked
+from tests.scripts import INVOICE, QUESTION, TOTAL, WRONG_SUM, agreeing, asked
 
 
 def test_it_keeps_its_settings_whatever_the_shell_says(stopped, server, monkeypatch, command, tmp_path):
@@ -42,10 +42,11 @@ def test_a_finished_run_needs_no_server(ask, server):
     [
         ("direct", "reader", {}, ["reader"]),
         ("mact", "answerer", {"mact.preset": "1/1"}, ["answerer"]),
-        ("auto", "specialist", {"auto.sure": 1}, ["specialist", "sanity_checker"]),
+        ("auto", "answerer", {"mact.preset": "1/1"}, ["answerer"]),
     ],
 )
 def test_the_server_may_have_moved(stopped, server, graph, role, settings, rest):
+    server.script["reader"] = WRONG_SUM if graph == "auto" else TOTAL
     run_id = stopped(graph, role, settings)
     server.stop()
     with ScriptedServer(agreeing()) as moved:

@@ -25,5 +25,5 @@ def test_the_closing_figure_of_a_worked_solution(reply, figure):
 
 def test_only_the_seam_reads_the_small_models_settings():
     files = [path for folder in Path(docjury.__file__).parent.iterdir() for path in folder.rglob("*.py")]
-    uses = re.compile(r"""[."](two_turns|closing_figure|trust_labels)\b""")
+    uses = re.compile(r"""[."](two_turns|closing_figure)\b""")
     assert [path.name for path in files if uses.search(path.read_text())] == ["small_model.py"]

@@ -26,6 +26,7 @@ def failed_row(question: Question, sha: str, error: str, run_id: str | None = No
         "error": error,
         "question": question.text,
         "support": None,
+        "basis": None,
         "evidence": [],
         "rival": None,
         "sha256": sha or None,
@@ -91,5 +92,5 @@ def answered_row(question: Question, result: Result, locale: str | None = None) 
             }
         except Unparsed as cause:
             reason = f"The answer has no {question.type} value: {cause}. {result.reason or ''}"
-            row |= {"status": "needs_review", "reason": reason.strip()}
+            row |= {"status": "needs_review", "basis": None, "reason": reason.strip()}
     return row

@@ -27,6 +27,7 @@ def print_result(result: "Result", as_json: bool) -> None:
         return
     usage = result.usage
     rows = [("status", f"{result.status}, confidence {result.confidence:.2f}, support {result.support}")]
+    rows += [("basis", result.basis)] if result.basis else []
     rows += [("asked", result.understood_as)] if result.understood_as else []
     rows += [("reason", result.reason)] if result.reason else []
     for label, item in [*(("evidence", one) for one in result.own_evidence), ("rival", result.rival)]:

@@ -12,7 +12,7 @@ from typing import Any, cast
 from typing_extensions import TypedDict
 
 from docjury.errors import EvaluationError
-from docjury.nodes.auto.looks import LOOKS
+from docjury.nodes.auto.looks import LOOK_NODES
 from docjury.nodes.mact.executor import last_answer
 from docjury.nodes.mact.state import PathState
 from docjury.plumbing import disk
@@ -62,7 +62,7 @@ def changes_in(steps: Sequence[Step]) -> list[Change]:
     changes, way = [], "reader"
     for step in steps:
         state, stage, answer = step.state, step.node, step.state.get("answer")
-        if stage in (*LOOKS, "cite"):
+        if stage in (*LOOK_NODES, "cite"):
             continue  # The check that follows decides whether their reading is taken.
         if stage == "check":
             stage, way = way, state["last"]

@@ -67,7 +67,7 @@ class Runner:
         row.update(
             {
                 "run_id": result.run_id,
-                "answer": result.answer,
+                "answer": result.as_read or result.answer,
                 "status": result.status,
                 "result": result.model_dump(mode="json"),
                 "changes": changes_in(steps),

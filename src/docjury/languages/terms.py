@@ -46,6 +46,10 @@ def with_whole_years(text: str) -> str:
     return re.sub(r"(?i)\b(?:fy|fiscal(?: year)?) ?['’]?([0-4]\d)\b(?![.,]\d)", r"FY20\1", text)
 
 
+def years_in(text: str) -> list[str]:
+    return re.findall(r"(?<![\d.,$#])(?:19|20)\d\d(?!\d|[.,]\d)", with_whole_years(text))
+
+
 def quoted(question: str) -> list[str]:
     """What a question names in quotes. Even "To" is then a label to look for."""
     return [double or single for double, single in _QUOTED.findall(question)]

@@ -4,18 +4,20 @@ import datetime
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, partial
+from itertools import groupby, takewhile
+from operator import is_not
 
 from docjury.documents.types import Evidence, PageText
-from docjury.layout.grid import Cell, Grid, overlap
+from docjury.layout.columns import amount_in, are_aligned, next_to
 from docjury.layout.headings import notes_on
+from docjury.layout.page import Cell, Pages
 from docjury.layout.units import Surroundings
 from docjury.values import amounts, dates, typed
 from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, closed_up, figures, scale_at, within
-from docjury.values.formats import ValueFormat
-from docjury.values.grammar import TWO_WAYS, Unparsed, clean, without_raised
+from docjury.values.grammar import TWO_WAYS, Unparsed, clean
+from docjury.values.printed import readable
 from docjury.values.typed import Value
 
 
@@ -23,9 +25,10 @@ class _Place:
     """A box on a page, as a span of the page's text."""
 
     def __init__(self, evidence: Evidence, pages: Sequence[PageText], locale: str | None) -> None:
-        grids = sorted(map(Grid, pages), key=lambda grid: abs(grid.text.page - evidence["page"]))
-        self.grid, *self.others = grids
-        self.page = ValueFormat([grid.plain for grid in grids], locale)
+        nearest = sorted(pages, key=lambda text: abs(text.page - evidence["page"]))
+        at_hand = Pages(nearest, locale)
+        self.page, *self.others = at_hand
+        self.format = at_hand.format
         self._box = evidence["box"]
 
     @cached_property
@@ -33,14 +36,14 @@ class _Place:
         """Each character in the box, with its cell and its place in that cell's text."""
         left, top, right, bottom = self._box
         found = []
-        for cell in (cell for row in self.grid.rows for cell in row):
+        for cell in (cell for row in self.page.lines for cell in row):
             at = 0
             for word in cell.words:
-                text, (x0, y0, x1, y1) = without_raised(word.text), word.box
+                text, (x0, y0, x1, y1) = readable(word.text), word.box
                 if top <= (y0 + y1) / 2 <= bottom:
                     centres = (x0 + (x1 - x0) * (n + 0.5) / len(text) for n in range(len(text)))
                     found += [(cell, at + n) for n, x in enumerate(centres) if left <= x <= right]
-                at += len(text) + 1 if text else 0
+                at += len(text) + 1
         return found
 
     @cached_property
@@ -50,19 +53,20 @@ class _Place:
 
     @property
     def printed(self) -> str:
-        return " ".join(cell.plain[start:end] for cell, start, end in self._parts)
+        return " ".join(cell.text[start:end] for cell, start, end in self._parts)
 
     def date(self) -> datetime.date:
-        text = " ".join(cell.plain for cell, _, _ in self._parts)
+        text = " ".join(cell.text for cell, _, _ in self._parts)
         last, _, end = self._parts[-1]
-        return typed.date_in(text, self._parts[0][1], len(text) - len(last.plain) + end, self.page)
+        return typed.date_in(text, self._parts[0][1], len(text) - len(last.text) + end, self.format)
 
     def figure(self) -> tuple[Figure, str, Cell]:
         """The one figure in the box, the text that it stands in, and its cell."""
         found = []
         for cell, start, end in self._parts:
-            offset = self.grid.offset(cell)
-            text, end = closed_up(self.grid.plain, offset + start, offset + end)
+            earlier = takewhile(partial(is_not, cell), self.page.cells())
+            offset = sum(len(one.text) + 1 for one in earlier)
+            text, end = closed_up(self.page.text, offset + start, offset + end)
             found += [(figure, text, cell) for figure in within(text, offset + start, end)]
         if len(found) != 1:
             raise Unparsed("it is not one figure")
@@ -70,18 +74,18 @@ class _Place:
 
     def amount(self, *, money: bool, asked: str) -> Value:
         figure, text, cell = self.figure()
-        amounts.check_explained(figure, text, self.page, money=money, asked=asked)
+        amounts.check_explained(figure, text, self.format, money=money, asked=asked)
         self._check_other_cells(figure, cell)
-        around = Surroundings(self.grid, cell, self.others)
+        around = Surroundings(cell, self.others)
         self._check_mark(figure, cell, around.codes)
-        power = around.power(figure, self.page, money=money)
-        return typed.amount(figure, self.page, money=money, power=power, codes=around.codes)
+        power = around.power(figure, self.format, money=money)
+        return typed.amount(figure, self.format, money=money, power=power, codes=around.codes)
 
     def _check_mark(self, figure: Figure, cell: Cell, codes: Codes) -> None:
         """OCR turns commas into points, so `6.814` in a column with `7,580` does not have three decimals."""
         lone = re.fullmatch(TWO_WAYS, figure.digits)
-        if lone and amounts.magnitude(figure, self.page, codes) < 1000:
-            column = (one.amount for row in self.grid.rows for one in row if overlap(one.box, cell.box))
+        if lone and amounts.magnitude(figure, self.format, codes) < 1000:
+            column = (amount_in(one) for row in self.page.lines for one in row if are_aligned(one, cell))
             marks = {
                 found[1] for other in column if other and (found := re.fullmatch(TWO_WAYS, other.digits))
             }
@@ -90,24 +94,24 @@ class _Place:
 
     def _check_other_cells(self, figure: Figure, cell: Cell) -> None:
         """A sign may be set far from its figure, and a scale word may wrap to the next line."""
-        row = self.grid.rows[cell.row]
+        row = self.page.lines[cell.line]
         near = [
             one
-            for line in self.grid.rows[max(0, cell.row - 8) : cell.row + 8]
+            for line in self.page.lines[max(0, cell.line - 8) : cell.line + 8]
             if len(line) > 1
             for one in line
         ]
         for other in row[max(0, cell.column - 1) : cell.column + 2]:
-            in_a_column = any(overlap(other.box, one.box) and re.search(r"\w", one.plain) for one in near)
+            in_a_column = any(are_aligned(other, one) and re.search(r"\w", one.text) for one in near)
             if (other.text in ("-", "−") and not in_a_column) or (
                 other.column > cell.column and other.text in ("S", "H") and other is row[-1]
             ):
                 raise Unparsed("it is ambiguous whether the figure is negative")
-        below = self.grid.beside(cell, 1)
+        below = next_to(cell, 1)
         wrapped = (
-            below and below.plain[:1].islower() and (unit := scale_at(below.plain, 0)) and len(unit.scale) > 3
+            below and below.text[:1].islower() and (unit := scale_at(below.text, 0)) and len(unit.scale) > 3
         )
-        if wrapped and not figure.scale and cell.plain.endswith(figure.digits):
+        if wrapped and not figure.scale and cell.text.endswith(figure.digits):
             raise Unparsed("its multiple is on the next line")
 
 
@@ -125,7 +129,7 @@ def value_at(
     """
     place = _Place(evidence, pages, locale)
     if kind == "yesno" or not re.search(r"\d", place.printed):
-        return typed.parse(kind, place.printed, place.page)
+        return typed.parse(kind, place.printed, place.format)
     return Value(place.date()) if kind == "date" else place.amount(money=kind == "money", asked=asked)
 
 
@@ -148,13 +152,11 @@ def _computed(said: Value, answer: str, operands: Sequence[_Place], *, money: bo
         if not any(dates.find(place.printed)):
             figure, _, cell = place.figure()
             power = (
-                amounts.own_power(figure, place.page, money=True)
+                amounts.own_power(figure, place.format, money=True)
                 if figure.currency or len(figure.scale) > 1
                 else 0
             )
-            power = power or Surroundings(place.grid, cell, place.others).power(
-                figure, place.page, money=money
-            )
+            power = power or Surroundings(cell, place.others).power(figure, place.format, money=money)
             terms.append((abs(Decimal(figure.number)) if power else Decimal(0), Decimal(10) ** power))
     scales = {scale for _, scale in terms}
     if scales <= {1} or any(figure.percent for figure in figures(clean(answer))):
@@ -183,15 +185,15 @@ def answer_value(
         value = value_at(kind, evidence[0], pages, locale=locale, asked=asked)
         _check_agrees(answer, value)
         return value
-    grids = list(map(Grid, pages))
-    said = typed.parse(kind, answer, ValueFormat([grid.plain for grid in grids], locale))
+    at_hand = Pages(pages, locale)
+    said = typed.parse(kind, answer, at_hand.format)
     if kind in ("date", "yesno"):
         return said
     if support == "computed":
         return _computed(
             said, answer, [_Place(one, pages, locale) for one in evidence], money=kind == "money"
         )
-    notes = [note for grid in grids for note in notes_on(grid)]
+    notes = [note for page in at_hand for note in notes_on(page)]
     if notes and said.scale == 1 and not any(figure.percent for figure in figures(clean(answer))):
         raise Unparsed(f'it is unclear whether "{notes[0].text[:80]}" holds for it')
     return said

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from docjury.layout.grid import Cell, Grid, has_amounts, overlap
+from docjury.layout.columns import amount_in, are_aligned, has_amounts, next_to
+from docjury.layout.page import Cell, Page
 from docjury.values.notes import Note, note_in, thousand_as_a_unit
 
 _CENTRED = 0.06
@@ -16,35 +17,35 @@ _TABLE_GAP = 3
 
 class Heading(NamedTuple):
     note: Note
-    row: int
+    line: int
     own: bool = False
     """It is in the figure's own row or over its own column."""
     reaches: bool = True
     """False where it may be meant for other figures."""
 
 
-def _note(grid: Grid, cell: Cell) -> Note | None:
+def _note(cell: Cell) -> Note | None:
     """A cell's note, with the line before or after it where its brackets wrap."""
-    text = cell.plain
+    text = cell.text
     open_by = text.count("(") - text.count(")")
-    if open_by and (other := grid.beside(cell, 1 if open_by > 0 else -1)):
-        text = f"{text} {other.plain}" if open_by > 0 else f"{other.plain} {text}"
+    if open_by and (other := next_to(cell, 1 if open_by > 0 else -1)):
+        text = f"{text} {other.text}" if open_by > 0 else f"{other.text} {text}"
     return note_in(text) or (None if cell.column else thousand_as_a_unit(text))
 
 
-def _notes(grid: Grid, row: Sequence[Cell]) -> list[tuple[Cell, Note]]:
+def _notes(row: Sequence[Cell]) -> list[tuple[Cell, Note]]:
     """A row's notes, without one that is for that row alone: `Users (in millions) | 12`."""
-    noted = ((cell, _note(grid, cell)) for cell in row)
+    noted = ((cell, _note(cell)) for cell in row)
     return [(cell, note) for cell, note in noted if note and (note.bare or not has_amounts(row))]
 
 
-def notes_on(grid: Grid) -> list[Note]:
-    return [note for row in grid.rows for _, note in _notes(grid, row)]
+def notes_on(page: Page) -> list[Note]:
+    return [note for row in page.lines for _, note in _notes(row)]
 
 
-def _spans_table(grid: Grid, note: Cell) -> bool:
+def _spans_table(page: Page, note: Cell) -> bool:
     """Whether a note alone in its row is at the left of the table below it or centred, and not over one column."""
-    table = [[cell for cell in row if cell.amount] for row in grid.rows[note.row + 1 : note.row + 8]]
+    table = [[cell for cell in row if amount_in(cell)] for row in page.lines[note.line + 1 : note.line + 8]]
     widest = max(table, key=len, default=[])
     if not widest or note.box[0] < widest[0].box[0] - 0.1 or note.box[2] < widest[0].box[0]:
         return True
@@ -52,68 +53,69 @@ def _spans_table(grid: Grid, note: Cell) -> bool:
     return len(note.words) > 3 or any(abs((note.box[0] + note.box[2]) / 2 - x) < _CENTRED for x in middles)
 
 
-def _heading_in(grid: Grid, row: Sequence[Cell], cell: Cell) -> Heading | None:
-    noted = _notes(grid, row)
+def _heading_in(page: Page, row: Sequence[Cell], cell: Cell) -> Heading | None:
+    noted = _notes(row)
     for other, note in noted:
-        if overlap(other.box, cell.box) and len(row) > 1 and not note.exceptions and not has_amounts(row):
-            return Heading(note, other.row, own=other.column > 0)
+        if are_aligned(other, cell) and len(row) > 1 and not note.exceptions and not has_amounts(row):
+            return Heading(note, other.line, own=other.column > 0)
     for other, note in noted:
-        beneath = [one for one in grid.rows[cell.row] if overlap(other.box, one.box)]
+        beneath = [one for one in page.lines[cell.line] if are_aligned(other, one)]
         if has_amounts(row):
             # A column of units: where the cell's own row has none, it may have that of the row above.
-            if not (other.column and any(one.column and not one.amount for one in beneath)):
-                return Heading(note, other.row, reaches=False)
+            if not (other.column and any(one.column and not amount_in(one) for one in beneath)):
+                return Heading(note, other.line, reaches=False)
         elif len(row) == 1:
-            return Heading(note, other.row, reaches=cell in beneath or _spans_table(grid, other))
-        elif not (other.column or any(one.amount for one in beneath)):
-            return Heading(note, other.row)
+            return Heading(note, other.line, reaches=cell in beneath or _spans_table(page, other))
+        elif not (other.column or any(amount_in(one) for one in beneath)):
+            return Heading(note, other.line)
         elif note.bare or note.exceptions:
-            return Heading(note, other.row, reaches=bool(note.exceptions))
+            return Heading(note, other.line, reaches=bool(note.exceptions))
     return None
 
 
 def _ends_a_table(row: Sequence[Cell], columns: int) -> bool:
     """A sentence, or the headers of new columns. Several columns do not begin anew without headers."""
     if len(row) == 1:
-        return row[0].is_prose and row[0].plain.endswith("." if columns > 2 else (".", ":"))
-    return not has_amounts(row) and any(re.search(r"[^\W0]{2}", cell.plain) for cell in row[1:])
+        return row[0].is_prose and row[0].text.endswith("." if columns > 2 else (".", ":"))
+    return not has_amounts(row) and any(re.search(r"[^\W0]{2}", cell.text) for cell in row[1:])
 
 
-def _is_in_table(grid: Grid, heading: Heading, cell: Cell) -> bool:
+def _is_in_table(page: Page, heading: Heading, cell: Cell) -> bool:
     """Whether the cell is in the first table under a note."""
-    if cell.is_prose or not (cell.column or cell.amount):
+    if cell.is_prose or not (cell.column or amount_in(cell)):
         return False
-    first = next((at for at in range(heading.row + 1, cell.row) if has_amounts(grid.rows[at])), None)
+    first = next((at for at in range(heading.line + 1, cell.line) if has_amounts(page.lines[at])), None)
     if heading.note.everywhere or first is None:
         return True
-    steps = [b.box[1] - a.box[1] for a, b in pairwise(grid.text.rows[first : cell.row + 1])]
+    steps = [b.box[1] - a.box[1] for a, b in pairwise(page.source.rows[first : cell.line + 1])]
     height = cell.box[3] - cell.box[1]
     usual = max(min(steps), height) if len(steps) > 1 else 1.5 * height
-    columns = len(grid.rows[cell.row])
-    ended = any(_ends_a_table(row, columns) for row in grid.rows[first : cell.row])
-    return (columns > 1) == (len(grid.rows[first]) > 1) and max(steps) < _TABLE_GAP * usual and not ended
+    columns = len(page.lines[cell.line])
+    ended = any(_ends_a_table(row, columns) for row in page.lines[first : cell.line])
+    return (columns > 1) == (len(page.lines[first]) > 1) and max(steps) < _TABLE_GAP * usual and not ended
 
 
-def _distant_heading(grid: Grid, cell: Cell, others: Sequence[Grid]) -> Heading | None:
+def _distant_heading(page: Page, cell: Cell, others: Sequence[Page]) -> Heading | None:
     """A footnote, a note for the whole document, or that of a table which runs on from the page before."""
     notes = []
-    for row in reversed(grid.rows[cell.row + 1 :]):
+    for row in reversed(page.lines[cell.line + 1 :]):
         if has_amounts(row):
             break
-        notes += [note for _, note in _notes(grid, row)]
-    notes += [note for note in notes_on(grid) if note.everywhere]
+        notes += [note for _, note in _notes(row)]
+    notes += [note for note in notes_on(page) if note.everywhere]
     for other in others:
-        runs_on = other.text.page == grid.text.page - 1 and not cell.is_prose
+        runs_on = other.number == page.number - 1 and not cell.is_prose
         notes += [note for note in notes_on(other) if note.everywhere or runs_on]
-    return Heading(notes[-1], cell.row, reaches=False) if notes else None
+    return Heading(notes[-1], cell.line, reaches=False) if notes else None
 
 
-def heading_over(grid: Grid, cell: Cell, others: Sequence[Grid] = ()) -> Heading | None:
+def heading_over(cell: Cell, others: Sequence[Page] = ()) -> Heading | None:
     """The nearest note, other than its label, that may hold for it. `others` are the document's other pages."""
-    for _, note in _notes(grid, grid.rows[cell.row][cell.column + 1 :]):
+    page = cell.page
+    for _, note in _notes(page.lines[cell.line][cell.column + 1 :]):
         if note.bare:
-            return Heading(note, cell.row, reaches=False)
-    for row in reversed(grid.rows[: cell.row]):
-        if heading := _heading_in(grid, row, cell):
-            return heading._replace(reaches=heading.reaches and _is_in_table(grid, heading, cell))
-    return _distant_heading(grid, cell, others)
+            return Heading(note, cell.line, reaches=False)
+    for row in reversed(page.lines[: cell.line]):
+        if heading := _heading_in(page, row, cell):
+            return heading._replace(reaches=heading.reaches and _is_in_table(page, heading, cell))
+    return _distant_heading(page, cell, others)

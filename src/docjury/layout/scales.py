@@ -2,31 +2,24 @@
 
 from functools import lru_cache
 
-from docjury.layout.grid import Grid
 from docjury.layout.headings import notes_on
 from docjury.layout.page import Page, Pages, Value
 from docjury.layout.units import Surroundings
 from docjury.values.grammar import Unparsed
+from docjury.values.notes import note_in
 
 
 @lru_cache(16)
-def _noted_grid(page: Page) -> Grid | None:
-    grid = Grid(page.source)
-    return grid if notes_on(grid) else None
-
-
 def has_a_note(page: Page) -> bool:
-    return _noted_grid(page) is not None
+    return bool(notes_on(page))
 
 
 def power_of(value: Value, pages: Pages) -> int | None:
     """The power of ten that the figure is to be multiplied by. None where a note may or may not hold for it."""
-    cell = value.cell
-    if not value.figure or not (grid := _noted_grid(cell.page)):
+    has_its_own = any(note_in(cell.text) for cell in value.cell.neighbours[: value.cell.column + 1])
+    if not value.figure or not (has_its_own or has_a_note(value.cell.page)):
         return 0
     try:
-        return Surroundings(grid, grid.rows[cell.line][cell.column]).power(
-            value.figure, pages.format, money=True
-        )
+        return Surroundings(value.cell).power(value.figure, pages.format, money=True)
     except Unparsed:
         return None

@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import dropwhile, islice, pairwise, takewhile
 
 from docjury.languages import terms, words
-from docjury.layout.grid import Cell, Grid, has_amounts, overlap
+from docjury.layout.columns import amount_in, are_aligned, has_amounts, headers
 from docjury.layout.headings import Heading, heading_over
+from docjury.layout.page import Cell, Page
 from docjury.values import amounts
 from docjury.values.conventions import currencies_in
 from docjury.values.currencies import Codes
@@ -43,30 +44,32 @@ def _whole_digits(figure: Figure) -> int:
 class Surroundings:
     """What is printed round a cell that bears on the unit of a figure in it."""
 
-    def __init__(self, grid: Grid, cell: Cell, others: Sequence[Grid] = ()) -> None:
-        self._grid, self._cell, self._others = grid, cell, others
+    def __init__(self, cell: Cell, others: Sequence[Page] = ()) -> None:
+        self._page, self._cell, self._others = cell.page, cell, others
 
     @cached_property
     def _label(self) -> str:
         """The words of the cell's row, without those of other labelled figures."""
         cell = self._cell
-        left = self._grid.rows[cell.row][: cell.column]
-        labels = [b.column for a, b in pairwise(left) if a.amount and len(b.plain) > 5 and not b.amount]
-        named = [one.plain for one in left[max(labels, default=0) :] if not lone_figure(one.plain)]
-        own = "" if cell.is_prose or lone_figure(cell.plain) else cell.plain
+        left = self._page.lines[cell.line][: cell.column]
+        labels = [
+            b.column for a, b in pairwise(left) if amount_in(a) and len(b.text) > 5 and not amount_in(b)
+        ]
+        named = [one.text for one in left[max(labels, default=0) :] if not lone_figure(one.text)]
+        own = "" if cell.is_prose or lone_figure(cell.text) else cell.text
         return _REFERENCE.sub("", " ".join([*named, own])).strip()
 
     @cached_property
     def _headers(self) -> list[str]:
-        over = self._grid.headers(self._cell)
-        return [cell.plain for cell in over if not cell.is_prose and not _EXCEPT.search(cell.plain)]
+        over = headers(self._cell)
+        return [cell.text for cell in over if not cell.is_prose and not _EXCEPT.search(cell.text)]
 
     @cached_property
     def heading(self) -> Heading | None:
         """The nearest note on scale that may hold for the cell."""
         if note := note_in(self._label):
-            return Heading(note, self._cell.row, own=True)
-        return heading_over(self._grid, self._cell, self._others)
+            return Heading(note, self._cell.line, own=True)
+        return heading_over(self._cell, self._others)
 
     @cached_property
     def codes(self) -> Codes:
@@ -76,6 +79,10 @@ class Surroundings:
                 return frozenset.union(*named)
         return self.heading.note.codes if self.heading and self.heading.reaches else frozenset()
 
+    @property
+    def names_a_count(self) -> bool:
+        return bool(_COUNTED.search(" | ".join([self._label, *self._headers])))
+
     def power(self, figure: Figure, page: ValueFormat, *, money: bool) -> int:
         """The power of ten for a figure that has no scale of its own. Raises where it is in doubt."""
         if figure.scale or figure.percent:
@@ -84,9 +91,9 @@ class Surroundings:
             raise Unparsed("its row or column is in hundredths of a currency")
         if not (heading := self.heading):
             return 0
-        note, in_own_row = heading.note, heading.own and heading.row == self._cell.row
+        note, in_own_row = heading.note, heading.own and heading.line == self._cell.line
         names = " | ".join([self._label, *([] if heading.own else self._headers)])
-        table = _Table(self._grid, heading, self._cell, names)
+        table = _Table(heading, self._cell, names)
         if not in_own_row and table.exempts(figure):
             return 0
         if not (note.sure and heading.reaches) or (not in_own_row and table.may_exempt(figure, money)):
@@ -101,10 +108,10 @@ class Surroundings:
 class _Table:
     """The rows under a note on scale, and the figures among them that it is not meant for."""
 
-    def __init__(self, grid: Grid, heading: Heading, cell: Cell, names: str) -> None:
-        self._grid, self._heading, self._cell, self._names = grid, heading, cell, names
-        self._rows = grid.rows[heading.row + 1 : cell.row + 1]
-        self._first = next((one.amount for row in self._rows for one in row if one.amount), None)
+    def __init__(self, heading: Heading, cell: Cell, names: str) -> None:
+        self._page, self._heading, self._cell, self._names = cell.page, heading, cell, names
+        self._rows = cell.page.lines[heading.line + 1 : cell.line + 1]
+        self._first = next(filter(None, (amount_in(one) for row in self._rows for one in row)), None)
 
     @cached_property
     def _section(self) -> str:
@@ -112,7 +119,7 @@ class _Table:
         lines = list(
             islice(takewhile(lambda row: not has_amounts(row), dropwhile(has_amounts, self._rows[-2::-1])), 2)
         )
-        titles = (row[0].plain for row in reversed(lines))
+        titles = (row[0].text for row in reversed(lines))
         return " ".join(
             title
             for title in titles
@@ -136,7 +143,7 @@ class _Table:
         note, names, both = self._heading.note, self._names, f"{self._names} | {self._section}"
         if note.counts:
             return money or not (self._heading.own or _COUNTED.search(names))
-        top = next((row[0].plain for row in self._rows if has_amounts(row)), "")
+        top = next((row[0].text for row in self._rows if has_amounts(row)), "")
         of_money = note.codes or (self._first and self._first.currency) or _MONEY.search(top)
         among_money = of_money and not self._heading.own
         excepted = _USUAL_EXCEPTIONS.sub("", note.exceptions)
@@ -162,15 +169,18 @@ class _Table:
         if first and not self._heading.own and _places(figure) > _places(first):
             return True
         column = [
-            one.amount for row in self._rows for one in row if one.amount and overlap(one.box, cell.box)
+            amount
+            for row in self._rows
+            for one in row
+            if are_aligned(one, cell) and (amount := amount_in(one))
         ]
         if self._heading.own or figure.currency or not column or column[0].currency:
             return False
-        top = self._grid.rows[max(0, self._heading.row - 2) : self._heading.row + 4]
-        percent = [one for row in top if len(row) > 1 for one in row[1:] if _PERCENT.search(one.plain)]
+        top = self._page.lines[max(0, self._heading.line - 2) : self._heading.line + 4]
+        percent = [one for row in top if len(row) > 1 for one in row[1:] if _PERCENT.search(one.text)]
         under = any(one.box[0] - 0.1 < cell.box[2] and cell.box[0] < one.box[2] + 0.1 for one in percent)
         return column[0].percent or (under and _whole_digits(figure) < 4 and not self._is_in_first_column())
 
     def _is_in_first_column(self) -> bool:
-        first = next(one for row in self._rows for one in row if one.amount)
-        return overlap(first.box, self._cell.box)
+        first = next(one for row in self._rows for one in row if amount_in(one))
+        return are_aligned(first, self._cell)

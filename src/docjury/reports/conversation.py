@@ -11,6 +11,7 @@ from docjury.reports.text import as_json
 from docjury.run_store.steps import Step
 from docjury.runtime.messages import numbered
 
+_CLOSING = ("label_judge", "second_look", "proofread", "cite")
 _SIDES = {
     **dict.fromkeys(("challenger", "antithesis"), "against"),
     **dict.fromkeys(("evaluator", "debate_judge", "judge", "check", "choose_path"), "judge"),
@@ -121,7 +122,9 @@ def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
             ),
         )
         yield "Next", said["last"]
-    elif node in ("choice", "proofread", "second_look"):
+    elif node == "label_judge":
+        yield from (("Chose", one["chosen"] or "none") for one in step.changed.get("chosen_labels", []))
+    elif node in ("choice", "proofread", "second_look", "text_only", "image_only", "second_reader"):
         yield "Options", "; ".join(value for value, _ in said["options"]) if node == "choice" else None
         yield "Copies", "; ".join(step.changed.get("transcripts", []))
         yield from (("Answer", reading["answer"]) for reading in step.changed.get("readings", []))
@@ -140,7 +143,7 @@ def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
 def _stage(step: Step, said: Mapping[str, Any]) -> str:
     if step.node in ("antithesis", "thesis", "debate_judge"):
         return f"Debate, turn {len(said['debate'])}" if said["debate"] else "Debate"
-    if said.get("stress") and step.node not in ("sanity_checker", "proofread", "cite"):
+    if said.get("stress") and step.node not in ("sanity_checker", *_CLOSING):
         return f"Stress test, turn {len(said['stress'])}"
     if "plan" in said:
         corrections = said["corrections"] - (step.node == "judge" and "corrections" in step.changed)

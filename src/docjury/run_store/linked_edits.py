@@ -6,7 +6,7 @@ from docjury.nodes.mact.judge import flagged, wrong_segment
 from docjury.nodes.mact.state import PathState
 from docjury.prompts import phrase
 from docjury.values.text import same
-from docjury.verify.answers.types import Reading
+from docjury.verify.questions.case import Answer
 
 State = dict[str, Any]
 Place = tuple[str | int, ...]
@@ -21,9 +21,9 @@ def _get(state: Any, place: Place) -> Any:
     return state
 
 
-def _by_hand(answer: str) -> Reading:
+def _by_hand(answer: str) -> Answer:
     """It has no token probabilities, so the model's sureness of another answer cannot pass to it."""
-    return Reading(by="edit", answer=answer, probability=None, weakest=None)
+    return Answer(by="edit", answer=answer, probability=None, weakest=None)
 
 
 def _copies_of_answers(state: State, fresh: int) -> list[list[Place]]:

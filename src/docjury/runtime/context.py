@@ -15,7 +15,7 @@ from docjury.runtime.workspace import Workspace
 from docjury.search.ranking import rank_pages
 from docjury.serving.prompt_size import is_large
 from docjury.serving.protocol import Message, Reply, Request
-from docjury.verify.answers.types import Given
+from docjury.verify.questions.case import Given
 
 _SHORTENINGS = (0.5, 0.25, 0.125)
 """The shares of a role's words that are kept, once the pages can be made no smaller."""

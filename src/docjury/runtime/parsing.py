@@ -15,7 +15,7 @@ from docjury.serving.protocol import Candidate, Token
 from docjury.values.calculator import Calculation
 from docjury.verify import reply_words as words
 from docjury.verify.abstention import abstains, opens_with_abstention
-from docjury.verify.answers.types import Given, Reading
+from docjury.verify.questions.case import Answer, Given, Source
 from docjury.verify.reply_words import any_of
 
 _STEP = re.compile(r"^\s*(?:[*#]*\s*step \d+\s*[.:)]\**|\**\d{1,2}[.)]\**(?=\s)|[-*•](?=\s))\s*", re.I)
@@ -27,6 +27,10 @@ _MARKER = re.compile(
     rf"|{_LINE_START}{_NAME}(?:】| [-–—=→] | (?=[-−]\S)| *$(?=\s+\S))"
     rf"|(?P<clause>{any_of(words.MARKER_CLAUSES)}[:：]?)",
     re.M,
+)
+_SOURCE = re.compile(
+    r"(?:^[^\w\n]{0,6}(?:\d\d?[.)] \W?)?|(?<=[.;] ))Source[*_ ]*:[*_ ]*([^|\n]{0,20})\|([^\n]*)\|([^|\n]*)$\n?",
+    re.I | re.M,
 )
 
 
@@ -41,14 +45,35 @@ class Reasoned:
     given: Given = "text"
     verbatim: str = ""
 
-    def reading(self, by: str) -> Reading:
-        return Reading(
+    def reading(self, by: str) -> Answer:
+        return Answer(
             by=by, answer=self.answer, probability=self.probability, weakest=self.weakest, given=self.given
         )
+
+    def sources(self) -> list[Source]:
+        return sources_in(self.verbatim)
 
     def calculations(self) -> list[Calculation]:
         """The arithmetic in the steps that the calculator confirms."""
         return confirmed_sums("\n".join([*self.steps, self.statement or self.answer]))
+
+
+def sources_in(text: str) -> list[Source]:
+    """The lines `Source: PAGE | LABEL | TEXT AS PRINTED`."""
+    found = (
+        (re.search(r"\d{1,7}", page), label, plain(printed)) for page, label, printed in _SOURCE.findall(text)
+    )
+    return [
+        Source(
+            page=int(page[0]) if page else None, label=label.strip(' *"`')[:300], printed=tidy(printed)[:2000]
+        )
+        for page, label, printed in found
+        if printed.strip()
+    ][:100]
+
+
+def without_sources(text: str) -> str:
+    return _SOURCE.sub("", text)
 
 
 def steps_in(text: str) -> list[str]:
@@ -82,6 +107,9 @@ def _statement(text: str, leads: bool = True) -> str:
 
 def split_answer(text: str) -> tuple[str, str]:
     """The reasoning and the statement of the answer, as plain text. A reply with no marker is all answer."""
+    sources, text = sources_in(text), without_sources(text)
+    if len(sources) == 1 and not text.strip():
+        return "", sources[0]["printed"]
     box, text = boxed(text), plain(text)
     markers = list(_MARKER.finditer(text))
     # "The answer is taken from the last row" gives way to any other marker.

@@ -1,14 +1,12 @@
 """The help that only a very small model needs. Nothing else reads the settings that turn it on.
 
-`limits.two_turns`, `closing_figure`, `mact.resume_at_slip` and `auto.trust_labels` are off, and `tiny` sets them.
+`limits.two_turns`, `closing_figure` and `mact.resume_at_slip` are off, and `tiny` sets them.
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from docjury.documents.types import PageText
 from docjury.prompts import Prompts
 from docjury.runtime.messages import assistant
 from docjury.runtime.parsing import Reasoned, plain_fractions, reasoned, split_answer
@@ -16,10 +14,6 @@ from docjury.serving.protocol import Candidate
 from docjury.settings.model import Settings
 from docjury.values.grammar import FIGURE_OR_FRACTION, MINUS, SIGN
 from docjury.values.written_sums import written_sums
-from docjury.verify.answers.lookup import missing_label
-
-_FIELD = re.compile(r"\b(field|label(l?ed)?|box|entry)\b", re.I)
-"""Without such a word, quotes may only describe what is wanted, as in `the 'title' of the plot`."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +50,6 @@ class SmallModelAids:
             item for item in written_sums(solution) if not item.right and self.settings.mact.resume_at_slip
         )
         return next((solution[: slip.start] + slip.corrected for slip in slips), None)
-
-    def field_is_absent(self, question: str, texts: Sequence[PageText]) -> bool:
-        """A small model never says that a field is missing, so the page's labels decide."""
-        return bool(
-            self.settings.auto.trust_labels and _FIELD.search(question) and missing_label(texts, question)
-        )
 
 
 def closing_figure(text: str, question: str) -> str | None:

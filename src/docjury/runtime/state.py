@@ -14,7 +14,7 @@ from docjury.documents.types import DocumentInfo, Evidence
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.settings.model import Settings
 from docjury.values.calculator import Calculation
-from docjury.verify.answers.types import Reading, Status
+from docjury.verify.questions.case import Answer, LabelChoice, Source, Status
 
 Update = dict[str, Any]
 
@@ -90,8 +90,11 @@ class Findings(TypedDict, total=False):
     answer: str | None
     doubt: str | None
     """Why a person should review the answer, whatever its support."""
-    readings: Annotated[list[Reading], operator.add]
+    readings: Annotated[list[Answer], operator.add]
     calculations: Annotated[list[Calculation], union]
+    sources: Annotated[list[Source], union]
+    """The places that readers cited."""
+    chosen_labels: Annotated[list[LabelChoice], union]
     transcripts: Annotated[list[str], union]
     """What a proofreader copied from enlargements of the cited places."""
     kinds: list[str]
@@ -119,6 +122,8 @@ class Work(Outcome, total=False):
     turns: list[Turn]
     allowance: Allowance
     halted: bool
+    objection: str | None
+    """What the page has against the best answer so far, for the next agent to avoid."""
     upheld: str | None
     """The answer that ORCA or MACT ended on, where `auto` called one."""
 
@@ -158,8 +163,11 @@ def blank_findings() -> Update:
         "halted": False,
         "kinds": [],
         "upheld": None,
+        "objection": None,
         "readings": overwrite([]),
         "calculations": overwrite([]),
+        "sources": overwrite([]),
+        "chosen_labels": overwrite([]),
         "transcripts": overwrite([]),
     }
 
@@ -182,6 +190,8 @@ def handover(state: Work, share: int = 1) -> Work:
     left = state["allowance"]["calls"] - int(state["usage"].get("calls", 0))
     known: Mapping[str, Any] = state
     keys = ("question", "source", "page_range", "run_settings", "shown", "squeeze", "elapsed")
-    of_a_long_one = {key: known[key] for key in ("beside", "searches", "learnt", "turns") if key in known}
+    if_any = {
+        key: known[key] for key in ("beside", "searches", "learnt", "turns", "objection") if key in known
+    }
     allowance = Allowance(calls=left // share, seconds=state["allowance"]["seconds"])
-    return cast(Work, {**{key: known[key] for key in keys}, **of_a_long_one, "allowance": allowance})
+    return cast(Work, {**{key: known[key] for key in keys}, **if_any, "allowance": allowance})

@@ -10,10 +10,10 @@ from docjury.prompts import phrase
 from docjury.runtime.messages import image_part, opening, section
 from docjury.runtime.state import Turn, Work
 from docjury.runtime.workspace import Workspace
+from docjury.search.entries import entries
 from docjury.search.excerpt import excerpt
 from docjury.serving.protocol import Message, Request
-from docjury.verify.answers.lookup import entries
-from docjury.verify.answers.types import Given
+from docjury.verify.questions.case import Case, Given
 
 Rows = Literal["best", "other", "key", "entries"]
 """Which text: as much as fits, the next best rows, only the very best, or the labelled values that suit."""
@@ -40,6 +40,7 @@ class View:
 
 PAGES = View()
 IMAGE_ALONE = View(text=False)
+TEXT_ALONE = View(images=False)
 BLIND = View(images=False, text=False)
 
 
@@ -61,12 +62,13 @@ SQUEEZES = (
 )
 
 
-def _part(text: PageText, question: str, room: int, rows: Rows) -> str:
+def _part(text: PageText, question: str, room: int, rows: Rows, gap: str) -> str:
     if rows == "entries":
-        return "\n".join(f"{entry.label}: {entry.value}" for entry in entries(text, question))[:room]
+        case = Case(question, [text])
+        return "\n".join(f"{one.label}: {one.value}" for one in entries(case.names, case.asked))[:room]
     if rows == "key":
         room = min(room, max(160, room // 8))
-    return excerpt(text, question, room, skip=int(rows == "other"))
+    return excerpt(text, question, room, skip=int(rows == "other"), gap=gap)
 
 
 def _excerpts(space: Workspace, state: Work, pages: Sequence[int], room: int, rows: Rows) -> dict[int, str]:
@@ -75,9 +77,10 @@ def _excerpts(space: Workspace, state: Work, pages: Sequence[int], room: int, ro
         (space.store.text(state["source"]["sha256"], page) for page in pages), key=lambda t: len(t.text)
     )
     chosen, wanted = {}, " ".join([state["question"], *state.get("searches", ())])
+    gap = space.prompts.render("lines_left_out")
     for done, text in enumerate(texts):
-        chosen[text.page] = _part(text, wanted, room // (len(texts) - done), rows)
-        room -= len(chosen[text.page])
+        chosen[text.page] = _part(text, wanted, room // (len(texts) - done), rows, gap)
+        room = max(0, room - len(chosen[text.page]))
     return {page: text for page, text in chosen.items() if text}
 
 
@@ -152,7 +155,8 @@ def compose(space: Workspace, state: Work, view: View, level: int, words: str) -
         for page in sorted(texts)
     )
     by_sight: Given = "zoom" if view.attachments and squeeze.text else "image"
-    given: Given | None = "text" if text else by_sight if images else None
+    with_text: Given = "text" if view.images else "text_only"
+    given: Given | None = with_text if text else by_sight if images else None
     if images and state["source"]["pages"] > 1 and not view.bare:
         listed = ", ".join(map(str, imaged))
         text = f"{space.prompts.render('page_numbers', pages=listed, count=state['source']['pages'])}\n{text}".strip()

@@ -1,7 +1,8 @@
 """The part of a page that a question is about: as text for a small prompt, or as a region to zoom into."""
 
 from docjury.documents.types import Box, PageText, clipped, union
-from docjury.layout.grid import Grid
+from docjury.layout.columns import has_amounts, headers, next_to
+from docjury.layout.page import Page
 from docjury.search.relevance import Question
 
 
@@ -12,33 +13,33 @@ def _own_scores(text: PageText, question: str) -> list[float]:
     return [score and score + 0.15 * asked.explains(row) for score, row in zip(scores, rows, strict=True)]
 
 
-def _companions(grid: Grid, row: int) -> list[int]:
+def _companions(page: Page, row: int) -> list[int]:
     """The rows without which this one may not be understood: its table's header, or its label's value."""
-    cells = grid.rows[row]
+    cells = page.lines[row]
     if not cells:
         return []
-    if any(cell.is_figure for cell in cells):
-        return sorted({header.row for cell in cells[1:] for header in grid.headers(cell)[:1]})[-2:]
-    return sorted({below.row for cell in cells if (below := grid.beside(cell, 1))})[:1]
+    if has_amounts(cells):
+        return sorted({header.line for cell in cells[1:] for header in headers(cell)[:1]})[-2:]
+    return sorted({below.line for cell in cells if (below := next_to(cell, 1))})[:1]
 
 
 def _ranked(text: PageText, question: str) -> list[int]:
-    own, grid = _own_scores(text, question), Grid(text)
+    own, page = _own_scores(text, question), Page(text)
     scores = list(own)
     for row in sorted(range(len(own)), key=lambda row: -own[row])[:20]:
         for near in range(max(0, row - 3), min(len(own), row + 6)):
             scores[near] = max(
                 scores[near], own[row] * (0.5 if near > row else 0.35) ** abs(near - row) ** 0.7
             )
-        for companion in _companions(grid, row):
+        for companion in _companions(page, row):
             scores[companion] = max(scores[companion], 0.85 * own[row])
     # What has no label is mostly at the top: the title, the sender, the date.
     top = 0.25 * max(own)
     return sorted(range(len(own)), key=lambda row: -scores[row] - top * 0.8**row)
 
 
-def excerpt(text: PageText, question: str, max_chars: int, *, skip: int = 0) -> str:
-    """The page's text if it fits, else its best rows in page order.
+def excerpt(text: PageText, question: str, max_chars: int, *, skip: int = 0, gap: str = "") -> str:
+    """The page's text if it fits, else its best rows in page order, with a line `gap` wherever some are left out.
 
     `skip=1` gives the best of the rows that `skip=0` left out, which is empty if it left out none.
     """
@@ -55,7 +56,10 @@ def excerpt(text: PageText, question: str, max_chars: int, *, skip: int = 0) -> 
                 chosen[row] = line
                 room -= len(line) + 1
         waiting = [row for row in waiting if row not in chosen]
-    return "\n".join(chosen[row] for row in sorted(chosen))
+    lines = (
+        chosen.get(row, gap) for row in range(len(text.rows)) if row in chosen or not row or row - 1 in chosen
+    )
+    return "\n".join(filter(None, lines)) if chosen else ""
 
 
 def _shortened(row: str, question: str, limit: int) -> str:
@@ -79,7 +83,7 @@ def focus(text: PageText, question: str) -> Box | None:
     best = scores.index(max(scores))
     box = text.rows[best].box
     near = [row.box for row in text.rows[max(0, best - 2) : best + 4]]
-    near += [text.rows[row].box for row in _companions(Grid(text), best)]
+    near += [text.rows[row].box for row in _companions(Page(text), best)]
     left, top, right, bottom = union(
         [box, *(b for b in near if box[1] - 0.3 < b[1] and b[3] < box[3] + 0.15)]
     )

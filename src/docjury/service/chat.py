@@ -9,7 +9,8 @@ from typing import Any
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError, ModelError
 from docjury.graphs import GRAPHS
-from docjury.languages.terms import quoted
+from docjury.languages import words as languages
+from docjury.languages.terms import fold, quoted
 from docjury.nodes.common.uploads import UNNAMED, decoded
 from docjury.prompts import phrase
 from docjury.records.record import Usage
@@ -27,7 +28,6 @@ from docjury.service.documents import add_pages, add_uploads
 from docjury.values.options import letter_for, options_in
 from docjury.values.text import spans
 from docjury.verify.abstention import NOT_FOUND, abstains
-from docjury.verify.answers.vocabulary import says
 
 __all__ = ["GRAPHS", "Conversation", "areply", "conversation_in", "record_lines", "with_its_doubt"]
 
@@ -106,6 +106,10 @@ async def _in_form(request: str, answer: str, result: Result, context: AgentCont
     return reply.text if result.status != "answered" or spans(answer, reply.text) else answer
 
 
+def _asks_for_a_form(request: str) -> bool:
+    return any(fold(phrase) in fold(request) for phrase in languages.entries("reply_forms", section="words"))
+
+
 async def _as_asked(chat: Conversation, result: Result) -> tuple[str, Result]:
     """The answer in the form that the chat asks for, and the result with what that has cost."""
     request = f"{chat.instructions}\n\n{chat.question}".strip()
@@ -113,7 +117,7 @@ async def _as_asked(chat: Conversation, result: Result) -> tuple[str, Result]:
     lettered = options_in(chat.question)
     if letter := letter_for(answer, lettered):
         return letter, result
-    if not (lettered or (answer in (result.answer, NOT_FOUND) and says("reply_form", request))):
+    if not (lettered or (answer in (result.answer, NOT_FOUND) and _asks_for_a_form(request))):
         return answer, result
     async with checkpoints() as saver:
         state: dict[str, Any] = (await read_run(saver, result.run_id)).steps[-1].state | {
@@ -129,7 +133,7 @@ async def _as_asked(chat: Conversation, result: Result) -> tuple[str, Result]:
         reason = (
             f"The answer found, {result.answer}, names no option. The model chose one, which is unchecked."
         )
-        result = result.model_copy(update={"status": "needs_review", "reason": reason})
+        result = result.model_copy(update={"status": "needs_review", "basis": None, "reason": reason})
     more = context.ledger_entry()["usage"]
     total = {key: used + more.get(key, 0) for key, used in result.usage.model_dump().items()}
     return answer, result.model_copy(update={"usage": Usage(**total)})
@@ -144,4 +148,6 @@ async def areply(chat: Conversation, graph: str, *, bare: bool = False, **option
     if result.answer is None and not bare:
         return with_its_doubt(result, None), result
     answer, result = await _as_asked(chat, result)
+    if bare and answer == result.answer:
+        return result.as_read or answer, result
     return answer if bare else with_its_doubt(result, answer), result

@@ -63,7 +63,7 @@ class Mact(Group):
     second_look: bool = True
     single_agent: bool = False
     judge_min_tokens: int = Field(512, ge=0)
-    judge_continuations: int = Field(4, ge=0, le=32)
+    judge_continuations: int = Field(1, ge=0, le=32)
     mistake_characters: int = Field(400, ge=1, le=2000)
     flag_probability: float = Field(0.0, ge=0, le=1)
     max_steps: int = Field(6, ge=1, le=20)
@@ -83,6 +83,8 @@ class Vote(Group):
 Way = Literal[
     "choice",
     "proofread",
+    "text_only",
+    "second_reader",
     "page_text",
     "mact",
     "lookup",
@@ -96,9 +98,11 @@ Way = Literal[
 
 class Auto(Group):
     sure: float = Field(0, ge=0, le=1)
-    ways: list[Way] = ["choice", "proofread", "page_text", "mact", "zoom", "lookup", "more_text", "orca"]
+    ways: list[Way] = [
+        *("choice", "proofread", "text_only", "second_reader"),
+        *("page_text", "mact", "orca", "zoom", "lookup", "more_text"),
+    ]
     hand_over_below: float = Field(1.0, ge=0, le=1)
-    trust_labels: bool = False
 
     _listed = field_validator("ways", mode="before")(_one_or_many)
 
@@ -146,11 +150,20 @@ class Settings(Group):
     vote: Vote = Vote()
     auto: Auto = Auto()
     extract: Extract = Extract()
-    trust_agreement: bool = True
+    label_judge: bool = True
     calibration: Calibration | None = None
     replies: Path | None = None
     private_servers: bool = False
     fingerprint: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored(cls, given: Any) -> Any:
+        """Runs and jobs of 0.2.0 hold two settings that are gone. Only stored settings have a fingerprint."""
+        if not (isinstance(given, dict) and given.get("fingerprint") and isinstance(given.get("auto"), dict)):
+            return given
+        auto = {key: value for key, value in given["auto"].items() if key != "trust_labels"}
+        return {key: value for key, value in given.items() if key != "trust_agreement"} | {"auto": auto}
 
     @field_validator("base_url", "second_base_url")
     @classmethod

@@ -77,19 +77,6 @@ class Date(NamedTuple):
     may_start_with_year: bool = False
     """It is three pairs of digits, such as `26/03/14`."""
 
-    def same(self, other: "Date", day_first: bool | None) -> bool:
-        """Whether `other`, from a page that puts the day first or not or does not show, is this date."""
-        short, long = sorted((self.year, other.year), key=len)
-        if long not in (short, f"19{short}", f"20{short}"):
-            return False
-        straight = (self.month, self.day) == (other.month, other.day)
-        swapped = (self.month, self.day) == (other.day, other.month)
-        if self.order == other.order:
-            return straight
-        if other.order and day_first is not None:
-            return straight if day_first else swapped
-        return straight or swapped
-
 
 def _runs_into_another(found: re.Match[str]) -> bool:
     """Whether two digits are another date's day and no year: `1 Jan - 31 Mar`, `Jan 02 Jan 03`."""
@@ -172,9 +159,3 @@ def whole(text: str) -> Date | None:
     """The date, if `text` is one and nothing else."""
     text = text.strip(" .,")
     return next((date for date in find(text) if date.end - date.start == len(text)), None)
-
-
-def day_first(text: str) -> bool | None:
-    """The order of day and month, where a date such as 25/03/2026 gives it away."""
-    orders = {date.day > 12 for date in find(text) if date.order and max(date.day, date.month) > 12}
-    return orders.pop() if len(orders) == 1 else None

@@ -31,6 +31,7 @@ def _bare(line: str) -> str:
         line = re.sub(rf"(?<= ){any_of(names)}(?= \(?{SIGN}?\d)", sign, line)
     if len({scale.casefold() for scale in _SCALE.findall(line)}) == 1:
         line = _SCALE.sub("", line)
+    line = re.sub(r"\bround\((.*), ?\d\)", r"(\1)", line)
     line = _RESULT_FIRST.sub(r"\2 = \1", line)
     return _WORDS_BEFORE.sub(r"\1", _WORDS_AFTER.sub("", _NOTE.sub("", line)))
 

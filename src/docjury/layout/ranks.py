@@ -1,0 +1,69 @@
+"""What sets a table's row apart besides its label: the row over it, and the columns in which it leads or trails."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from docjury.layout.page import Cell, Page, Span, Value, overlap
+from docjury.prompts import phrase
+
+_FULL_COLUMN = 0.8
+
+
+class _Row(NamedTuple):
+    label: Cell
+    figures: dict[Value, float]
+
+    def under(self, figure: Value) -> float | None:
+        return next((size for own, size in self.figures.items() if overlap(own.box, figure.box) > 0), None)
+
+
+def _row(line: Sequence[Cell]) -> _Row | None:
+    label = next((cell for cell in line if cell.has_words and not cell.is_prose), None)
+    figures = {
+        value: float(figure.number) * (-1 if figure.sign == "-" else 1)
+        for cell in (line[label.column + 1 :] if label else ())
+        for value in cell.values
+        if (figure := value.figure) and not figure.is_year and re.fullmatch(r"\d*\.?\d+", figure.number)
+    }
+    return _Row(label, figures) if label and figures else None
+
+
+def _is_a_total(row: _Row, above: Sequence[_Row]) -> bool:
+    sums = ((size, sum(one.under(value) or 0 for one in above)) for value, size in row.figures.items())
+    return len(above) > 1 and any(size and abs(size - total) < 0.011 for size, total in sums)
+
+
+def _blocks(page: Page) -> Iterator[tuple[str, list[_Row]]]:
+    """The runs of rows between titles and totals, each with its title. A label may wrap onto a line of its own."""
+    title, rows = "", list[_Row]()
+    for line in page.lines:
+        row = _row(line)
+        is_a_title = not row and any(
+            one.text.endswith(":") or one.text.isupper() or one.column for one in line
+        )
+        if is_a_title or (row and _is_a_total(row, rows)):
+            yield title, rows
+            title, rows = line[0].text.strip(" :") if is_a_title and len(line) == 1 else "", []
+        elif row:
+            rows.append(row)
+    yield title, rows
+
+
+def ranks(page: Page, heading_of: Callable[[Span], str]) -> Iterator[tuple[str, Cell]]:
+    """Each description with the label of the row that it is true of."""
+    for title, rows in _blocks(page):
+        for over, row in pairwise(rows):
+            yield phrase("row_below", label=re.sub(r"^\d+ ", "", over.label.text)), row.label
+        for value in max(rows, key=lambda row: len(row.figures)).figures if len(rows) > 1 else ():
+            sizes = {row.label: size for row in rows if (size := row.under(value)) is not None}
+            column = ", ".join(filter(None, [title, heading_of(value)])) or phrase("unnamed_column")
+            for kind, end in (
+                (("highest_row", max), ("lowest_row", min)) if len(sizes) >= _FULL_COLUMN * len(rows) else ()
+            ):
+                yield from (
+                    (phrase(kind, column=column), label)
+                    for label in sizes
+                    if sizes[label] == end(sizes.values())
+                )

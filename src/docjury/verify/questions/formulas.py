@@ -1,0 +1,115 @@
+"""A computed answer as one formula, in which every figure is an operand unless it plainly cannot be one."""
+
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from docjury.values.calculator import Calculation, calculate, rounds_to
+from docjury.values.grammar import OPERAND
+from docjury.values.text import normalise, tokens
+
+_FIGURE = re.compile(rf"(\d{{4}}-\d\d-\d\d|{OPERAND})")
+_PLACES = re.compile(r"round\((.*), ?\d\d?\)")
+_CONVERSIONS = {"4", "7", "12", "24", "52", "60", "100", "360", "365", "1000", "1000000", "1000000000"}
+
+
+def _figures(text: str) -> list[str]:
+    return [token.text for token in tokens(text) if token.is_number]
+
+
+def _gives(calculation: Calculation, figure: str) -> bool:
+    """Whether a figure is the calculation's result, rounded or as a percentage."""
+    if not re.fullmatch(r"-?\d{1,50}(\.\d{1,50})?", figure):
+        return False
+    whole, _, places = calculation["result"].partition(".")
+    percent = f"{whole}{places[:2]:0<2}.{places[2:] or 0}"
+    return rounds_to(calculation["result"], figure) or (bool(places) and rounds_to(percent, figure))
+
+
+def _expanded(figure: str, calculations: Sequence[Calculation]) -> str | None:
+    """The latest calculation that gives a figure, with the earlier ones in the place of their results."""
+    for at, calculation in reversed(list(enumerate(calculations))):
+        if _gives(calculation, figure):
+            pieces = _FIGURE.split(_PLACES.sub(r"(\1)", calculation["expression"]))
+            for place in range(1, len(pieces), 2):
+                if inner := _expanded(normalise(pieces[place]), calculations[:at]):
+                    pieces[place] = f"({inner})"
+            return "".join(pieces) if sum(map(len, pieces)) < 2000 else None
+    return None
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    operands: Mapping[str, str]
+    """The figures that the pages must print, by a letter for each."""
+    conversion: str | None
+    """A last factor such as 12 or 1,000, which turns the result into another unit unless the pages print it."""
+    rescalings: Collection[str]
+    """The factors such as 1,000, which may bring operands of different scales to one."""
+    _pieces: Sequence[str]
+    _letters: Mapping[int, str]
+
+    def written_with(self, values: Mapping[str, str]) -> str:
+        return "".join(values.get(self._letters.get(at, ""), piece) for at, piece in enumerate(self._pieces))
+
+    @property
+    def in_letters(self) -> str:
+        return self.written_with({letter: letter for letter in self.operands})
+
+    def value(self, values: Mapping[str, str]) -> float:
+        """With other figures for its operands. It is not a number where it cannot be worked out."""
+        with suppress(ValueError, OverflowError):
+            return float(calculate(self.written_with(values)))
+        return math.nan
+
+
+def _is_structure(at: int, pieces: Sequence[str]) -> bool:
+    """The 100 of a percentage, the 1 of `new / old - 1` or `1 + rate`, or the count in a mean."""
+    before, after, figure = "".join(pieces[:at]), "".join(pieces[at + 1 :]), normalise(pieces[at])
+    if figure == "100":
+        multiplies = re.search(r"[*×·x] ?$", before) or re.match(r"%? ?[*×·x]", after)
+        is_of_a_share = re.search(r"[*×·x]", before + after) and re.search(r"[/÷] ?$", before)
+        is_a_divisor = re.search(r"[-−–][^()]*\) ?[/÷] ?$", before)
+        return bool(re.search("[/÷]", before + after) and (multiplies or is_of_a_share) and not is_a_divisor)
+    if figure == "1":
+        return bool(
+            (re.search(r"[/÷%]", before + after) and re.search(r"[-−–+] ?$", before))
+            or re.match(r" ?[-−–+/÷]", after)
+        )
+    terms = re.search(r"\(([^()]*\+[^()]*)\) ?[/÷] ?$", before)
+    return bool(terms and figure == str(terms[1].count("+") + 1))
+
+
+def formula_for(answer: str, calculations: Sequence[Calculation], question: str) -> Formula | None:
+    """The arithmetic that gives an answer's one figure, if any does."""
+    if len(figures := _figures(answer)) != 1 or not (text := _expanded(figures[0], calculations)):
+        return None
+    pieces, stated = _FIGURE.split(text), _figures(question)
+    places = [
+        at
+        for at in range(1, len(pieces), 2)
+        if not _is_structure(at, pieces) and normalise(pieces[at]) not in stated
+    ]
+    distinct = list(dict.fromkeys(pieces[at] for at in places))
+    if not 0 < len(distinct) <= len(ascii_uppercase):
+        return None
+    letters = dict(zip(distinct, ascii_uppercase, strict=False))
+    factors = {
+        one
+        for one in distinct
+        if normalise(one) in _CONVERSIONS and len(distinct) > 1
+        if all(re.search(r"[*×·x/÷] ?$", pieces[at - 1]) for at in places if pieces[at] == one)
+    }
+    ends_on_one = pieces[-2] in factors and not pieces[-1].strip(" )") and "%" not in answer
+    return Formula(
+        text,
+        {letter: figure for figure, letter in letters.items()},
+        letters[pieces[-2]] if ends_on_one else None,
+        [letters[one] for one in factors if normalise(one).startswith("1000")],
+        pieces,
+        {at: letters[pieces[at]] for at in places},
+    )
