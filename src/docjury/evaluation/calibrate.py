@@ -19,7 +19,8 @@ Array = NDArray[np.float64]
 
 
 def _probability(features: Array, weights: Array) -> Array:
-    return 0.5 + np.tanh(features @ weights / 2) / 2
+    scores: Array = features @ weights
+    return 0.5 + np.tanh(scores / 2) / 2
 
 
 def _fit(features: Array, right: Array) -> Array:
