@@ -292,12 +292,12 @@ def test_a_figure_under_a_note_on_scale_must_be_scaled():
     assert judged(text, with_scale, {"revenue": 5070}).fields["revenue"].status == "answered"
 
 
-def test_an_ambiguous_date_is_held_until_a_locale_or_a_jury_settles_it():
+def test_an_ambiguous_date_is_held_until_a_locale_settles_it():
     text, schema, reading = "Date: 03/04/2026", schema_of(date="date"), {"date": "2026-04-03"}
     assert "more than one way" in judged(text, schema, reading).fields["date"].reason
     assert judged(text, schema, reading, locale="en_GB").status == "answered"
     assert judged(text, schema, reading, locale="en_US").status == "needs_review"
-    assert judged(text, schema, reading, reading).status == "answered"
+    assert judged(text, schema, reading, reading).status == "needs_review"
 
 
 def test_on_a_scan_a_sum_or_a_jury_outweighs_a_slip_of_ocrs_but_rounding_does_not():

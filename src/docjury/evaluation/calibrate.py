@@ -19,8 +19,8 @@ Array = NDArray[np.float64]
 
 
 def _probability(features: Array, weights: Array) -> Array:
-    scores: Array = features @ weights
-    return 0.5 + np.tanh(scores / 2) / 2
+    chances: Array = 0.5 + np.tanh(features @ weights / 2) / 2
+    return chances
 
 
 def _fit(features: Array, right: Array) -> Array:

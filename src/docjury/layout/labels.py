@@ -188,7 +188,8 @@ class Labels:
     """Just over it, or the heading of its column."""
     is_one_of_several: bool
     """Whether `own` governs other amounts too, as a row's label does in a table of years."""
-    _first_cell: Cell
+    first_cell: Cell
+    """Where its line of the block begins: at its label, or at itself."""
 
     @property
     def direct(self) -> list[str]:
@@ -196,7 +197,7 @@ class Labels:
 
     @cached_property
     def _head(self) -> tuple[str, bool]:
-        return _section(self._first_cell)
+        return _section(self.first_cell)
 
     @property
     def section(self) -> str:

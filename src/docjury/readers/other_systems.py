@@ -202,7 +202,9 @@ def _one_object(data: JsonValue, schema: Schema) -> dict[str, JsonValue]:
     return data
 
 
-def reading_of(given: Saved | Mapping[str, Any] | BaseModel, reader: str, schema: Schema) -> Reading:
+def reading_of(
+    given: Saved | Mapping[str, Any] | BaseModel | list[Any], reader: str, schema: Schema
+) -> Reading:
     """Raises `InputError`, which names the reading and the cause."""
     saved, plain = given if isinstance(given, Saved) else None, _Plain()
     try:

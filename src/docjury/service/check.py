@@ -30,7 +30,7 @@ from docjury.verify.stored import judge_for
 from docjury.verify.wording import record_of
 
 __all__ = ["Saved", "acheck", "check"]
-GivenReading = Mapping[str, Any] | BaseModel | str | PathLike[str] | Saved
+GivenReading = Mapping[str, Any] | list[Any] | BaseModel | str | PathLike[str] | Saved
 MOST_READINGS = 10
 
 
@@ -70,7 +70,7 @@ def judged(
     return record_of(judgement, Document(**source, pages_read=chosen), usage, more_checks=more_checks)
 
 
-def _path_or_object(given: object) -> Path | Saved | Mapping[str, Any] | BaseModel:
+def _path_or_object(given: object) -> Path | Saved | Mapping[str, Any] | BaseModel | list[Any]:
     if (
         isinstance(given, str)
         and given.lstrip().startswith(("{", "[", "```"))
@@ -79,7 +79,7 @@ def _path_or_object(given: object) -> Path | Saved | Mapping[str, Any] | BaseMod
         raise InputError("A reading that is text is a file's name. Give JSON as json.loads(text).")
     if isinstance(given, str | PathLike):
         return finding.named(given)[0]
-    if isinstance(given, Saved | Mapping | BaseModel):
+    if isinstance(given, Saved | Mapping | BaseModel | list):
         return given
     raise InputError(f"A reading is a dict, a Pydantic instance or a file, not {type(given).__name__}.")
 

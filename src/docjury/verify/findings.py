@@ -27,6 +27,8 @@ DoubtKind = Literal[
     "ambiguous",
     "other_sign",
     "other_scale",
+    "other_unit",
+    "page_differs",
     "other_label",
     "cited_label_missing",
     "reader_differs",

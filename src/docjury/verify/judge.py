@@ -11,6 +11,7 @@ from docjury.records.pointers import put, steps_of, value_at
 from docjury.records.reading import Reading
 from docjury.schemas.model import Key, Schema
 from docjury.values.check_digits import check_iban, check_tax_id
+from docjury.verify.case import Grounds
 from docjury.verify.findings import Finding, Judgement, Verdict
 from docjury.verify.jury import Witness
 from docjury.verify.label_witness import LabelChoices, LabelWitness, choice_name
@@ -21,7 +22,7 @@ from docjury.verify.missing_rows import missing_rows
 from docjury.verify.parts import with_sums_of_parts
 from docjury.verify.places import Finder, Place
 from docjury.verify.sums import Sums
-from docjury.verify.weighing import Evidence, weigh
+from docjury.verify.weighing import weigh
 
 Pixels = Callable[[Place], str | None]
 """What the page's pixels show at a place, where that is not what its text layer says."""
@@ -115,7 +116,7 @@ class Judge:
         witnesses = [Witness(first, self.locate(reading)) for reading in readings[1:]]
         sums, digits = Sums(first), list(_check_digits(first))
         labels = self._labels(first, choices or {})
-        evidence = Evidence(
+        grounds = Grounds(
             first,
             witnesses,
             sums,
@@ -124,7 +125,7 @@ class Judge:
             self._pixels,
             self._as_printed,
         )
-        verdicts = {claim.key: weigh(claim, evidence) for claim in first.claims if not claim.field.hidden}
+        verdicts = {claim.key: weigh(claim, grounds) for claim in first.claims if not claim.field.hidden}
         findings = [
             *sums.findings,
             *digits,

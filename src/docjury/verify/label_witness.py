@@ -15,7 +15,7 @@ from docjury.verify.locate import Located
 from docjury.verify.meanings import comparable, meanings_of, unsigned
 from docjury.verify.places import Place
 from docjury.verify.text_index import letters_of
-from docjury.verify.ticks import is_ticked_so
+from docjury.verify.ticks import shown_by_its_label
 from docjury.verify.vocabulary import Fit
 
 LabelChoices = Mapping[str, str | None]
@@ -64,11 +64,9 @@ class LabelWitness:
             printed = set(map(unsigned, meanings_of(span.text, field, self.labelled.pages.format)))
             claimed = set(map(unsigned, self.located.meanings[key]))
             return bool(printed) and not printed & claimed and not (place and place.text == span.text)
-        ours, theirs = (
-            letters_of(place.text if place else str(self.located.claims[key].given)),
-            letters_of(span.text),
-        )
-        return ours not in theirs and theirs not in ours
+        claim = self.located.claims[key]
+        ours, theirs = letters_of(place.text if place else str(claim.given)), letters_of(span.text)
+        return claim.is_empty or (ours not in theirs and theirs not in ours)
 
     def _is_anothers(self, key: Key, span: Span) -> bool:
         """Whether the reading gives a place to another field that its label names as well."""
@@ -79,14 +77,20 @@ class LabelWitness:
             for other in self.vocabulary.others(key)
         )
 
+    def _follows_a_colon(self, key: Key, span: Span) -> bool:
+        labels = self.labelled.labels(span)
+        has_a_colon = span.before.rstrip().endswith(":") or labels.first_cell.text.endswith(":")
+        return has_a_colon and not span.text.endswith(":") and self.vocabulary[key].is_own(labels.own)
+
     def rivals(self, key: Key, least: Fit) -> Iterator[Span]:
-        """Other values by the field's label. For names and other words it would be all that stands near one."""
-        if (
-            self.located.schema.field_of(key).type in ("text", "name")
+        """Other values by the field's label. Words count only after a colon, or it would be all that stands near."""
+        is_words = (
+            self.located.schema.field_of(key).type in ("text", "name", "yesno")
             and not self.vocabulary[key].is_a_number
-        ):
-            return
+        )
         for span in self.labelled.spans(key, least):
+            if is_words and not self._follows_a_colon(key, span):
+                continue
             is_free = not self.located.is_in_a_table(span) and not self._is_anothers(key, span)
             competitors = (
                 one for one in self.vocabulary.others(key) if self.labelled.is_in_context(one, key, span)
@@ -268,7 +272,7 @@ class LabelWitness:
         labels = self.labelled.labels(span)
         texts = [heading, *([labels.own] if span.before or name.is_a_list or not heading else [])]
         if name.is_a_list:
-            texts += [cell.text for cell in block_above(span.cell)]
+            texts += [span.before.partition(":")[0], *(cell.text for cell in block_above(span.cell))]
         label = max(texts, key=name.fit)
         fit, others = name.fit(label), self.vocabulary.others(key)
         better = [
@@ -296,7 +300,8 @@ class LabelWitness:
             rival = next(self.rivals(key, Fit.EXACT), None) if not key.table else None
             return Standing(rival=rival, rival_fits_better=rival is not None)
         if place.match == "source":
-            return Standing(place.text, is_witness=is_ticked_so(self.located, key))
+            shown = shown_by_its_label(self.located, key)
+            return Standing(place.text, is_witness=bool(shown and shown.is_the_claim))
         return self._of_a_cell(key, place) if key.table else self._of_a_field(key, place)
 
     def is_whole(self, key: Key) -> bool:

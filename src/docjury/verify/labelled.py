@@ -7,7 +7,10 @@ from functools import cached_property
 from docjury.layout.labels import Labels, block_above, labelled_spans, labels_of
 from docjury.layout.page import Pages, Span, Value
 from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema
-from docjury.verify.vocabulary import Fit, Vocabulary, terms_of
+from docjury.verify.vocabulary import Fit, Terms, Vocabulary, terms_of
+
+_HEAD_WORDS = 4
+_PARTIES = frozenset({"seller", "customer", "sender", "recipient"})
 
 
 def could_be(field: Field, span: Span) -> bool:
@@ -42,6 +45,10 @@ class Labelled:
 
     def fit(self, key: Key, span: Span) -> Fit:
         """How well the labels of a place name a field."""
+        fit = self._fit_of_its_labels(key, span)
+        return Fit.POSSIBLE if fit >= Fit.CLOSE and self.is_in_another_objects_block(key, span) else fit
+
+    def _fit_of_its_labels(self, key: Key, span: Span) -> Fit:
         name, labels = self.vocabulary[key], self.labels(span)
         if labels.is_one_of_several:
             both = name.fit(f"{labels.own} {labels.over}") if labels.over else Fit.NONE
@@ -58,11 +65,36 @@ class Labelled:
             fit = max(fit, head if labels.opens_its_section else Fit.POSSIBLE)
         return fit
 
-    def is_in_context(self, key: Key, other: Key, span: Span) -> bool:
-        """Whether a place's section tells one field from another of the same name, as a seller's from a buyer's."""
+    def _block_terms(self, span: Span) -> Terms:
+        """The terms of a place's own labels, and of the nearest head above it that names a party or an object."""
         labels = self.labels(span)
-        printed = terms_of(" ".join([labels.section, *labels.direct]))
+        cells = block_above(labels.first_cell)
+        heads = (
+            terms_of(cell.text)
+            for cell in cells
+            if len(cell.words) <= _HEAD_WORDS and not cell.text.partition(":")[2]
+        )
+        nearest = next((terms for terms in heads if terms & self._objects), frozenset())
+        return nearest | terms_of(" ".join(labels.direct))
+
+    @cached_property
+    def _objects(self) -> Terms:
+        return _PARTIES.union(*(self.vocabulary[Key(name)].context for name in self.schema.fields))
+
+    def is_in_its_block(self, key: Key, span: Span) -> bool:
+        context = self.vocabulary[key].context
+        return bool(context and context & self._block_terms(span))
+
+    def is_in_another_objects_block(self, key: Key, span: Span) -> bool:
+        """Such as a city under `Buyer` that is given as the seller's."""
+        context = self.vocabulary[key].context
+        printed = self._block_terms(span) & self._objects if context and not key.table else frozenset()
+        return bool(printed) and not printed & context
+
+    def is_in_context(self, key: Key, other: Key, span: Span) -> bool:
+        """Whether a place's block tells one field from another of the same name, as a seller's from a buyer's."""
         ours, theirs = self.vocabulary[key].context, self.vocabulary[other].context
+        printed = self._block_terms(span) if ours else frozenset()
         return bool(printed & (ours - theirs)) and not printed & (theirs - ours)
 
     def other_field(self, key: Key, span: Span) -> Key | None:

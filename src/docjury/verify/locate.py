@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
-from docjury.layout.labels import labels_of
+from docjury.layout.labels import heading_of, labels_of
 from docjury.layout.page import Span, Value
 from docjury.layout.scales import has_a_note, power_of
 from docjury.records.claims import Claim, Claims
@@ -61,6 +61,11 @@ class Located:
 
     def heading(self, key: Key) -> str:
         return self.tables[key.table].headings.get(key, "") if key.table else ""
+
+    def heading_over(self, key: Key, span: Span) -> str:
+        """What the headings of a cell's table say of any place on its page."""
+        line = self.tables[key.table].heading_lines.get(span.cell.page.number) if key.table else None
+        return heading_of(span, line) if line else ""
 
     @cached_property
     def _table_extents(self) -> list[tuple[int, int]]:
@@ -135,6 +140,7 @@ class Located:
             place.match == "exact",
             bool(claim.citation.label) and has_cited_label(claim, place),
             fit,
+            self.labelled.is_in_its_block(claim.key, span),
             claim.citation.page == place.cell.page.number,
             not place.has_other_sign,
             not is_in_a_row,

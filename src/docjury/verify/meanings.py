@@ -44,7 +44,7 @@ def _yes_or_no(text: str) -> Meanings:
     try:
         return (bool(typed.parse("yesno", text).value),)
     except Unparsed:
-        return (text.lower() == "true",) if text.lower() in ("true", "false") else ()
+        return (text.lower() in ("true", "1"),) if text.lower() in ("true", "false", "1", "0") else ()
 
 
 def meanings_of(given: JsonValue, field: Field, style: ValueFormat) -> Meanings:
@@ -87,6 +87,11 @@ def comparable(meaning: Meaning) -> object:
     return letters or text, tuple(telling_marks(text))
 
 
+def choice_of(field: Field, text: str) -> JsonValue:
+    """The schema's choice that a text spells, in any case. None if it spells none."""
+    return next((one for one in field.choices if comparable(text_of(one)) == comparable(text)), None)
+
+
 def unsigned(meaning: Meaning) -> Meaning:
     return abs(meaning) if isinstance(meaning, Decimal) else meaning
 
@@ -116,9 +121,14 @@ def as_data(claim: Claim, meaning: Meaning | None) -> JsonValue:
     if isinstance(meaning, datetime.date):
         return given if _ISO_DATE.fullmatch(str(given)) else meaning.isoformat()
     if kind == "string":
+        if (
+            isinstance(choice := choice_of(claim.field, text_of(given)), str)
+            and given not in claim.field.choices
+        ):
+            return choice
         is_code = claim.field.type == "currency" and claim.field.json_type is None
         return str(meaning) if is_code else given if isinstance(given, str) else text_of(given)
-    if not isinstance(given, str):
+    if not isinstance(given, str) and kind != "boolean":
         return given
     if isinstance(meaning, Decimal):
         return as_json_number(meaning)

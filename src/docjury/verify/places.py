@@ -81,6 +81,19 @@ def _with_its_marks(spans: Spans, text: str) -> Spans:
     return (Span(first.cell, start, first.end), *spans[1:-1], Span(last.cell, last.start, end))
 
 
+def _partings(text: str, gap: str) -> set[int]:
+    """After how many letters each such gap stands."""
+    return {len(letters_of(text[: found.start()])) for found in re.finditer(gap, text)}
+
+
+def _is_parted_otherwise(claimed: str, printed: str) -> bool:
+    """`123-45` is not `12-345`, and every stop of a mail address counts. Other punctuation may be left out."""
+    if "@" in claimed:
+        return _partings(claimed, r"[._@-]") != _partings(printed, r"[._@-]")
+    theirs = _partings(printed, r"(?<=\d)\W+(?=\d)")
+    return bool(theirs) and not _partings(claimed, r"(?<=\d)[-/.]+(?=\d)") <= theirs
+
+
 def _has_sign_of(value: Value, number: Decimal, meant: Sequence[Decimal]) -> bool:
     """A rate in brackets after words, as in `VAT (20%)`, is no loss."""
     is_a_remark = value.text.startswith("(") and value.text.endswith("%)") and value.cell.has_words
@@ -170,7 +183,8 @@ class Finder:
             if is_negative and len(scan(text)) == 1 == len(text.split())
             else place.text
         )
-        return place if telling_marks(printed) == telling_marks(text) else replace(place, match="near")
+        is_same = telling_marks(printed) == telling_marks(text) and not _is_parted_otherwise(text, printed)
+        return place if is_same else replace(place, match="near")
 
     def _marks(self, text: str) -> Iterator[Place]:
         """A value without letters or digits, such as `$` or a dash."""
@@ -186,7 +200,13 @@ class Finder:
             return [place for place in found if place.match == "exact"] or found
         if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
             return (place for day in self.pages.format.dates(text) for place in self._dates(day))
-        return self._figures(Decimal(text), money=False) if re.fullmatch(r"-?\d{1,40}(\.\d+)?", text) else ()
+        if not re.fullmatch(r"-?\d{1,40}(\.\d+)?", text):
+            return ()
+        # `482` may be the amount `$482.00`, but it is not the code `000482`.
+        figures = self._figures(Decimal(text), money=False)
+        return (
+            replace(one, match="near") if re.fullmatch(r"\d+(\.\d+)?", one.text) else one for one in figures
+        )
 
     def _of(self, meaning: Meaning, kind: str) -> Iterable[Place]:
         if isinstance(meaning, bool):

@@ -256,6 +256,16 @@ class _Placer:
             if (is_anothers or is_far) and not is_carried_down:
                 self.table.apart.add(key)
 
+    def mark_rows_under_another_parent(self, parents: Mapping[int, Place]) -> None:
+        starts = sorted((place.order, row) for row, place in parents.items())
+        for key, place in self.table.places.items():
+            own, above = (
+                parents.get(self.rows[key.row].parent or 0),
+                bisect_right(starts, place.order, key=lambda one: one[0]),
+            )
+            if own and (not above or starts[above - 1][0] != own.order):
+                self.table.apart.add(key)
+
 
 def _is_figure(place: Place) -> bool:
     return isinstance(span := place.spans[0], Value) and span.figure is not None
@@ -280,4 +290,5 @@ def place_rows(
     placer.settle_columns()
     placer.place_the_rest()
     placer.mark_cells()
+    placer.mark_rows_under_another_parent(parents)
     return placer.table

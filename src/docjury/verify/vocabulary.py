@@ -219,6 +219,10 @@ class Name:
         shares_a_word = (terms_of(label) & self.terms) - _KINDS.keys()
         return Fit.POSSIBLE if shares_a_word or _usual(like, self._is_column, False).hold(label) else Fit.NONE
 
+    def is_own(self, label: str) -> bool:
+        """Whether it is the name itself or one of the schema's labels, and no mere usual one."""
+        return self._own.hold(label)
+
     def fit(self, label: str) -> Fit:
         if label not in self._fits:
             self._fits[label] = max(map(self._fit, _forms(label)), default=Fit.NONE)

@@ -31,6 +31,8 @@ _REASONS: dict[DoubtKind, str] = {
     "ambiguous": "{quote} can be read in more than one way. Check the value, or give --locale.",
     "other_sign": "The page prints {quote}, with another sign. Check whether it is negative.",
     "other_scale": 'A note such as "in thousands" may hold for this figure. Check its scale.',
+    "other_unit": "The page prints {quote}, in another currency or unit.",
+    "page_differs": "The page says otherwise: {quote}.",
     "other_label": "It stands by the label {quote}, which means another field.",
     "cited_label_missing": "Its reader named the label {quote}, which does not stand by it.",
     "reader_differs": "Another reader, {reader}, gave {rival}.",
@@ -126,7 +128,7 @@ def checks_of(judgement: Judgement) -> Iterator[Check]:
 
 
 def _reason(doubt: Doubt, verdict: Verdict, schema: Schema) -> str:
-    field, rival = verdict.claim.field, verdict.rival
+    key, field, rival = verdict.claim.key, verdict.claim.field, verdict.rival
     script = unread_script(text_of(verdict.claim.given)) if doubt.kind == "not_printed" else None
     return _REASONS[doubt.kind].format(
         quote=_quoted(doubt.quote),
@@ -134,7 +136,7 @@ def _reason(doubt: Doubt, verdict: Verdict, schema: Schema) -> str:
         rival=_quoted(rival.answer) if rival and rival.answer is not None else "none",
         kind=_KINDS.get(field.type, "a single value"),
         choices=_listed(list(map(text_of, field.choices))),
-        name=spoken(verdict.claim.key.name),
+        name=spoken(key.table if key.table and field.path == () else key.name),
         script=f" (on a scan, OCR cannot read {script} script)" if script else "",
         detail=detail_of(doubt.finding, schema) if doubt.finding else "",
     )

@@ -1,0 +1,82 @@
+"""What the page says against a value holds, however many readers gave it."""
+
+import pytest
+
+from tests.verify.judged import judged, schema_of
+from tests.verify.test_judge import INVOICE, READ, held
+
+SERVICE = ({"enum": ["standard", "express", "express plus"]},)
+
+
+@pytest.mark.parametrize("fields", [("seller",), ("seller", "buyer")])
+def test_a_nested_field_cannot_take_the_value_from_another_partys_block(fields):
+    text, schema = (
+        "Seller\nCity: Leeds\nBuyer\nCity: Hamburg",
+        schema_of(**{name: {"city": "string"} for name in fields}),
+    )
+    right = {name: {"city": city} for name, city in zip(fields, ("Leeds", "Hamburg"), strict=False)}
+    assert judged(text, schema, right).status == "answered"
+    assert "seller.city" in held(judged(text, schema, right | {"seller": {"city": "Hamburg"}}))
+
+
+def test_a_row_under_the_wrong_parent_is_held_although_the_sum_closes():
+    text = "Bolts | 100.00\nVAT | 5.00\nWire | 200.00\nVAT | 10.00\nTotal | 315.00"
+    schema = schema_of(
+        total="number", items=[{"name": "string", "amount": "number", "taxes": [{"amount": "number"}]}]
+    )
+    schema["x-rules"] = ["sum(items.amount) + sum(items.taxes.amount) = total"]
+
+    def statuses(first, second):
+        items = [
+            {"name": "Bolts", "amount": 100, "taxes": [{"amount": first}]},
+            {"name": "Wire", "amount": 200, "taxes": [{"amount": second}]},
+        ]
+        return {
+            row["amount"].status
+            for row in judged(text, schema, {"total": 315, "items": items}).tables["items.taxes"]
+        }
+
+    assert (statuses(5, 10), statuses(10, 5)) == ({"answered"}, {"needs_review"})
+
+
+def test_a_jury_does_not_outweigh_a_printed_yes_or_choice():
+    text, schema = "Insured: Yes\nService: Express Plus", schema_of(insured="boolean", service=SERVICE)
+    wrong = {"insured": False, "service": "standard"}
+    assert held(judged(text, schema, wrong, wrong)) == set(wrong)
+    record = judged(text, schema, {"insured": 1, "service": "Express Plus"})
+    assert (record.status, record.data) == ("answered", {"insured": True, "service": "express plus"})
+
+
+@pytest.mark.parametrize(
+    ("printed", "given", "status"),
+    [
+        ("$1,245.50", "€1,245.50", "needs_review"),
+        ("$1,245.50", "1245.50 EUR", "needs_review"),
+        ("$1,245.50", "1245.50 USD", "answered"),
+        ("16.5 kg", "16.5 lb", "needs_review"),
+        ("16.5 kg", "16.5 kg", "answered"),
+        ("2", "2 dozen", "needs_review"),
+    ],
+)
+def test_a_figure_keeps_its_currency_and_its_unit(printed, given, status):
+    assert judged(f"Load: {printed}", schema_of(load="number"), *[{"load": given}] * 2).status == status
+
+
+def test_a_null_is_disputed_by_words_after_the_fields_own_label():
+    schema = schema_of(insured="boolean", carrier="string", remark="string")
+    record = judged(
+        "Insured: No\nCarrier: Swift Freight\nRemark:", schema, dict.fromkeys(schema["properties"])
+    )
+    assert held(record) == {"insured", "carrier"} and record.fields["carrier"].rival.answer == "Swift Freight"
+
+
+def test_a_null_cell_is_disputed_by_the_figure_under_its_heading():
+    record = judged(
+        INVOICE, "invoice", READ | {"line_items": [row | {"quantity": None} for row in READ["line_items"]]}
+    )
+    assert [row["quantity"].rival.value for row in record.tables["line_items"]] == ["2", "3", "5"]
+
+
+def test_every_item_of_a_list_in_one_line_has_the_lists_label():
+    reading = {"tags": ["urgent", "export", "pallet"]}
+    assert judged("Tags: urgent, export, pallet", schema_of(tags=["string"]), reading).status == "answered"
