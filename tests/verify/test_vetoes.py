@@ -80,3 +80,25 @@ def test_a_null_cell_is_disputed_by_the_figure_under_its_heading():
 def test_every_item_of_a_list_in_one_line_has_the_lists_label():
     reading = {"tags": ["urgent", "export", "pallet"]}
     assert judged("Tags: urgent, export, pallet", schema_of(tags=["string"]), reading).status == "answered"
+
+
+@pytest.mark.parametrize(
+    ("address", "status"),
+    [
+        ("12 Harbour Road\nFlat 4\nLeeds LS1 4AB", "answered"),
+        ("12 Harbour Road\nUnit 9\nYork YO1 7HH", "needs_review"),
+        ("12 Harbour Road\nLeeds LS1 4AB", "needs_review"),
+        ("12 Harbour Road", "needs_review"),
+        ("12 Harbour Road\nFlat 4\nLeeds LS1 4AB\nIBAN", "needs_review"),
+    ],
+)
+def test_an_address_is_all_the_lines_of_its_own_block(address, status):
+    text = "Billing address | Shipping address\n12 Harbour Road | 7 Mill Lane\nFlat 4 | Unit 9\n"
+    text += "Leeds LS1 4AB | York YO1 7HH\nIBAN: none"
+    assert judged(text, schema_of(billing_address="string"), {"billing_address": address}).status == status
+
+
+@pytest.mark.parametrize("line", ["Result | $ | (1,200 | )", "Result | -£ | 1,200.00"])
+def test_a_sign_in_a_cell_of_its_own_counts(line):
+    statuses = [judged(line, schema_of(result="number"), {"result": one}).status for one in (-1200, 1200)]
+    assert statuses == ["answered", "needs_review"]

@@ -1,5 +1,6 @@
 """A page as lines of cells, and a document as its pages."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,10 +11,12 @@ from docjury.documents.rows import is_right_to_left
 from docjury.documents.types import Box, PageText, Word, clipped, inside, union
 from docjury.values.figures import Figure
 from docjury.values.formats import ValueFormat
-from docjury.values.grammar import CURRENCY_SIGNS, PROSE_WORDS
+from docjury.values.grammar import CURRENCY_SIGNS, PROSE_WORDS, SIGN
 from docjury.values.printed import readable, scan
 
 _LINES_A_PAGE = 100_000
+_OPENING = re.compile(rf"[-−(] ?{SIGN}|{SIGN} ?\(|\(")
+_CLOSING = re.compile(r"\) ?%?|% ?\)")
 _NEIGHBOUR_LINES = 4
 """Other columns may put so many lines between a cell and the one under it."""
 
@@ -144,11 +147,27 @@ def _with_trailing_signs(cells: list[list[Word]]) -> list[list[Word]]:
     return cells
 
 
+def _with_stray_signs(cells: list[list[Word]]) -> list[list[Word]]:
+    """Accounts set a figure's closing bracket, or its minus and currency, so far off that it is a cell of its own."""
+    joined: list[list[Word]] = []
+    for cell in cells:
+        before = " ".join(word.text for word in joined[-1]) if joined else ""
+        closes = _CLOSING.fullmatch(" ".join(word.text for word in cell)) and "(" in before
+        if closes or (_OPENING.fullmatch(before) and cell[0].text[0].isdigit()):
+            joined[-1] = [*joined[-1], *cell]
+        else:
+            joined.append(cell)
+    return joined
+
+
 class Page:
     def __init__(self, text: PageText) -> None:
         self.number, self.source = text.page, text
         self.lines = [
-            [Cell(self, line, column, words) for column, words in enumerate(_with_trailing_signs(row.cells))]
+            [
+                Cell(self, line, column, words)
+                for column, words in enumerate(_with_stray_signs(_with_trailing_signs(row.cells)))
+            ]
             for line, row in enumerate(text.rows)
         ]
 

@@ -14,7 +14,7 @@ ALIAS = "x-docjury-alias"
 _SIGNS = ("properties", "items", "$ref", "allOf", "anyOf", "oneOf")
 _WRAPPERS = ("schema", "json_schema", "schema_definition", "response_format")
 _TOOL_WRAPPERS = ("function", "parameters", "input_schema")
-_OWN_KEYS = ("labels", "like", "place", "adds_up", "signed", "hidden")
+_OWN_KEYS = ("labels", "like", "place", "adds_up", "signed", "turned_if", "hidden")
 _FIGURE_FORMATS = {"decimal": "number", "money": "money"}
 _FORMATS = _FIGURE_FORMATS | {kind: kind for kind in ("date", "name", "code", "currency", "iban", "tax_id")}
 

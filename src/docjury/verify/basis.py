@@ -7,6 +7,7 @@ from docjury.records.record import Basis
 from docjury.schemas.model import FIGURES
 from docjury.verify.case import Case
 from docjury.verify.findings import Doubt
+from docjury.verify.fragments import is_pieced_together
 from docjury.verify.meanings import choice_of, text_of
 from docjury.verify.places import Place
 from docjury.verify.ticks import TICKED
@@ -106,6 +107,8 @@ def basis_of(case: Case) -> Basis | Doubt:
         return "jury"
     if is_apart:
         return Doubt("other_row")
+    if place and is_pieced_together(place):
+        return Doubt("pieced_together")
     if place and not place.cell.is_prose and not case.grounds.labels.is_whole(case.key):
         return Doubt("fragment", place.spans[-1].cell.text)
     if place and _rests_on_the_text(case, place):

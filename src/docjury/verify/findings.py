@@ -35,6 +35,7 @@ DoubtKind = Literal[
     "failed_check",
     "other_row",
     "fragment",
+    "pieced_together",
     "with_its_label",
     "two_places",
     "no_witness",

@@ -83,7 +83,12 @@ def _at_its_place(case: Case, place: Place) -> Iterator[Doubt]:
     if _holds_its_label(case):
         yield Doubt("with_its_label", case.text.split()[0])
     if case.standing.means_another_field and not case.is_certified:
-        yield Doubt("other_label", case.standing.label)
+        own = [case.first.heading(case.key), *case.first.labelled.labels(place.spans[0]).direct]
+        is_its_own = any(text and text in case.standing.label for text in own)
+        yield Doubt(
+            "other_label",
+            case.standing.label if is_its_own else next(filter(None, own[::-1]), case.standing.label),
+        )
     if _lacks_its_cited_label(case, place):
         yield Doubt("cited_label_missing", case.claim.citation.label or "")
 
