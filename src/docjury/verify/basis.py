@@ -107,10 +107,11 @@ def basis_of(case: Case) -> Basis | Doubt:
         return "jury"
     if is_apart:
         return Doubt("other_row")
-    if place and is_pieced_together(place):
-        return Doubt("pieced_together")
-    if place and not place.cell.is_prose and not case.grounds.labels.is_whole(case.key):
-        return Doubt("fragment", place.spans[-1].cell.text)
+    if place and not case.grounds.labels.is_whole(case.key):
+        if is_pieced_together(place):
+            return Doubt("pieced_together")
+        if not place.cell.is_prose:
+            return Doubt("fragment", place.spans[-1].cell.text)
     if place and _rests_on_the_text(case, place):
         return "text"
     return Doubt("two_places" if case.standing.rival else "no_witness", case.standing.label)
