@@ -7,6 +7,7 @@ from docjury.graphs.common import Builder, Graph
 from docjury.nodes.common.load import load_node, refuse
 from docjury.nodes.extract.confirming import label_judge, second_reading
 from docjury.nodes.extract.correction import correction
+from docjury.nodes.extract.einvoice import settings_for
 from docjury.nodes.extract.extractor import after_extractor, extractor
 from docjury.nodes.extract.file import after_load, after_split, collect, split, task_of
 from docjury.nodes.extract.judge import after_judge, judge
@@ -49,7 +50,7 @@ def build(
 ) -> Graph:
     guard_tracing()
     graph: Builder = StateGraph(ExtractState, input_schema=ExtractInput)
-    graph.add_node("load", load_node({}, settings or {}, confined, task_of))
+    graph.add_node("load", load_node({}, settings or {}, confined, task_of, settings_for))
     graph.add_node("refuse", refuse)
     graph.add_node("split", split)
     graph.add_node("read_document", document_graph())

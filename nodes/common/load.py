@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 
+from docjury.documents.mail import has_a_mails_name
 from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
@@ -32,6 +33,8 @@ from docjury.settings.sources import nest, resolve
 _MOST_TURNS = 10
 Task = Callable[[Any, str, bool], Update]
 """From a graph's input, the text of its chat and whether it is confined: its `question`, and any more state."""
+Narrowing = Callable[[Update, Settings], Settings]
+"""From the task with its `source`: the settings that this document needs."""
 
 
 def within_root(path: object) -> Path:
@@ -71,6 +74,7 @@ class _Loader:
     defaults: Overrides
     confined: bool
     task: Task
+    narrowed: Narrowing
 
     def _overrides(self, state: State) -> Overrides:
         given = state.get("settings") or {}
@@ -96,7 +100,8 @@ class _Loader:
     def _document(self, state: State, files: list[Upload], emit: Emit) -> DocumentInfo:
         store, document = page_store(), state.get("document")
         if files:
-            return self._several(files, emit) if files[1:] else store.add(files[0].data, name=files[0].name)
+            is_plural = files[1:] or (self.task is _question and has_a_mails_name(files[0].name))
+            return self._several(files, emit) if is_plural else store.add(files[0].data, name=files[0].name)
         if isinstance(document, list | tuple):
             return self._several(document, emit)
         if document is None or document == "":
@@ -128,6 +133,7 @@ class _Loader:
         if page_range and await asyncio.to_thread(lambda: page_store().collection(source["sha256"])):
             raise InputError("Pages can be named for one document only. Leave them out, or give one file.")
         pages = parse_pages(None if page_range == "" else page_range, source["pages"])
+        settings = await asyncio.to_thread(self.narrowed, task | {"source": source}, settings)
         if self.task is _question or settings.extract.model:
             settings = await fitted_to_server(settings)
         fits = pages if len(pages) <= settings.limits["pages_per_prompt"] else []
@@ -176,8 +182,14 @@ class _Loader:
         }
 
 
-def load_node(blank: Mapping[str, Any], defaults: Overrides, confined: bool, task: Task = _question) -> Node:
-    return Node("load", _Loader(blank, defaults, confined, task).load)
+def load_node(
+    blank: Mapping[str, Any],
+    defaults: Overrides,
+    confined: bool,
+    task: Task = _question,
+    narrowed: Narrowing = lambda task, settings: settings,
+) -> Node:
+    return Node("load", _Loader(blank, defaults, confined, task, narrowed).load)
 
 
 def by_length(state: State) -> Literal["short", "long"]:

@@ -13,6 +13,7 @@ from docjury.errors import InputError
 from docjury.nodes.common.cite import about_the_run, as_text
 from docjury.nodes.common.load import within_root
 from docjury.nodes.extract.crashes import split_around_crashes
+from docjury.nodes.extract.einvoice import is_an_einvoice
 from docjury.nodes.extract.state import ExtractState, schema_of, unread_document
 from docjury.readers import splitting
 from docjury.records.duplicates import Duplicates
@@ -46,6 +47,8 @@ def parts_of(
     space: Workspace, sha: str, schema: Schema, pages: Sequence[int], on_page: Callable[[int], None]
 ) -> list[splitting.Part]:
     """A file's documents, as a person has decided or else as its pages show. This may run OCR."""
+    if is_an_einvoice(sha):
+        return splitting.split_at(parse_pages(None, space.store.info(sha)["pages"]), ())
     starts = split_decided(sha, schema.name)
     if starts is not None or not space.settings.extract.split:
         return splitting.split_at(pages, starts or ())

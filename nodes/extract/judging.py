@@ -1,5 +1,6 @@
 """Putting all that has been read of a document before the judge."""
 
+from docjury.nodes.extract.einvoice import is_xml_alone
 from docjury.nodes.extract.joining import joined
 from docjury.nodes.extract.state import DocumentState, is_model_first, judge_of
 from docjury.records.reading import Reading
@@ -19,6 +20,8 @@ def _readings(state: DocumentState, judge: Judge) -> list[Reading]:
         Reading.model_validate(one) if one else None
         for one in (state.get("by_geometry"), state.get("by_attachment"))
     )
+    if attachment and is_xml_alone(state):
+        return [attachment]
     if is_model_first(state):
         first, witnesses = model, [geometry]
     else:

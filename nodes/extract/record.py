@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from docjury.nodes.common.cite import counted
+from docjury.nodes.extract.einvoice import is_xml_alone
 from docjury.nodes.extract.shares import names_of, pages_read
 from docjury.nodes.extract.state import DocumentState, is_model_first, region_of, schema_of
 from docjury.records.claims import Claims
@@ -33,7 +34,7 @@ def _not_read(state: DocumentState, read: Collection[int]) -> str:
 def _pages_read(state: DocumentState, name: str | None = None) -> list[int]:
     if is_model_first(state):
         return pages_read(state["shares"], name)
-    return state["part"]["pages"] if state.get("by_geometry") else []
+    return state["part"]["pages"] if state.get("by_geometry") or is_xml_alone(state) else []
 
 
 def _is_one_printed_table(judgement: Judgement, name: str) -> bool:

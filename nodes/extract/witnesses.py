@@ -2,11 +2,13 @@
 
 import asyncio
 import base64
+from functools import partial
 from typing import cast
 
 from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
 from docjury.nodes.extract.crashes import contained
+from docjury.nodes.extract.einvoice import is_xml_alone
 from docjury.nodes.extract.state import DocumentState, is_searched, judge_of, schema_of
 from docjury.readers.einvoice import read_einvoice
 from docjury.readers.geometry import read_geometry
@@ -52,9 +54,11 @@ def _attached(state: DocumentState) -> list[str]:
 )
 @contained
 async def attachment(state: DocumentState, context: AgentContext) -> Update:
+    is_alone = await asyncio.to_thread(is_xml_alone, state)
+    read = partial(read_einvoice, schema=schema_of(state), is_alone=is_alone)
     for xml in await asyncio.to_thread(_attached, state):
         try:
-            if reading := await asyncio.to_thread(read_einvoice, base64.b64decode(xml), schema_of(state)):
+            if reading := await asyncio.to_thread(read, base64.b64decode(xml)):
                 return {"by_attachment": reading.model_dump(mode="json")}
         except ValueError as error:
             context.notes.append(f"The attached XML was not used: {error}.")

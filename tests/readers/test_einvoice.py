@@ -94,7 +94,7 @@ def test_other_xml_is_no_reading():
     ("xml", "cause"),
     [
         (invoice()[:-9], "damaged"),
-        (b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "document type"),
+        (b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "declares entities"),
         (invoice(total="NaN"), "'NaN' for a number"),
     ],
     ids=["cut off", "entities", "no number"],

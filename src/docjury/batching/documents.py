@@ -1,14 +1,16 @@
-"""What a batch's files hold: each is one document, but a mail has one for every attachment."""
+"""What a batch's files hold: each is one document, but a mail has one for every attachment, or else its text."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
+from docjury.documents import einvoice
 from docjury.documents.finding import Found, digest
-from docjury.documents.limits import MAX_BYTES
+from docjury.documents.laid_out.unpacking import parsed
+from docjury.documents.limits import MAX_BYTES, MAX_UNPACKED
 from docjury.documents.mail import is_mail, read_mail
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError
@@ -38,7 +40,7 @@ class Contents:
 
 def contents_of(found: Found) -> Contents:
     """This reads every file."""
-    contents = Contents(skipped=dict.fromkeys(found.skipped, "It is not a PDF, an image or a mail."))
+    contents = Contents(skipped=dict(found.skipped))
     for file in found.documents:
         path = Path(file)
         if not is_mail(path):
@@ -54,6 +56,31 @@ def contents_of(found: Found) -> Contents:
         if note := mail.note():
             contents.skipped[file] = note
     return contents
+
+
+def _needs_no_reader(name: str, read: Callable[[], bytes]) -> bool:
+    """One that cannot be read fails by itself."""
+    try:
+        return name.lower().endswith(".xml") and einvoice.read(parsed(read())) is not None
+    except (OSError, ValueError):
+        return True
+
+
+def are_einvoices(found: Found) -> bool:
+    """Whether every document is an e-invoice as XML alone. This stops at the first that is not."""
+    for path in map(Path, found.documents):
+        with suppress(DocumentError, OSError):
+            if is_mail(path):
+                parts = read_mail(path).documents.items()
+                if not all(_needs_no_reader(name, partial(bytes, content)) for name, content in parts):
+                    return False
+            elif (
+                not path.is_file()
+                or path.stat().st_size > MAX_UNPACKED
+                or not _needs_no_reader(path.name, path.read_bytes)
+            ):
+                return False
+    return True
 
 
 def _content_hash(path: Path) -> str:

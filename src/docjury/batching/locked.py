@@ -26,7 +26,7 @@ def original(path: Path, sha: str) -> Path | bytes | None:
     """The file or the mail's attachment, if it is still the one that was read."""
     with suppress(DocumentError, OSError):
         if is_mail(path.parent):
-            content = read_mail(path.parent).documents.get(path.name, b"")
+            content = read_mail(path.parent).named(path.name) or b""
             return content if hashlib.sha256(content).hexdigest() == sha else None
         return path if path.is_file() and digest(path) == sha else None
     return None

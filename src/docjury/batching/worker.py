@@ -32,10 +32,12 @@ class Job:
     password: str | None = field(repr=False)
     schema: Schema | None = None
     """What to extract, where the graph is `extract`."""
+    is_all_xml: bool = False
+    """Whether each of its documents is an e-invoice that is its own reading."""
 
     @property
     def calls_a_model(self) -> bool:
-        return not self.schema or self.settings.extract.model
+        return not self.schema or (self.settings.extract.model and not self.is_all_xml)
 
 
 class RunTaken(Exception):

@@ -23,7 +23,7 @@ def ask(
         list[str],
         typer.Argument(
             metavar="PATH... QUESTION",
-            help="PDF, PNG, JPEG, TIFF, WebP, HEIC or .eml files, or folders of them, and then the question.",
+            help="PDFs, images, Word, Excel, text, HTML, XML or .eml files, or folders, and then the question.",
         ),
     ],
     after: Annotated[

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from docjury.documents import spelling
+from docjury.documents.laid_out import kinds
 from docjury.documents.original import Original
 from docjury.documents.shapes import PAGE_SIZE, Mark, Shapes, marks_on
 from docjury.documents.store import PageStore
@@ -26,6 +27,8 @@ class Confirmer:
 
     def conflicts(self, text: PageText, box: Sequence[float]) -> Iterator[Conflict]:
         """Where the PDF's text and its pixels differ in `box`. Words that OCR alone gave have no second witness."""
+        if self._store.kind(self._store.origin(self._sha, text.page)[0]) in kinds.KINDS:
+            return  # Its pixels are drawn from its text.
         cited = clipped(box)
         rows = (row for row in text.rows if row.box[1] <= cited[3] and cited[1] <= row.box[3])
         for cell in (cell for row in rows for cell in row.cells):

@@ -9,10 +9,12 @@ from PIL import Image, ImageSequence, TiffImagePlugin
 
 from docjury.documents import limits, pdf, raster
 from docjury.documents.file_ending import check_ending
+from docjury.documents.laid_out import kinds
 from docjury.errors import DocumentError
 from docjury.plumbing.disk import stream
 
-_ACCEPTED = "Give a PDF, PNG, JPEG, TIFF, WebP or HEIC file."
+ACCEPTED = "PDF, PNG, JPEG, TIFF, WebP, HEIC, .docx, .xlsx, .csv, .txt, .html, .xml or .eml"
+_ACCEPTED = f"Give a {ACCEPTED} file."
 _SIGNATURES = {
     b"\x89PNG": "PNG",
     b"\xff\xd8\xff": "JPEG",
@@ -22,10 +24,10 @@ _SIGNATURES = {
 }
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _LOOKALIKES = {
-    b"PK\x03\x04": "a ZIP archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"<!doctype html": "a web page",
-    b"<html": "a web page",
+    b"PK\x03\x04": "a ZIP archive or an Office document that is not .docx or .xlsx",
+    b"\xd0\xcf\x11\xe0": "an Office document that is locked or of an old format",
+    b"<!doctype html": "a web page under another type's name",
+    b"<html": "a web page under another type's name",
 }
 
 
@@ -33,6 +35,7 @@ _LOOKALIKES = {
 class Facts:
     kind: str
     pages: int
+    """Zero for a file that has yet to be laid out."""
     locked: bool
     frames: list[int]
 
@@ -58,18 +61,22 @@ def encoded(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def examine(source: Path | bytes, password: str | None) -> Facts:
+def examine(source: Path | bytes, password: str | None, name: str = "") -> Facts:
     try:
         size = _size(source)
         limits.check_bytes(size)
         with stream(source) as file:
-            kind = _kind(file.read(1024))
+            head = file.read(1024)
+            kind = _picture_kind(head) or kinds.kind_of(file, name) or _other_kind(head)
             file.seek(max(0, size - 2**20))
             tail = file.read()
     except (FileNotFoundError, NotADirectoryError):
         raise DocumentError("no such file. Check the path.") from None
     except OSError as error:
         raise DocumentError(f"{error.strerror}. Check the path and its permissions.") from None
+    if kind in kinds.KINDS:
+        limits.check_unpaged_bytes(size)
+        return Facts(kind, 0, False, [])
     if kind == "PDF":
         check_ending(tail)
         return Facts(kind, *pdf.examine(source, password), [])
@@ -89,17 +96,19 @@ def _size(source: Path | bytes) -> int:
     return status.st_size
 
 
-def _kind(head: bytes) -> str:
+def _picture_kind(head: bytes) -> str | None:
     for signature, kind in _SIGNATURES.items():
         if head.startswith(signature):
             return kind
     if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
         return "WEBP"
-    if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS:
-        return "HEIF"
+    return "HEIF" if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS else None
+
+
+def _other_kind(head: bytes) -> str:
     for signature, what in _LOOKALIKES.items():
         if head.lstrip().lower().startswith(signature.lower()):
-            raise DocumentError(f"it is {what}, which is not a supported type. {_ACCEPTED}")
+            raise DocumentError(f"it is {what}. {_ACCEPTED}")
     if b"%PDF-" in head:
         return "PDF"
     raise DocumentError(f"its content is not of a supported type. {_ACCEPTED}")

@@ -7,6 +7,12 @@ from docjury.errors import DocumentError
 MAX_BYTES = 2**30
 MAX_PAGES = 5_000
 MAX_PIXELS = 300_000_000
+MAX_UNPACKED = 200 * 2**20
+"""Of a Word document or a workbook. A quarter of it may be other than pictures, and an XML file may be as large."""
+MAX_TEXT_BYTES = 5 * 2**20
+MAX_TAGS = 2_000_000
+MAX_CELLS = 300_000
+MAX_LAID_OUT_PAGES = 1_000
 CONTRAST = 26
 """Of 255, in any one colour. Print that is a tenth away from its ground is just legible."""
 PDF_SECONDS = 120.0
@@ -25,6 +31,26 @@ def check_pages(count: int) -> None:
         raise DocumentError("it has no pages. Save or download it again.")
     if count > MAX_PAGES:
         raise DocumentError(f"it has more pages than the limit of {MAX_PAGES:,}. Split it.")
+
+
+def check_unpaged_bytes(size: int) -> None:
+    if size > MAX_UNPACKED:
+        raise DocumentError(f"it is over the limit of {MAX_UNPACKED // 2**20} MB for its type. Split it.")
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise DocumentError(f"it has more cells than the limit of {MAX_CELLS:,}. Split it.")
+
+
+def too_much_text() -> DocumentError:
+    return DocumentError(
+        f"it is over the limit of {MAX_TEXT_BYTES // 2**20} MB for a text or CSV file. Split it."
+    )
+
+
+def too_long_to_lay_out() -> DocumentError:
+    return DocumentError(f"it would fill more than the limit of {MAX_LAID_OUT_PAGES:,} pages. Split it.")
 
 
 def too_many_pixels() -> DocumentError:

@@ -1,4 +1,4 @@
-"""The PDFs and images attached to a saved e-mail, and to the mails that it forwards."""
+"""The documents attached to a saved e-mail and to the mails that it forwards, or else its own text."""
 
 import base64
 import email.policy
@@ -13,6 +13,8 @@ from pathlib import Path, PurePosixPath
 
 from PIL import Image
 
+from docjury.documents import mail_text
+from docjury.documents.laid_out import kinds
 from docjury.errors import DocumentError
 from docjury.plumbing.printing import plain
 
@@ -21,6 +23,11 @@ _IMAGES = ("PNG", "JPEG", "TIFF", "WEBP")
 _CLAIMED = ("pdf", "png", "jpg", "jpeg", "tif", "tiff", "webp", "heic", "heif")
 """Suffixes and media subtypes. A part that has one is a document even if it is damaged, and so fails openly."""
 _PLUMBING = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "applefile")
+_TEXT_IN_PIECES = re.compile(r"ATT\d+\.(txt|html?)|(signature|disclaimer)\.(txt|html?)", re.IGNORECASE)
+"""Mail programs attach the text that follows an attachment under such names, and lists their footers."""
+_LOGO = "a small picture, taken for a logo"
+TEXT = "message.html"
+"""The name of a mail's own text."""
 _ICON_SIDE = 200
 _LOGO_HEIGHT = 400
 """A picture in a mail's text that is lower than this is taken for a logo or a banner."""
@@ -32,26 +39,36 @@ class Mail:
     """By a name that no other has, and that can stand in a path."""
     left_out: list[str] = field(default_factory=list)
     """Each other attachment's name, with the reason."""
+    text: bytes | None = None
+    """Its own text under its sender, date and subject, as a web page."""
+
+    def named(self, name: str) -> bytes | None:
+        """Its text can be asked for by name, also where it is a cover note."""
+        return self.documents.get(name, self.text if name == TEXT else None)
 
     def note(self) -> str:
         """What a user should know of it. Empty if every attachment is read."""
-        parts = [] if self.documents else ["The mail has no PDF or image to read."]
+        parts = [] if self.documents else ["The mail has no document to read."]
         return " ".join(parts + [f"Left out: {', '.join(self.left_out)}."] * bool(self.left_out))
 
 
 def is_mail(path: Path) -> bool:
-    return path.suffix.lower() == ".eml" and os.path.isfile(path)  # noqa: PTH113 (Path's own can raise)
+    return has_a_mails_name(path.name) and os.path.isfile(path)  # noqa: PTH113 (Path's own can raise)
 
 
-def read_mail(path: Path) -> Mail:
-    """An attachment that is there twice, as in a forwarded thread, counts once."""
+def has_a_mails_name(name: str) -> bool:
+    return name.lower().endswith(".eml")
+
+
+def read_mail(path: Path, content: bytes | None = None) -> Mail:
+    """An attachment that is there twice, as in a forwarded thread, counts once. An upload brings its `content`."""
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if (path.stat().st_size if content is None else len(content)) > MAX_BYTES:
             raise DocumentError(f"Cannot read {path}: it is over the limit of 150 MB for a mail.")
-        message = _parsed(path.read_bytes())
+        message = _parsed(path.read_bytes() if content is None else content)
         if not message.keys():
             raise DocumentError(f"Cannot read {path}: it is not a mail. Save it again as .eml.")
-        return _sorted_out(list(_parts(message)))
+        return _with_its_text(_sorted_out(list(_parts(message))), message)
     except OSError as error:
         raise DocumentError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except DocumentError:
@@ -76,7 +93,7 @@ def _content(part: EmailMessage) -> bytes:
 def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
     """Every part with content. Some programs encode a forwarded mail, or attach it as any other file."""
     if not message.is_multipart():
-        if (message.get_filename() or "").lower().endswith(".eml"):
+        if has_a_mails_name(message.get_filename() or ""):
             yield from _parts(_parsed(_content(message)))
         else:
             yield message
@@ -88,7 +105,19 @@ def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def _is_text(part: EmailMessage) -> bool:
-    return part.get_content_maintype() in ("text", "multipart") and not part.get_filename()
+    name, is_data = part.get_filename(), part.get_content_subtype() in ("xml", "csv")
+    is_own = _TEXT_IN_PIECES.fullmatch(name) if name else not is_data
+    return part.get_content_maintype() in ("text", "multipart") and bool(is_own)
+
+
+def _with_its_text(mail: Mail, message: EmailMessage) -> Mail:
+    """Beside an attachment that is no logo, the text is a cover note. One that may be a receipt is named."""
+    mail.text = mail_text.as_web_page(message)
+    if mail.text and not mail.documents and all(one.endswith(f"({_LOGO})") for one in mail.left_out):
+        mail.documents[TEXT] = mail.text
+    elif mail.text and mail_text.has_amounts(mail.text):
+        mail.left_out.append(f"{TEXT} (the mail's own text, taken for a cover note though it has amounts)")
+    return mail
 
 
 def _sorted_out(parts: list[EmailMessage]) -> Mail:
@@ -120,7 +149,9 @@ def _name(part: EmailMessage) -> PurePosixPath:
     """The sender chose it, so any folders are dropped."""
     name = " ".join(plain(re.split(r"[/\\]", part.get_filename() or "")[-1]).split()).lstrip(". ")[-200:]
     subtype = part.get_content_subtype()
-    return PurePosixPath(name or (f"attachment.{subtype}" if subtype in _CLAIMED else "attachment"))
+    return PurePosixPath(
+        name or (f"attachment.{subtype}" if subtype in (*_CLAIMED, "xml", "csv") else "attachment")
+    )
 
 
 def _not_a_document(part: EmailMessage, name: PurePosixPath, content: bytes, in_text: bool) -> str | None:
@@ -130,8 +161,8 @@ def _not_a_document(part: EmailMessage, name: PurePosixPath, content: bytes, in_
         Image.open(io.BytesIO(content), formats=_IMAGES) as image,
     ):
         small = image.height < _LOGO_HEIGHT if in_text else max(image.size) <= _ICON_SIDE
-        return "a small picture, taken for a logo" if small else None
+        return _LOGO if small else None
     claimed = name.suffix[1:].lower() in _CLAIMED or part.get_content_subtype() in _CLAIMED
-    if claimed or content[:1024].lstrip().startswith(b"%PDF-"):
+    if claimed or name.suffix.lower() in kinds.SUFFIXES or content[:1024].lstrip().startswith(b"%PDF-"):
         return None
     return "not a supported type"

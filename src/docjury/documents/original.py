@@ -5,14 +5,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw
 
 from docjury.documents import orientation, pdf, raster, witnesses
+from docjury.documents.laid_out import kinds
 from docjury.documents.layer import Layer
 from docjury.documents.rows import Sheet, rows_of, turned_sheet
-from docjury.documents.types import Box, PageSize, PageText, Word, clipped
+from docjury.documents.types import WHOLE_PAGE, Box, PageSize, PageText, Word, clipped
 
+if TYPE_CHECKING:
+    from docjury.documents.laid_out.stored import StoredPage
+
+LAID_OUT = "pages.zip"
+"""Beside a file that has no pages of its own."""
 Scan = Callable[[Image.Image], Sheet]
 _FOR_OCR = PageSize(pixels=9_000_000, side=12_000)
 _FOR_A_WORD = PageSize(pixels=40_000, side=2400)
@@ -27,6 +34,8 @@ class Original:
     password: str | None = field(repr=False)
 
     def draw(self, page: int, size: PageSize, turn: int, box: Box, *, zoom: bool) -> Image.Image:
+        if self.kind in kinds.KINDS:
+            return self._laid_out(page).draw(size, turn, box, zoom=zoom)
         if self.kind != "PDF":
             return raster.render(
                 self.path, self.kind, self.frames[page - 1], size, turn, box, 4 if zoom else 1
@@ -35,18 +44,26 @@ class Original:
 
     def survey(self, pages: Sequence[int]) -> Iterable[str | None]:
         """Each page's plain text, unseen words included, or `None` where it takes OCR. It is only for ranking."""
+        if self.kind in kinds.KINDS:
+            sheets = (self._laid_out(page).sheet() for page in pages)
+            texts = ("\n".join(" ".join(w.text for w in line.words) for line in one.lines) for one in sheets)
+            return [text or None for text in texts]
         return pdf.survey(self.path, self.password, pages) if self.kind == "PDF" else [None] * len(pages)
 
     def bookmarks(self) -> list[tuple[str, int]]:
         return pdf.bookmarks(self.path, self.password) if self.kind == "PDF" else []
 
     def attached_xml(self) -> list[str]:
-        """In base64. An e-invoice carries its data so."""
+        """In base64. An e-invoice carries its data so, or is such a file itself."""
+        if self.kind == kinds.E_INVOICE:
+            return [base64.b64encode(self.path.read_bytes()).decode()]
         files = pdf.attached_xml(self.path, self.password) if self.kind == "PDF" else []
         return [base64.b64encode(file).decode() for file in files]
 
     def read(self, page: int, glance: Callable[[PageText], None] | None = None) -> PageText:
         """The rows that a person sees on the page. `glance` may get a scan's labels and values earlier."""
+        if self.kind in kinds.KINDS:
+            return self._read_laid_out(page)
 
         def early(sheet: Sheet) -> None:
             if glance:
@@ -77,6 +94,26 @@ class Original:
         with ocr.slot():
             sheet = ocr.read(self.draw(page, PageSize(pixels=250_000, side=2400), turn, box, zoom=True))
         return turned_sheet(sheet, -sheet.turn)
+
+    def _laid_out(self, page: int) -> "StoredPage":
+        from docjury.documents.laid_out.stored import StoredPage
+
+        return StoredPage(self.path.with_name(LAID_OUT), page)
+
+    def _read_laid_out(self, page: int) -> PageText:
+        """Only its pictures take OCR."""
+        stored = self._laid_out(page)
+        sheet, read = stored.sheet(), Sheet([], 1)
+        if pictured := stored.pictured():
+            from docjury.documents import ocr
+
+            with ocr.slot():
+                image = _only(self.draw(page, _FOR_OCR, 0, WHOLE_PAGE, zoom=False), pictured)
+                read = ocr.read(image, turn=0, sureness=_SURE_IN_A_PICTURE)
+        rows = tuple(rows_of(replace(sheet, lines=[*sheet.lines, *read.lines])))
+        return PageText(
+            page, "ocr" if read.lines else "text", rows, 0, stored.notes, [*read.unread, *read.unsure]
+        )
 
     def _read_image(self, page: int, scan: Scan) -> Sheet:
         from docjury.documents import ocr

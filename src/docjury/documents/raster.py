@@ -32,14 +32,14 @@ def rotate(image: Image.Image, turn: int) -> Image.Image:
 
 
 @contextmanager
-def _opened(source: Path | bytes, kind: str) -> Iterator[Image.Image]:
+def _opened(source: Path | bytes, kind: str, *others: str) -> Iterator[Image.Image]:
     if kind == "HEIF":
         import pi_heif
 
         pi_heif.register_heif_opener()
     with stream(source) as file:
         try:
-            with Image.open(file, formats=[kind]) as image:
+            with Image.open(file, formats=[kind, *others]) as image:
                 yield image
         except Image.DecompressionBombError:
             raise limits.too_many_pixels() from None
@@ -157,6 +157,13 @@ def _on_white(image: Image.Image) -> Image.Image:
         image = Image.new("RGB", image.size, "white")
         image.paste(layer, mask=layer)
     return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
+
+
+def embedded(content: bytes, size: PageSize) -> Image.Image:
+    """A picture from within another file."""
+    with _DECODERS, _opened(content, "PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP") as file:
+        picture = as_seen(file)
+        return picture.resize(size.fit(*picture.size, 1), Image.Resampling.LANCZOS)
 
 
 def render(

@@ -22,7 +22,8 @@ from PIL import Image
 
 from docjury.documents import file_checks, pdf
 from docjury.documents.collection import Collection
-from docjury.documents.original import Original
+from docjury.documents.laid_out import kinds
+from docjury.documents.original import LAID_OUT, Original
 from docjury.documents.passwords import Passwords
 from docjury.documents.ranges import check_page
 from docjury.documents.types import WHOLE_PAGE, Box, DocumentInfo, PageSize, PageText, clipped
@@ -36,6 +37,7 @@ READER = 3
 """Raise this when pages are read differently: what is derived is then made again, and old images stay."""
 _THINNEST = 8  # Models refuse or distort an image whose sides differ much more than this.
 _COLLECTION = "collection"
+_CHANGED = "it changed while it was being read. Try again once it is saved."
 _stores: dict[Path, "PageStore"] = {}
 
 
@@ -93,9 +95,10 @@ class PageStore:
             if isinstance(source, Image.Image):
                 source = file_checks.encoded(source)
             content = source if isinstance(source, Path) else bytes(source)
-            facts = file_checks.examine(content, password)
+            facts = file_checks.examine(content, password, name)
             with disk.stream(content) as file:
                 sha = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            facts = facts if facts.pages else self._laid_out(content, sha, facts)
             info = DocumentInfo(name=name, sha256=sha, pages=facts.pages)
             disk.make_folder(self._folder(sha))
             disk.once(self._folder(sha) / "info.json", lambda: self._keep(content, info, facts))
@@ -104,6 +107,19 @@ class PageStore:
         if facts.locked and password:
             self._passwords.remember(sha, password)
         return info
+
+    def _laid_out(self, content: Path | bytes, sha: str, facts: file_checks.Facts) -> file_checks.Facts:
+        """A file is laid out once, so that the boxes of stored evidence stay true."""
+        if stored := disk.read(self._folder(sha) / "info.json"):
+            record = json.loads(stored)
+            return replace(facts, kind=record["kind"], pages=record["pages"])
+        data = content if isinstance(content, bytes) else content.read_bytes()
+        if hashlib.sha256(data).hexdigest() != sha:
+            raise DocumentError(_CHANGED)
+        kind, archive, pages = kinds.lay_out(data, facts.kind)
+        disk.make_folder(self._folder(sha))
+        disk.write(self._folder(sha) / LAID_OUT, archive)
+        return replace(facts, kind=kind, pages=pages)
 
     def _keep(self, content: Path | bytes, info: DocumentInfo, facts: file_checks.Facts) -> bytes:
         digest = hashlib.sha256()
@@ -115,7 +131,7 @@ class PageStore:
                 digest.update(block)
                 copy.write(block)
             if digest.hexdigest() != info["sha256"]:
-                raise DocumentError("it changed while it was being read. Try again once it is saved.")
+                raise DocumentError(_CHANGED)
         return json.dumps({**info, **asdict(facts)}).encode()
 
     def add_collection(
@@ -144,6 +160,9 @@ class PageStore:
         check_page(page, self._record(sha)["pages"])
         member, own = collection.origin(page)
         return member["sha256"], own
+
+    def kind(self, sha: str) -> str:
+        return str(self._record(sha)["kind"])
 
     def is_locked(self, sha: str) -> bool:
         return bool(self._record(sha)["locked"])

@@ -1,145 +1,96 @@
-"""A Factur-X or ZUGFeRD attachment as one more reading. Both use UN/CEFACT's Cross Industry Invoice."""
+"""An e-invoice's XML as a reading: the record of a file that is XML alone, or a witness of the PDF that carries it."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import ElementTree
 from pydantic import JsonValue
 
+from docjury.documents import einvoice
+from docjury.documents.einvoice import NAMES, Stated
+from docjury.documents.laid_out.unpacking import parsed
 from docjury.records.pointers import pointer, put
 from docjury.records.reading import Reading
 from docjury.schemas.model import FIGURES, Field, Schema, path_of, visible
 
-Paths = Mapping[str, Sequence[str]]
-"""Where each known field stands, in version 2 and in version 1."""
-
-_CREDIT_NOTE = "381"
-_HEADS = ("ExchangedDocument", "HeaderExchangedDocument")
-_SETTLEMENTS = ("ApplicableHeaderTradeSettlement", "ApplicableSupplyChainTradeSettlement")
-_SUMS = ("SpecifiedTradeSettlementHeaderMonetarySummation", "SpecifiedTradeSettlementMonetarySummation")
-_TOTALS = {
-    "lines_total": "LineTotalAmount",
-    "discount": "AllowanceTotalAmount",
-    "charges": "ChargeTotalAmount",
-    "subtotal": "TaxBasisTotalAmount",
-    "tax": "TaxTotalAmount",
-    "total": "GrandTotalAmount",
-    "amount_due": "DuePayableAmount",
-}
-_FIELDS: Paths = {
-    "vendor": ["SellerTradeParty/Name"],
-    "customer": ["BuyerTradeParty/Name"],
-    "invoice_number": [f"{top}/ID" for top in _HEADS],
-    "date": [f"{top}/IssueDateTime/DateTimeString" for top in _HEADS],
-    "due_date": ["DueDateDateTime/DateTimeString"],
-    "currency": ["InvoiceCurrencyCode"],
-    "vendor_tax_id": ["SellerTradeParty/SpecifiedTaxRegistration/ID[@schemeID='VA']"],
-    "iban": ["PayeePartyCreditorFinancialAccount/IBANID"],
-} | {
-    name: [f"{top}/{sums}/{tag}" for top, sums in zip(_SETTLEMENTS, _SUMS, strict=True)]
-    for name, tag in _TOTALS.items()
-}
-_LINE: Paths = {
-    "description": ["SpecifiedTradeProduct/Name"],
-    "quantity": ["BilledQuantity"],
-    "unit_price": ["NetPriceProductTradePrice/ChargeAmount"],
-    "amount": ["LineTotalAmount"],
-}
-_TAX: Paths = {
-    "tax_rate": ["RateApplicablePercent", "ApplicablePercent"],
-    "tax_base": ["BasisAmount"],
-    "tax_amount": ["CalculatedAmount"],
-}
-_TABLES = {
-    "line_items": (["IncludedSupplyChainTradeLineItem"], _LINE),
-    "taxes": ([f"{top}/ApplicableTradeTax" for top in _SETTLEMENTS], _TAX),
-}
-_NUMBER = re.compile(r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})", re.ASCII)
+_UNSIGNED = ("quantity", "unit_price", "gross_price", "per", "tax_rate")
+_HALF_A_CENT = Decimal("0.00501")
 
 
-def _typed(text: str, field: Field) -> JsonValue:
-    if field.type in FIGURES:
-        if not _NUMBER.fullmatch(text):
-            raise ValueError(f"it has {text[:40]!r} for a number")
-        return int(number) if (number := Decimal(text)) == int(number) else float(number)
-    return f"{text[:4]}-{text[4:6]}-{text[6:]}" if field.type == "date" and len(text) == 8 else text
+def covers(schema: Schema) -> bool:
+    """Whether an e-invoice has a place for all that the schema asks. Only then does its silence mean none."""
+    parts = {"": schema.fields, **{name: table.columns for name, table in schema.tables.items()}}
+    return not any(table.parent or not table.columns for table in schema.tables.values()) and all(
+        (field.like or name) in NAMES.get(part, ()) and path_of(name, field)
+        for part, fields in parts.items()
+        for name, field in visible(fields).items()
+    )
 
 
-def _values(element: Element, paths: Paths, fields: dict[str, Field]) -> dict[str, JsonValue]:
-    """A value that is stated in several ways, as with two bank accounts, is left out."""
+def _typed(value: Decimal | str, field: Field) -> JsonValue:
+    if isinstance(value, str):
+        return value
+    if field.type not in FIGURES or Decimal(repr(float(value))) != value:
+        return f"{value:f}"
+    return int(value) if value == int(value) else float(value)
+
+
+def _values(stated: Stated, fields: Mapping[str, Field], is_credit: bool) -> dict[str, JsonValue]:
+    """A credit note's XML has positive amounts and a code that says what they are. In a record they are negative."""
     data: dict[str, JsonValue] = {}
-    for name, field in visible(fields).items():
-        found = (one for path in paths.get(field.like or name, ()) for one in element.iterfind(f".//{path}"))
-        texts = {" ".join((one.text or "").split()) for one in found} - {""}
-        if len(texts) == 1 and path_of(name, field):
-            put(data, pointer(path_of(name, field)), _typed(texts.pop(), field))
+    for name, field in fields.items():
+        known = field.like or name
+        if (values := stated.get(known)) and path_of(name, field):
+            is_turned = is_credit and known not in _UNSIGNED
+            value = -values[0] if is_turned and isinstance(values[0], Decimal) else values[0]
+            put(data, pointer(path_of(name, field)), _typed(value, field))
     return data
 
 
-def _drop_other_currencies(root: Element) -> None:
-    """The tax may be repeated in the currency of the seller's accounts."""
-    own = root.findtext(".//InvoiceCurrencyCode", "").strip()
-    for element in root.iter("TaxTotalAmount"):
-        if own and element.get("currencyID", own) != own:
-            element.text = None
-
-
-def _drop_unclear_prices(root: Element) -> None:
+def _has_an_unclear_price(line: Stated) -> bool:
     """A page may print the price before a discount or after it, and for one unit or for several."""
-    for line in root.iter("IncludedSupplyChainTradeLineItem"):
-        prices = line.findall(".//NetPriceProductTradePrice/ChargeAmount")
-        stated = [*prices, *line.iterfind(".//GrossPriceProductTradePrice/ChargeAmount")]
-        is_for_one = all(_digits(one) == "1" for one in line.iter("BasisQuantity"))
-        if len(set(map(_digits, stated))) > 1 or not is_for_one:
-            for price in prices:
-                price.text = None
+    return len({*line.get("unit_price", ()), *line.get("gross_price", ())}) > 1 or line.get("per", [1]) != [1]
 
 
-def _turn_a_credit_note(root: Element) -> None:
-    """Its XML has positive amounts and a code that says what they are. In a record they are negative."""
-    if any(root.findtext(f"{top}/TypeCode", "").strip() == _CREDIT_NOTE for top in _HEADS):
-        tags = {*_TOTALS.values(), "BasisAmount", "CalculatedAmount"}
-        for element in (one for one in root.iter() if one.tag in tags):
-            if text := (element.text or "").strip():
-                element.text = text[1:] if text.startswith("-") else f"-{text.lstrip('+')}"
+def _needs_its_adjustments(line: Stated) -> bool:
+    """Whether its sum is right by the standard, in a way that quantity, price and a discount do not show."""
+    figures = {name: values[0] for name, values in line.items() if isinstance(values[0], Decimal)}
+    if not {"quantity", "unit_price", "amount"} <= set(figures):
+        return False
+    per, taken_off = figures.get("per") or Decimal(1), figures.get("discount", Decimal())
+    gap = figures["quantity"] * figures["unit_price"] / per - taken_off - figures["amount"]
+    return abs(gap) < _HALF_A_CENT and (taken_off < 0 or (per != 1 and bool(taken_off or per % 10)))
 
 
-def _digits(element: Element) -> str:
-    text = (element.text or "").strip()
-    return text.rstrip("0").rstrip(".") if "." in text else text
+def read_einvoice(xml: bytes, schema: Schema, *, is_alone: bool = False) -> Reading | None:
+    """None for XML that is something else. Raises `ValueError` for XML that cannot be read.
 
-
-def _parsed(xml: bytes) -> Element:
-    try:
-        root: Element = ElementTree.fromstring(xml, forbid_dtd=True)
-    except (ParseError, LookupError) as error:
-        raise ValueError(f"it is damaged ({error})") from None
-    except ValueError:
-        raise ValueError("it declares a document type or an encoding that is not read") from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    return root
-
-
-def read_einvoice(xml: bytes, schema: Schema) -> Reading | None:
-    """None for XML that is something else. Raises `ValueError` for XML that cannot be read."""
-    root = _parsed(xml)
-    if root.tag not in ("CrossIndustryInvoice", "CrossIndustryDocument"):
+    Beside a page of the issuer's own, it gives only what that page can print in one way. Alone it gives the
+    terms of the rules too, and the first of several bank accounts.
+    """
+    if not (invoice := einvoice.read(parsed(xml))):
         return None
-    _drop_other_currencies(root)
-    _drop_unclear_prices(root)
-    _turn_a_credit_note(root)
-    data = _values(root, _FIELDS, schema.fields)
-    for name, (row_paths, paths) in _TABLES.items():
+    credit_terms = [
+        path_of(name, one) for name, one in schema.fields.items() if (one.like or name) == "is_credit"
+    ]
+    # A credit note with a negative total is a charge by the standard, and more often a slip. A rule can hold it.
+    is_negative = any(isinstance(one, Decimal) and one < 0 for one in invoice.fields.get("total", ()))
+    is_turned = invoice.is_credit and (bool(credit_terms) or not is_negative)
+
+    def values(stated: Stated, fields: dict[str, Field]) -> dict[str, JsonValue]:
+        if (_needs_its_adjustments if is_alone else _has_an_unclear_price)(stated):
+            stated = stated | {"unit_price": []}
+        if is_alone:
+            return _values(stated, fields, is_turned)
+        plain = {name: one for name, one in stated.items() if len(one) == 1 and name != "order_number"}
+        return _values(plain, visible(fields), is_turned)
+
+    data = values(invoice.fields, schema.fields)
+    for path in credit_terms if is_alone else ():
+        put(data, pointer(path), invoice.is_credit)
+    for name, stated in invoice.tables.items():
         if (table := schema.tables.get(name)) and table.columns and not table.parent:
-            elements = (one for path in row_paths for one in root.iterfind(f".//{path}"))
-            key = {table.key: table.columns[table.key]}
+            key = table.columns[table.key].like or table.key
             # The smallest profiles have no rows, and a row without an amount is a remark.
-            rows: list[JsonValue] = [
-                _values(one, paths, table.columns) for one in elements if _values(one, paths, key)
-            ]
-            if rows:
+            if rows := list[JsonValue](values(row, table.columns) for row in stated if key in row):
                 put(data, pointer(path_of(name, table)), rows)
     return Reading(reader="e-invoice", source="xml", data=data)

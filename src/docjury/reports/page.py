@@ -6,11 +6,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from docjury.documents.finding import REPORT_SIGNATURE
 from docjury.errors import InputError
 from docjury.plumbing import disk
 from docjury.plumbing.printing import plain
-
-_SIGNATURE = b'<meta name="generator" content="docjury">'
 
 
 def _printable(value: Any) -> Any:
@@ -35,7 +34,7 @@ def check_target(path: Path) -> None:
     if path.is_file():
         with path.open("rb") as file:
             head = file.read(512)
-        if not head or _SIGNATURE in head:
+        if not head or REPORT_SIGNATURE in head:
             return
     if path.exists():
         raise InputError(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from docjury.documents.finding import find
-from docjury.documents.mail import is_mail, read_mail
+from docjury.documents.mail import has_a_mails_name, is_mail, read_mail
 from docjury.documents.store import READER, PageStore
 from docjury.documents.types import DocumentInfo, Progress
 from docjury.errors import DocumentError, PasswordNeeded
@@ -63,16 +63,17 @@ class _Gathered:
         self.take(document)
         return document
 
-    def _parts(self, file: str) -> Iterator[DocumentInfo | None]:
-        if not is_mail(Path(file)):
-            yield self.read(Path(file), file)
+    def parts(self, file: str, content: bytes | None = None) -> Iterator[DocumentInfo | None]:
+        """An upload brings its `content`."""
+        if not (is_mail(Path(file)) if content is None else has_a_mails_name(file)):
+            yield self.read(Path(file) if content is None else content, file)
             return
         try:
-            mail = read_mail(Path(file))
+            mail = read_mail(Path(file), content)
         except DocumentError as error:
             self.unreadable.append(str(error))
             return
-        yield from (self.read(content, f"{file}/{name}") for name, content in mail.documents.items())
+        yield from (self.read(part, f"{file}/{name}") for name, part in mail.documents.items())
 
     def file(self, file: str) -> None:
         path, stamp = os.fsencode(os.path.abspath(file)), ""  # noqa: PTH100 (Path's own follows links)
@@ -82,7 +83,7 @@ class _Gathered:
         known = self.index.known(path, stamp)
         for part in known:
             self.take(part | {"name": file + part["name"]})
-        if not known and (parts := list(self._parts(file))) and all(parts):
+        if not known and (parts := list(self.parts(file))) and all(parts):
             shown = file.encode(errors="replace").decode()
             self.index.remember(
                 path, stamp, [p | {"name": p["name"].removeprefix(shown)} for p in parts if p]
@@ -104,8 +105,10 @@ def gather(
     with folder_index(store) as index:
         gathered = _Gathered(store, index)
         for done, one in enumerate([*files, *others], 1):
-            if not isinstance(one, str):
-                gathered.read(*((one.data, one.name) if isinstance(one, Upload) else (one,)))
+            if isinstance(one, Upload):
+                list(gathered.parts(*one))
+            elif not isinstance(one, str):
+                gathered.read(one)
             elif may_read(one):
                 gathered.file(one)
             else:

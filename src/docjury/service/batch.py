@@ -11,7 +11,7 @@ from typing import Any
 
 from docjury import graphs
 from docjury.batching.asking import Asking
-from docjury.batching.documents import contents_of
+from docjury.batching.documents import are_einvoices, contents_of
 from docjury.batching.engine import Batch, engine_for
 from docjury.batching.output import check_out, own_files
 from docjury.batching.plan import Command, digest_of
@@ -29,6 +29,7 @@ from docjury.plumbing import bridge
 from docjury.plumbing.bridge import in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
+from docjury.readers.einvoice import covers
 from docjury.run_store.drive import Listener
 from docjury.runtime.workspace import Workspace, workspace
 from docjury.schemas.loading import Given, load_schema
@@ -67,11 +68,13 @@ def _command(
 
 
 async def _served_models(job: Job, space: Workspace, progress: Progress) -> dict[str, str]:
-    """Code alone asks no server. Rows of 0.2.0 have its models in their keys all the same, so those are kept."""
+    """Code alone asks no server. The models that earlier rows have in their keys are kept."""
     if job.calls_a_model:
         return await space.client.models()
     commands = (one for one in reversed(progress.about("commands") or []) if one["graph"] == job.graph)
-    by_code = (one["models"] for one in commands if not one["settings"]["extract"]["model"])
+    by_code = (
+        one["models"] for one in commands if one["settings"]["extract"]["model"] == job.settings.extract.model
+    )
     return dict(next(by_code, dict.fromkeys(ROLES, "none")))
 
 
@@ -124,7 +127,8 @@ async def _run_batch(
     choose = partial(choose_settings, profile, base_url, model)
     settings = nest(settings or {}, {"locale": locale} if locale else {})
     space, in_flight = await asyncio.to_thread(_with_room, concurrency, choose, settings)
-    job = Job(graph, space.settings, pages, password, schema)
+    is_all_xml = bool(schema and covers(schema) and await asyncio.to_thread(are_einvoices, found))
+    job = Job(graph, space.settings, pages, password, schema, is_all_xml)
     if ray:
         from docjury.batching.cluster import ray_workers
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from docjury.documents.limits import MAX_BYTES
-from docjury.documents.mail import is_mail, read_mail
+from docjury.documents.mail import has_a_mails_name, is_mail, read_mail
 from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo, Progress
@@ -37,7 +37,7 @@ def add_document(document: Source, *, password: str | None = None) -> DocumentIn
     """Store a document, and return a reference that `ask` and plain graphs take in its place.
 
     A reference keeps bytes, images and passwords out of a graph's checkpoints. `mail.eml` stands for the
-    mail's one attached document, and `mail.eml/invoice.pdf` for one of several.
+    mail's one document, `mail.eml/invoice.pdf` for one of several, and `mail.eml/message.html` for its text.
     """
     if isinstance(document, str | os.PathLike):
         path = Path(os.path.expanduser(document))  # noqa: PTH111 (Path's own raises on "~$lock.pdf")
@@ -50,6 +50,8 @@ def add_document(document: Source, *, password: str | None = None) -> DocumentIn
 
 def add_upload(name: str, content: bytes, password: str | None = None) -> DocumentInfo:
     """Store a file that came with a request. Its name is only shown."""
+    if has_a_mails_name(name):
+        return _add_attached(Path(_shown(name)), None, password, content)
     return add_attachment(_shown(name), content, password)
 
 
@@ -57,12 +59,20 @@ def _shown(name: str) -> str:
     return plain(name.replace("\\", "/").rpartition("/")[2])[:200] or "upload"
 
 
-def _add_attached(path: Path, name: str | None, password: str | None) -> DocumentInfo:
-    mail = read_mail(path)
+def _add_attached(
+    path: Path, name: str | None, password: str | None, content: bytes | None = None
+) -> DocumentInfo:
+    mail = read_mail(path, content)
+    if name and (named := mail.named(name)) is not None:
+        return add_attachment(f"{path.name}/{name}", named, password)
     if not mail.documents:
         raise DocumentError(f"Cannot read {path}. {mail.note()}")
     if name is None and len(mail.documents) == 1:
         (name,) = mail.documents
+    if content is not None and name is None:
+        raise DocumentError(
+            f"{path} has {len(mail.documents)} documents attached. Upload one, or start a job."
+        )
     if name not in mail.documents:
         problem = f"has no document {name}" if name else f"has {len(mail.documents)} documents attached"
         choices = ", ".join(str(path / each) for each in mail.documents)
@@ -92,7 +102,7 @@ def add_pages(images: Sequence[bytes]) -> DocumentInfo:
 
 
 def add_uploads(files: Sequence[Upload], password: str | None = None) -> DocumentInfo:
-    if len(files) == 1:
+    if len(files) == 1 and (password or not has_a_mails_name(files[0].name)):
         return add_upload(*files[0], password)
     return add_several([Upload(_shown(name), data) for name, data in files])
 

@@ -31,7 +31,7 @@ export async function jobsScreen(signal) {
 
 export async function newJobScreen() {
   const task = taskChooser(await api("GET", "/schemas"));
-  const chooser = fileChooser("Drop PDFs, scans, photos, emails or a whole folder here");
+  const chooser = fileChooser("Drop PDFs, scans, photos, e-invoices, Office files, emails or a whole folder here");
   const name = h("input.short", { maxlength: 200 }), state = h("div");
   const onsubmit = attempt(state, async () => {
     const files = [...chooser.files];
