@@ -89,7 +89,7 @@ def test_the_model_matters_and_its_address_does_not(batch, model, calls):
 
 
 def test_a_folder_as_people_keep_it(batch, folder):
-    for name in (".DS_Store", "~$notes.docx", "Thumbs.db", "notes.txt", "letter.docx", "torn.pdf"):
+    for name in (".DS_Store", "~$notes.docx", "Thumbs.db", "notes.md", "letter.docx", "torn.pdf"):
         (folder / name).write_bytes(b"PK\x03\x04" if name.endswith("docx") else b"%PDF-1.4 torn")
     write_invoice(folder / "sub" / "é.PDF", 5)
     (folder / "sub" / "loop").symlink_to(folder)
@@ -106,22 +106,31 @@ def test_a_folder_as_people_keep_it(batch, folder):
         "letter.docx",
         "é.PDF",
         "torn.pdf",
-        "notes.txt",
+        "notes.md",
     ]
-    assert "Office document" in errors["letter.docx"] and "no such file" in errors["gone.pdf"]
+    assert "damaged" in errors["letter.docx"] and "no such file" in errors["gone.pdf"]
     assert (done.counts, done.kept) == ({"answered": 4, "failed": 3, "skipped": 1}, 4)
-    assert done.skipped == [str(folder / "notes.txt")]
+    assert done.skipped == [str(folder / "notes.md")]
 
 
 def test_a_skipped_file_is_listed_for_as_long_as_it_is_there(batch, folder, out):
-    (folder / "invoice.html").write_text("<html>Total due: $5.00</html>")
+    (folder / "invoice.json").write_text('{"total": 5}')
     done = batch(report=True)
     row = read_table(out)[-1]
-    assert (Path(row["file"]).name, row["status"], done.failed) == ("invoice.html", "skipped", 0)
-    assert "not a PDF" in row["reason"] and "invoice.html" in done.report.read_text()
+    assert (Path(row["file"]).name, row["status"], done.failed) == ("invoice.json", "skipped", 0)
+    assert "not of a type" in row["reason"] and "invoice.json" in done.report.read_text()
     assert batch(paths=folder / "1.pdf").counts == {"answered": 6, "skipped": 1}
-    (folder / "invoice.html").unlink()
+    (folder / "invoice.json").unlink()
     assert batch().counts == {"answered": 6}
+
+
+def test_a_file_that_an_earlier_release_skipped_gets_rows_in_place_of_that_one(batch, folder, monkeypatch):
+    (folder / "invoice.html").write_text("<p>Total due: $5.00")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("docjury.documents.finding._NOT_DOCUMENTS", {".html"})
+        assert batch().counts == {"answered": 6, "skipped": 1}
+    done = batch()
+    assert (done.kept, done.outdated, done.failed, len(done), done.skipped) == (6, 0, 0, 8, [])
 
 
 def test_litter_gets_no_row_even_when_a_star_names_it(batch, folder):

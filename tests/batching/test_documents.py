@@ -10,6 +10,8 @@ from tests.samples import text_pdf
 
 TOTAL = QUESTIONS[:1]
 
+ARCHIVE = ("bills.zip", b"PK", "application/zip")
+
 
 @pytest.fixture
 def attached(tmp_path):
@@ -25,7 +27,7 @@ def inbox(tmp_path, monkeypatch):
 
 def test_each_attachment_gets_rows_and_nothing_is_passed_over_in_silence(batch, inbox, attached):
     write_mail(inbox / "a.eml", attached(3), mail(attached(4)), shown=[picture(120, 40)])
-    write_mail(inbox / "b.EML")
+    write_mail(inbox / "b.EML", ARCHIVE)
     write_mail(inbox / "c.eml", ("torn.pdf", b"%PDF-1.4", "application/pdf"))
     (inbox / "d.eml").touch()
     rows = list(batch(TOTAL, "inbox", report=True))
@@ -38,7 +40,7 @@ def test_each_attachment_gets_rows_and_nothing_is_passed_over_in_silence(batch, 
         ("inbox/b.EML", "skipped", None),
     ]
     assert "c.eml/torn.pdf" in rows[2]["error"] and "not a mail" in rows[3]["error"]
-    assert "image0.png" in rows[4]["reason"] and "no PDF or image" in rows[5]["reason"]
+    assert "image0.png" in rows[4]["reason"] and "no document" in rows[5]["reason"]
 
 
 def test_a_rerun_asks_only_new_attachments(batch, server, inbox, attached, folder):
@@ -80,5 +82,5 @@ def test_ask_reads_the_one_attachment_or_the_one_that_is_named(server, inbox, at
     for path in ("inbox/two.eml", "inbox/two.eml/5.pdf"):
         with pytest.raises(DocumentError, match=r"one of: inbox/two.eml/3.pdf, inbox/two.eml/4.pdf"):
             ask(path)
-    with pytest.raises(DocumentError, match="no PDF or image"):
-        ask(write_mail(inbox / "none.eml"))
+    with pytest.raises(DocumentError, match="no document"):
+        ask(write_mail(inbox / "none.eml", ARCHIVE))

@@ -48,13 +48,19 @@ def tag(path, *inner):
     return f"<{outer}>{tag(rest, *inner) if rest else ''.join(map(str, inner))}</{outer.split()[0]}>"
 
 
-def ubl(root="Invoice", code=380, total="119.00", price="12.50", adjustment="", sign=""):
+def ubl(root="Invoice", code=380, total="119.00", price="12.50", adjustment="", sign="", due=None):
     def line(name, quantity, price, amount, more=""):
         counted = tag("InvoicedQuantity" if root == "Invoice" else "CreditedQuantity", sign, quantity)
         parts = counted, tag("LineExtensionAmount", sign, amount), tag("Item/Name", name), more
         return tag(f"{root}Line", *parts, tag("Price/PriceAmount", price))
 
-    totals = {"LineExtension": "100.00", "TaxExclusive": "100.00", "TaxInclusive": total, "Payable": total}
+    totals = {
+        "LineExtension": "100.00",
+        "TaxExclusive": "100.00",
+        "TaxInclusive": total,
+        "Payable": due or total,
+    }
+    totals |= {"PayableRounding": "0.02"} if due else {}
     rate = tag("TaxableAmount", sign, 100), tag("TaxAmount", sign, 19), tag("TaxCategory/Percent", 19)
     return tag(
         f'{root} xmlns="urn:oasis:names:specification:ubl:schema:xsd:{root}-2"',

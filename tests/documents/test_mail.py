@@ -46,11 +46,11 @@ def test_content_decides_and_every_document_gets_its_own_name(read):
 
 
 def test_logos_and_other_files_are_named_but_a_pasted_photo_is_read(read):
-    others = [("icon.png", picture(64, 64), "image/png"), ("terms.docx", b"PK\x03\x04", ANY)]
+    others = [("icon.png", picture(64, 64), "image/png"), ("terms.zip", b"PK\x03\x04", ANY)]
     signature = ("smime.p7s", b"0", "application/pkcs7-signature")
     found = read(*others, signature, shown=[picture(900, 200), picture(500, 800)])
     assert list(found.documents) == ["image1.png"]
-    assert [each.split()[0] for each in found.left_out] == ["image0.png", "icon.png", "terms.docx"]
+    assert [each.split()[0] for each in found.left_out] == ["image0.png", "icon.png", "terms.zip"]
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,11 @@ def test_a_lines_own_allowance_or_charge_is_no_mistake(is_charge, price, stopped
     )
 
 
+@pytest.mark.parametrize(("due", "status"), [("119.02", "answered"), ("119.20", "needs_review")])
+def test_an_xml_invoices_rounding_comes_after_its_total(due, status, stopped):
+    assert docjury.extract(ubl(due=due), "invoice", base_url=stopped).status == status
+
+
 def test_a_schema_that_asks_for_more_than_the_xml_has_needs_a_model(stopped):
     schema = {"name": "gates", "fields": {"total": "money", "gate": "text"}}
     with pytest.raises(docjury.ServerError):

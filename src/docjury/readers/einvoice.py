@@ -79,8 +79,10 @@ def read_einvoice(xml: bytes, schema: Schema, *, is_alone: bool = False) -> Read
     def values(stated: Stated, fields: dict[str, Field]) -> dict[str, JsonValue]:
         if (_needs_its_adjustments if is_alone else _has_an_unclear_price)(stated):
             stated = stated | {"unit_price": []}
-        if is_alone:
-            return _values(stated, fields, is_turned)
+        if (
+            is_alone
+        ):  # Its rounding follows the total. Left unstated, it is sought only by the rule that needs it.
+            return _values(stated | {"rounding": []}, fields, is_turned)
         plain = {name: one for name, one in stated.items() if len(one) == 1 and name != "order_number"}
         return _values(plain, visible(fields), is_turned)
 

@@ -111,11 +111,13 @@ def draw(image: Image.Image, word: str, face: Face, size: float, left: float, ba
     with _LOCK:
         for font, text, width in list(_pieces(word, face)):
             font.set_size(max(size, 1), 72)
-            font.set_text(text, flags=LoadFlags.NO_HINTING, features=("-kern", "-liga"))
+            font.set_text(text, flags=LoadFlags.NO_HINTING, features=("-kern",))
             font.draw_glyphs_to_bitmap(antialiased=True)
             ink = Image.fromarray(font.get_image())
             above = (font.get_width_height()[1] - font.get_descent()) // 64 + 1
             image.paste(
-                "black", (round(left + max(0, font.get_bitmap_offset()[0]) / 64), round(baseline) - above), ink
+                "black",
+                (round(left + max(0, font.get_bitmap_offset()[0]) / 64), round(baseline) - above),
+                ink,
             )
             left += width * size

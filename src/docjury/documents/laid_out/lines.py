@@ -96,7 +96,7 @@ class Setter:
         """For each line as it is written, its words with the space before each."""
         space = _width(" ", _face(text))
         for line in _UNPRINTED.sub("", unicodedata.normalize("NFC", text.text)).splitlines() or [""]:
-            words = []
+            words: list[tuple[float, str]] = []
             for before, word in re.findall(
                 r"(\s*)(\S+)", (line.expandtabs() if text.is_typed else line).rstrip()
             ):

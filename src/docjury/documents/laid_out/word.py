@@ -104,7 +104,7 @@ class _Document:
     def _table(self, table: Element, ground: Colour | None) -> list[Block]:
         own = table.findall("tblPr")
         styles = self._styles.chain(setting(own, "tblStyle"))
-        rows, has_heading = [], False
+        rows, has_heading = list[list[Cell]](), False
         for row in _within(table, "tr"):
             properties = row.findall("trPr")
             if row.find("trPr/del") is not None:

@@ -39,9 +39,8 @@ def _survey(archive: zipfile.ZipFile, left_out: set[str]) -> None:
         if "/media/" not in name:
             xml = archive.read(name)
             cells += len(re.findall(rb"<(?:\w+:)?c[ >]", xml))
-            for left, top, right, bottom in (
-                map(int, range_boundaries(one.decode())) for one in _RANGE.findall(xml)
-            ):  # type: ignore[arg-type]
+            for area in _RANGE.findall(xml):
+                left, top, right, bottom = (edge or 0 for edge in range_boundaries(area.decode()))
                 cells += (abs(right - left) + 1) * (abs(bottom - top) + 1)
             limits.check_cells(cells)
             if re.search(rb"<xdr:txBody", xml):
@@ -166,7 +165,7 @@ def read(content: bytes) -> Content:
         raise ValueError(
             "the workbook is damaged, or declares XML entities. Save it again from Excel"
         ) from None
-    theme = _theme(book.loaded_theme)  # type: ignore[attr-defined]
+    theme = _theme(book.loaded_theme)
     sheets = []
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":

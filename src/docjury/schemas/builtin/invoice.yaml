@@ -80,6 +80,7 @@ rules:
     or (total - taxes.amount - charges) * taxes.rate / 100 ~ taxes.amount if not taxes.base and count(taxes.amount) = 1
   - sum(taxes.amount) = tax
   - total - abs(paid)? + opening_balance? = amount_due
+    or total - abs(paid)? + rounding = amount_due
     or total - abs(discount) = amount_due
     or total - abs(deductions) = amount_due
     or total - abs(paid) - abs(deductions) = amount_due
