@@ -50,10 +50,10 @@ def false_claims(rate, target, confidence, jobs):
 
 def main():
     jobs = int(sys.argv[1]) if sys.argv[1:] else 4000
-    print("| Target | True rate | False sign-offs | If each draw replaced the last |\n|---|---|---|---|")
-    for target in (0.01, 0.05):
-        honest, naive = false_claims(target * 1.001, target, 0.95, jobs)
-        print(f"| {target:.0%} | {target * 1.001:.3%} | {honest:.1%} | {naive:.1%} |", flush=True)
+    honest, naive = false_claims(0.01001, 0.01, 0.95, jobs)
+    print(
+        f"1.001% wrong, and 1% shown at 95%: in {honest:.1%} of jobs, or {naive:.1%} if each draw replaced the last"
+    )
 
 
 if __name__ == "__main__":

@@ -69,19 +69,23 @@ def measure(out):
 
         opening = statistics.median(seconds(open_queue) for _ in range(30))
         moving = statistics.median([seconds(move_on, item + 1) for item in range(REAL)])
-    return first, opening, moving
+        api.post(f"{job}/sample", json={}).raise_for_status()
+        sampling = statistics.median(seconds(get, "/sign-off") for _ in range(3))
+    return first, opening, moving, sampling
 
 
 def main():
     print(
-        "| Documents | The first look | Opening the queue | Deciding, and the next item |\n|---|---|---|---|"
+        "| Documents | The first look | Opening the queue | Deciding, and the next item | A sample of 299 |\n"
+        "|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as scratch:
         for count in map(int, sys.argv[1:] or (100, 10_000)):
             os.environ["DOCJURY_HOME"] = f"{scratch}/home-{count}"
-            first, opening, moving = measure(job_of(count, Path(scratch, str(count))))
+            first, opening, moving, sampling = measure(job_of(count, Path(scratch, str(count))))
             print(
-                f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms |", flush=True
+                f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms | {sampling:.2f} s |",
+                flush=True,
             )
 
 

@@ -60,6 +60,20 @@ def test_an_output_is_reviewed_as_it_was(shown, out, runs):
     assert changes(views.of_output(out), shown["outputs"][out]) == []
 
 
+def test_records_gain_their_data_and_stay_correctable(shown):
+    (record,) = docjury.correct("month.xlsx", "right.pdf", {"line_items.1.quantity": 12})
+    assert [row["quantity"] for row in record["data"]["line_items"]] == [12, 2, None]
+    assert (record["data"]["total"], record["tables"]["line_items"][2]["amount"]["path"]) == (
+        196.8,
+        "/line_items/2/amount",
+    )
+    assert record["status"] == "needs_review"  # 0.2.0 closed this failure unasked, which held for 11 only.
+    (record,) = docjury.correct("month.xlsx", "right.pdf", {"line_items.1.quantity": 10})
+    assert (record["status"], record["reason"]) == ("reviewed", None)
+    (trail,) = docjury.open_review("month.xlsx").export(Path("audit.json"))
+    assert docjury.verify_audit(trail, "month.xlsx", "month").problems == []
+
+
 def test_the_same_commands_read_nothing_again_and_write_the_same_tables(shown, server):
     def tables():
         return [views.sheets("month.xlsx"), lines("slips.jsonl"), lines("locked.jsonl")]

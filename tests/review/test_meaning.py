@@ -162,6 +162,11 @@ def test_undo_takes_back_only_ones_own(job):
         job.correct("a", {"undo": ...}, by="clerk")
 
 
+def test_a_checked_file_is_not_split(job):
+    with pytest.raises(ReviewError, match="one reading for a whole file"):
+        misread(job).correct("a", {"split": "1"})
+
+
 def originals(job):
     return {name: (job[name]["duplicate_of"] or "")[-5:-4] for name in "abc"}
 

@@ -23,7 +23,9 @@ def subjects_of(row: Row, schema: Schema | None) -> list[str]:
 class Overlay:
     def __init__(self, progress: Progress, log: Log) -> None:
         self.log, self.schema, self._types = log, progress.schema, progress.about("types") or {}
-        self.settings: dict[str, Any] = (progress.about("commands") or [{}])[-1].get("settings", {})
+        command = (progress.about("commands") or [{}])[-1]
+        self.graph: str | None = command.get("graph")
+        self.settings: dict[str, Any] = command.get("settings", {})
         self.locale: str | None = self.settings.get("locale")
 
     def decisions_on(self, row: Row) -> list[Decision]:

@@ -18,7 +18,7 @@ from docjury.decisions.row_ids import distinct, id_of, place_of
 from docjury.records.claims import Claim, Claims
 from docjury.records.pointers import pointer, put, value_at
 from docjury.records.reading import Citation, Reading
-from docjury.schemas.model import FIGURES, Field, Key, Schema, path_of
+from docjury.schemas.model import FIGURES, Field, Key, Schema, path_of, visible
 
 Stored = dict[str, Any]
 """A record, a cell or a check as JSON."""
@@ -167,10 +167,12 @@ class Draft:
 
     def blank_line(self, table: str, parent: Line | None) -> Line:
         columns = self.schema.tables[table].columns
-        is_plain = any(column.path == () for column in columns.values())
-        return Line(
-            {name: Slot(one) for name, one in columns.items()}, None if is_plain else {}, table, parent
-        )
+        given: JsonValue = {}
+        for name, column in visible(columns).items():
+            given = _with(given, path_of(name, column), None)
+        for name, inner in self.schema.tables.items():
+            given = _with(given, path_of(name, inner), []) if inner.parent == table else given
+        return Line({name: Slot(one) for name, one in columns.items()}, given, table, parent)
 
     def rows(self, table: str) -> list[Line]:
         """Those of the record as it stands, in its order."""

@@ -68,7 +68,8 @@ def _current_id(row: str) -> str:
 def _current_drawn(drawn: dict[str, Any]) -> dict[str, Any]:
     if drawn["cell"] == drawn["name"] or not (found := re.fullmatch(r"(\S+) (.*) (\S+)", drawn["cell"])):
         return drawn | {"field": drawn["cell"], "rows": []}
-    return drawn | {"field": f"{found[1]}.{found[3]}", "rows": [[found[1], _current_id(found[2])]]}
+    table, row, column = found[1], _current_id(found[2]), found[3]
+    return drawn | {"cell": f"{table} {row} {column}", "field": f"{table}.{column}", "rows": [[table, row]]}
 
 
 def current_decision(decision: dict[str, Any]) -> dict[str, Any]:

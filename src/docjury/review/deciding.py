@@ -78,6 +78,10 @@ def _accepted(record: Stored, change: Change) -> Decision:
 
 
 def _split(item: Item, record: Stored, change: Change) -> Decision:
+    if item.overlay.graph == "check":
+        raise ReviewError(
+            "`check` has one reading for a whole file. Split the file itself, and give each part a reading."
+        )
     count = record["document"]["pages"]
     if not change.starts or not all(1 <= page <= count for page in change.starts):
         raise ReviewError(f"Give each document's first page, from 1 to {count}, as in split=1,3.")

@@ -126,7 +126,7 @@ class Target:
     def entered(self, text: str, at: Place | None = None) -> tuple[Stored, Sequence[int]]:
         """Its answer, value and evidence, and the pages that print it. `at` is where the person pointed."""
         if (
-            text == self.cell["answer"]
+            text in (self.cell["answer"], self.cell["value"])
             and self.cell["value"] is not None
             and not at
             and not self.field.signed

@@ -46,7 +46,7 @@ def _corrected(target: Target, change: Change) -> tuple[Stored, Sequence[int]]:
         return target.entered(text)
     box = clipped(change.box)
     if place := pointed_at(target.pages, change.page, box, target.field):
-        return target.entered(text or place.text, place)
+        return target.entered(text or place.text.rstrip(",;"), place)
     if not text:
         raise ReviewError("Nothing could be read at that place. Type the value instead.")
     return target.entered(text)[0] | {"evidence": [{"page": change.page, "box": box, "quote": text}]}, [
