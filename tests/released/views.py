@@ -40,7 +40,7 @@ def unworded(value):
         "held_by_a_check",
         *["line_items"] * ("fields" in value and isinstance(value.get("document"), str)),
     )
-    worded = ("reason", "detail")
+    worded = ("reason", "detail", "error")
     return {
         key: bool(own) if key in worded else unworded(own) for key, own in value.items() if key not in dropped
     }
