@@ -308,6 +308,11 @@ def test_how_far_a_note_reaches(page, expected):
     assert value("507", page) == expected
 
 
+def test_a_notes_small_words_except_no_row():
+    note = "(In millions, except number of shares, which are reflected in thousands, and per-share amounts)"
+    assert value("507", f"{note}\nSales\t900\nResearch and development\t507") == 507e6
+
+
 def test_a_number_among_money_is_not_taken_for_money():
     page = "(in millions)\nRevenue\t5,070\nNet income\t310\nAircraft\t42"
     assert [value(answer, page, kind="number") for answer in ("310", "42")] == [31e7, REVIEW]

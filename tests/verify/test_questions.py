@@ -102,6 +102,11 @@ def test_the_evidence_is_the_place_that_was_judged():
     assert ruled(lines, "What is owed?", "50.00", sources=[cited])["evidence"][0]["quote"] == "Cash: 50.00"
 
 
+def test_a_label_that_is_cited_in_other_words_is_no_veto():
+    cited = [{"page": 1, "label": "Revenue, year 2025", "printed": "5,070"}]
+    assert assess("5,070", case_of(STATEMENT, "What came in?", "5,070", sources=cited)).veto is None
+
+
 def test_a_label_that_is_cited_but_not_there_is_a_veto():
     cited = [{"page": 1, "label": "Author", "printed": "Harbour Supply Ltd"}]
     views = [said("Harbour Supply Ltd", view) for view in ("image", "text_only")]
@@ -192,6 +197,15 @@ def test_the_label_judge_says_what_the_operands_must_be(expression, result, labe
     assert computed(STATEMENT, "What is left?", expression, result, result, *labels)["status"] == status
 
 
+@pytest.mark.parametrize(("second", "status"), [("Rope", "answered"), ("Paint", "needs_review")])
+def test_a_figure_that_is_added_twice_must_be_printed_twice(second, status):
+    lines = ("Paint\t5.00", "Rope\t5.00")
+    assert (
+        computed(lines, "What does it come to?", "5.00 + 5.00", "10", "10.00", "Paint", second)["status"]
+        == status
+    )
+
+
 def test_operands_in_different_scales_are_a_veto():
     lines = ("Sales (in millions)\t900", "Fees (in thousands)\t450")
     assert "different scales" in computed(lines, "Fees over sales?", "450 / 900", "0.5", "0.5")["reason"]
@@ -221,6 +235,21 @@ def test_a_charts_value_rests_on_its_category_or_on_a_jury(answer, second, suppo
     answers = [said(answer), *[said(second, model="other")] * bool(second)]
     found = ruled(CHART, "How many came in 2024?", answer, "2024", answers=answers)
     assert (found["support"], found["basis"]) == (support, basis)
+
+
+def test_a_list_of_rows_ends_before_their_total():
+    lines = (
+        "Expenses:",
+        "Research and design\t10",
+        "Sales, general\t7",
+        "Total expenses\t17",
+        "Profit\t50",
+        "Notes:",
+    )
+    assert (
+        ruled(lines, "What is spent on?", "Sales, general; Research and design", "Expenses")["basis"]
+        == "label"
+    )
 
 
 def test_a_figure_that_is_not_where_its_value_lies_has_no_category():

@@ -13,7 +13,7 @@ from docjury.layout.charts import Charts
 from docjury.layout.columns import are_aligned
 from docjury.layout.labels import heading_lines, heading_of, labelled_spans, labels_of
 from docjury.layout.page import Cell, Pages, Span, Value
-from docjury.layout.ranks import ranks
+from docjury.layout.ranks import ranks, titles
 from docjury.prompts import phrase
 from docjury.values.figures import currency_named
 
@@ -135,8 +135,20 @@ class Names:
 
     def _row_words(self, cell: Cell) -> str:
         """The other cells of its line that tell which row it is."""
-        others = (self._without_values(one) for one in cell.neighbours if one is not cell)
-        return " ".join(text.strip(" :") for text in others if re.search(r"\w\w", text))
+        others = (self._without_values(one).strip(" :#") for one in cell.neighbours if one is not cell)
+        words, first = " ".join(text for text in others if re.search(r"\w\w", text)), cell.neighbours[0]
+        # A row whose label wraps, or that has only an article's code, begins on the line over it.
+        over = (
+            cell.page.above(first.whole, 1)
+            if first is not cell and re.match(r"[a-z]|[A-Z]\S*\d", first.text)
+            else ()
+        )
+        start = [
+            self._without_values(one).strip(" #")
+            for one in over
+            if len(one.neighbours) == 1 and one.has_words
+        ]
+        return " ".join([*start, words]).strip()
 
     def _ladders(self, first: Span, last: Span) -> list[Ladder]:
         title = self._titles.get(first.cell.page.number, "")
@@ -168,7 +180,12 @@ class Names:
         ] * bool(labels.own)
         over = () if labels.is_one_of_several else cell.page.above(first, 2.2)
         is_free = not _is_a_label(cell) or isinstance(first, Value)
-        if labels.over and is_free and not is_one_of_several and not any(map(_has_its_value, over)):
+        if (
+            labels.over
+            and is_free
+            and not is_one_of_several
+            and not any(one.is_prose or _has_its_value(one) for one in over)
+        ):
             found.append([labels.over, _joined(labels.own or row or labels.section, labels.over)])
         if (
             not labels.own
@@ -250,7 +267,13 @@ class Names:
         labels = labels_of(span.cell.whole)
         inline = span.before.rpartition(":")[0].strip()
         heading = self._heading(span.cell.whole) if len(span.cell.neighbours) > 1 else ""
+        if span.cell in self._row_titles:
+            return list(filter(None, [self._row_titles[span.cell] or heading]))
         return list(filter(None, [inline or heading or labels.own or labels.section]))
+
+    @cached_property
+    def _row_titles(self) -> dict[Cell, str]:
+        return {label: title for page in self._pages for label, title in titles(page).items()}
 
     def sentences(self) -> Iterator[tuple[str, Span]]:
         """The lines of running text, each of which may hold an answer in words."""

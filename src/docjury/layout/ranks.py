@@ -51,6 +51,12 @@ def _blocks(page: Page) -> Iterator[tuple[str, list[_Row]]]:
     yield title, rows
 
 
+def titles(page: Page) -> dict[Cell, str]:
+    """For the label of each row with figures, the title of its run of rows. A total has none."""
+    labels = (row.label for line in page.lines if (row := _row(line)))
+    return dict.fromkeys(labels, "") | {row.label: title for title, rows in _blocks(page) for row in rows}
+
+
 def ranks(page: Page, heading_of: Callable[[Span], str]) -> Iterator[tuple[str, Cell]]:
     """Each description with the label of the row that it is true of."""
     for title, rows in _blocks(page):

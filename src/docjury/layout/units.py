@@ -154,7 +154,11 @@ class _Table:
             or (_PERCENT.search(both) and not figure.currency)
             or (_RATIO.search(both) and not figure.currency and _whole_digits(figure) < 3)
             or (not money and (_COUNTED.search(both) or (among_money and not _MONEY.search(both))))
-            or any(term in terms.fold(both) for term in named if len(term) > 4)
+            or any(
+                term in terms.fold(both)
+                for term in named
+                if len(term) > 4 and term.strip() not in terms.STOP_WORDS
+            )
             or names_a_plain_currency(names)
         )
 

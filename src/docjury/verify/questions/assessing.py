@@ -118,7 +118,10 @@ def _conversions(said: str, formula: Formula, case: Case) -> tuple[set[str], boo
     if rescalings := uncited.intersection(formula.rescalings):
         rest = _trial_of(said, formula, [one for one in formula.operands if one not in rescalings], case)
         placed = ((part.said, rest.place_of(name)) for name, part in rest.parts.items())
-        if len({scales.operand_power(figure, place, case) for figure, place in placed if place} - {0}) > 1:
+        if (
+            len({scales.operand_power(figure, place, case) for figure, place in placed if place} - {0, None})
+            > 1
+        ):
             return rescalings, True
     last = formula.conversion
     if last and last in uncited and (case.sources or not part_for(formula.operands[last], case).places):
@@ -145,6 +148,11 @@ def _as_computed(said: str, formula: Formula, case: Case) -> Ruling:
     first = places[0].spans[0]
     is_money = isinstance(first, Value) and first.is_amount and "%" not in said
     marks = scales.currency_objections(said, first, case) if is_money else ()
+    twice = [
+        one.said for at, one in enumerate(cited) if any(one.place == other.place for other in cited[:at])
+    ]
+    if twice and not trial.request:
+        objections = [*objections, Objection.of("counted_twice", value=twice[0])]
     ruling = _ruling(trial, answer, [*objections, *marks])
     return replace(ruling, support="computed", cited=cited, formula=formula.text) if ruling.cited else ruling
 

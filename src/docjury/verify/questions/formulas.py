@@ -76,10 +76,8 @@ def _is_structure(at: int, pieces: Sequence[str]) -> bool:
         is_a_divisor = re.search(r"[-−–][^()]*\) ?[/÷] ?$", before)
         return bool(re.search("[/÷]", before + after) and (multiplies or is_of_a_share) and not is_a_divisor)
     if figure == "1":
-        return bool(
-            (re.search(r"[/÷%]", before + after) and re.search(r"[-−–+] ?$", before))
-            or re.match(r" ?[-−–+/÷]", after)
-        )
+        is_a_term = re.search(r"[-−–+] ?$", before) or re.match(r" ?[-−–+/÷]", after)
+        return bool(is_a_term and re.search(r"[/÷%]", before + after))
     terms = re.search(r"\(([^()]*\+[^()]*)\) ?[/÷] ?$", before)
     return bool(terms and figure == str(terms[1].count("+") + 1))
 
@@ -94,22 +92,27 @@ def formula_for(answer: str, calculations: Sequence[Calculation], question: str)
         for at in range(1, len(pieces), 2)
         if not _is_structure(at, pieces) and normalise(pieces[at]) not in stated
     ]
-    distinct = list(dict.fromkeys(pieces[at] for at in places))
+    # A figure that is added twice is two operands. One that comes twice otherwise, as in a growth rate, is one.
+    is_a_sum = not re.search(r"[-−–*×·x]", text)
+    firsts = {
+        at: at if is_a_sum else min(one for one in places if pieces[one] == pieces[at]) for at in places
+    }
+    distinct = list(dict.fromkeys(firsts.values()))
     if not 0 < len(distinct) <= len(ascii_uppercase):
         return None
-    letters = dict(zip(distinct, ascii_uppercase, strict=False))
-    factors = {
-        one
-        for one in distinct
-        if normalise(one) in _CONVERSIONS and len(distinct) > 1
-        if all(re.search(r"[*×·x/÷] ?$", pieces[at - 1]) for at in places if pieces[at] == one)
-    }
-    ends_on_one = pieces[-2] in factors and not pieces[-1].strip(" )") and "%" not in answer
+    letters = {at: ascii_uppercase[distinct.index(first)] for at, first in firsts.items()}
+    as_terms = {letters[at] for at in places if not re.search(r"[*×·x/÷] ?$", pieces[at - 1])}
+    factors = [
+        at
+        for at in places
+        if normalise(pieces[at]) in _CONVERSIONS and letters[at] not in as_terms and distinct[1:]
+    ]
+    last = len(pieces) - 2
     return Formula(
         text,
-        {letter: figure for figure, letter in letters.items()},
-        letters[pieces[-2]] if ends_on_one else None,
-        [letters[one] for one in factors if normalise(one).startswith("1000")],
+        {letters[at]: pieces[at] for at in distinct},
+        letters[last] if last in factors and not pieces[-1].strip(" )") and "%" not in answer else None,
+        [letters[at] for at in factors if normalise(pieces[at]).startswith("1000")],
         pieces,
-        {at: letters[pieces[at]] for at in places},
+        letters,
     )

@@ -18,6 +18,7 @@ from docjury.verify.labelled import could_be
 from docjury.verify.locate import Located
 from docjury.verify.places import Place
 from docjury.verify.questions.case import Case
+from docjury.verify.questions.likeness import figure_of
 from docjury.verify.text_index import letters_of
 
 _MOST_LABELS = 60
@@ -35,7 +36,7 @@ def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> 
     """The names of these places among those of others like them, in the pages' order. None gives a value away."""
     places = places[:_MOST_PLACES] if not are_items else places
     own = {name: place.spans[0] for place in places for name in names_at(place, case, is_an_item=are_items)}
-    are_values = any(isinstance(place.spans[0], Value) for place in places)
+    are_values = any(isinstance(place.spans[0], Value) or figure_of(place.text) for place in places)
     values = {
         terms.fold(place.text) for place in places if len(place.text) > 2 and place.text not in case.question
     }
@@ -95,7 +96,7 @@ class QuestionLabels(LabelWitness):
             ranked = {name: [label.whole for label in labels] for name, labels in names.ranks.items()}
             return {name: [span] for name, span in names.sentences()} | ranked | names.places
         found: dict[str, list[Span]] = {}
-        for cell in self._case.pages.cells():
+        for cell in (one for one in self._case.pages.cells() if not one.text.endswith(":")):
             for head in names.heads_of(cell.whole):
                 found.setdefault(head, []).append(cell.whole)
         return found

@@ -11,7 +11,7 @@ from docjury.values.text import clean, same, tokens
 from docjury.verify.abstention import abstains
 from docjury.verify.jury import Vote
 
-_ITEM_BREAK = re.compile(r"\s*(?:[;\n]|,(?!\d)|(?<!\d),)\s*(?:and\s+)?|\s+and\s+")
+_ITEM_BREAK = re.compile(r"\s*(?:,(?!\d)|(?<!\d),)\s*(?:and\s+)?|\s+and\s+")
 _MOST_ITEMS = 50
 _SENTENCE_WORDS = 5
 
@@ -36,7 +36,8 @@ def items_of(answer: str) -> list[str]:
         answer = answer[: date.start] + answer[date.start : date.end].replace(",", " ") + answer[date.end :]
     if answer[:1] + answer[-1:] == "[]":
         answer = answer[1:-1]
-    items = (re.sub(r"^(?:[-*•]|\d+[.)]) ", "", item).strip("'\" ") for item in _ITEM_BREAK.split(answer))
+    parted = re.split(r"\s*[;\n]\s*", answer) if re.search(r"[;\n]", answer) else _ITEM_BREAK.split(answer)
+    items = (re.sub(r"^(?:[-*•]|\d+[.)]) ", "", item).strip("'\" ") for item in parted)
     return list(dict.fromkeys(filter(None, items)))[:_MOST_ITEMS]
 
 

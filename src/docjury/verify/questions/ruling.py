@@ -39,7 +39,7 @@ class Cited(NamedTuple):
     place: Place
     label: str
     said: str = ""
-    power: int = 0
+    power: int | None = 0
     """What a note on the page scales it by."""
 
     @property

@@ -138,25 +138,26 @@ def as_the_page_has_it(said: str, place: Place, case: Case) -> tuple[str, list[O
         return answer, [*objections, *filter(None, [_scale_objection(said, ours, value, case)])]
     power = note_power(value, case)
     if power is None and not _powers_asked(case.question):
-        heading = Surroundings(value.cell).heading
-        objections.append(
-            Objection.of("unclear_scale", value=said, note=heading.note.text[:80] if heading else "")
-        )
+        objections.append(Objection.of("unclear_scale", value=said))
     return _with_power(answer, power or 0, case.question), objections
 
 
-def operand_power(written: str, place: Place, case: Case) -> int:
-    """The power of ten that brings an operand, as its formula has it, to its full size."""
+def operand_power(written: str, place: Place, case: Case) -> int | None:
+    """The power of ten that brings an operand, as its formula has it, to its full size. None if that is unclear."""
     value, found = place.spans[0], figure_of(written)
     if not (isinstance(value, Value) and value.figure and found) or found[0].number != value.figure.number:
         return 0
-    return min(value.figure.powers) if value.figure.scale else note_power(value, case) or 0
+    return min(value.figure.powers) if value.figure.scale else note_power(value, case)
 
 
 def with_its_operands_scale(
-    said: str, formula: Formula, powers: Mapping[str, int], case: Case
+    said: str, formula: Formula, powers: Mapping[str, int | None], case: Case
 ) -> tuple[str, Sequence[Objection]]:
     """A ratio must come out the same in full units, and anything else the same but for a scale, which it gets."""
+    ours = next((one.figure for one in scan(spelt(said)) if one.figure), None)
+    if None in powers.values():
+        is_settled = ours and (ours.percent or ours.scale)
+        return said, [] if is_settled else [Objection.of("unclear_scale", value=said)]
     if not any(powers.values()):
         return said, ()
 
@@ -176,9 +177,10 @@ def with_its_operands_scale(
         if math.isclose(full, written * 10**one, rel_tol=1e-6)
     )
     if (power := next(fitting, None)) is None:
-        listed = "; ".join(f"{formula.operands[one]} × {10**power:,}" for one, power in powers.items())
+        listed = "; ".join(
+            f"{formula.operands[one]} × {10 ** (power or 0):,}" for one, power in powers.items()
+        )
         return said, [Objection.of("mixed_scales", operands=listed)]
-    ours = next((one.figure for one in scan(spelt(said)) if one.figure), None)
     if ours and ours.scale:
         return said, [Objection.of("other_scale", value=said)] * (power not in ours.powers)
     return said if ours and ours.percent else _with_power(said, power, case.question), ()

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from docjury.documents.spelling import unread_script
 from docjury.languages import terms
 from docjury.layout.labels import labels_of
-from docjury.records.reading import Reading
+from docjury.records.reading import Citation, Reading
 from docjury.schemas.model import Field, Key, Schema
 from docjury.search.entries import score
 from docjury.values.text import same, spans
@@ -33,11 +33,11 @@ _SETTLED_BY_A_LABEL = {
 }
 
 
-def _is_cited(part: Part, place: Place, case: Case) -> bool:
-    """Whether the place's names have each word of the label that its reader gave."""
-    words = [letters_of(word) for word in (part.citation().label or "").split()]
-    printed = letters_of(" ".join(names_at(place, case)))
-    return bool(words) and all(word in printed for word in words)
+def _share_cited(part: Part, place: Place, case: Case) -> float:
+    """How much of the label that its reader gave is in the place's names and its line."""
+    words = list(filter(None, map(letters_of, (part.citation().label or "").split())))
+    printed = letters_of(" ".join([*names_at(place, case), *(cell.text for cell in place.cell.neighbours)]))
+    return sum(word in printed for word in words) / (len(words) or 1)
 
 
 @dataclass(frozen=True)
@@ -73,17 +73,23 @@ class Trial:
         """Of several places, the one by a chosen label, the cited one or the question's words. Else the judge picks."""
         part, chosen = self.parts[name], {*self.choices.values()}
 
-        def rank(place: Place) -> tuple[bool, bool, bool, float]:
+        def rank(place: Place) -> tuple[bool, bool, float, float]:
             names = self.names(place)
             fit = max((score(self.case.asked, one) for one in names), default=0)
-            is_cited = _is_cited(part, place, self.case)
-            return self.choices.get(name) in names, not chosen.isdisjoint(names), is_cited, fit
+            cited = _share_cited(part, place, self.case)
+            return self.choices.get(name) in names, not chosen.isdisjoint(names), cited, fit
 
         ranks = {place: rank(place) for place in part.places[:40]}
         if not (best := max(ranks, key=ranks.__getitem__, default=None)):
             return None
         is_told_apart = len(ranks) == 1 or any(ranks[best][:3]) or ranks[best][3] >= 0.5
         return best if self.are_operands or is_told_apart else None
+
+    def _citation(self, name: str, part: Part) -> Citation:
+        """A reader names a place more freely than a page labels it. Half of its words will do, and are no veto."""
+        citation = part.citation(place := self.place_of(name))
+        is_there = place and _share_cited(part, place, self.case) >= 0.5
+        return citation.model_copy(update={"label": None}) if is_there else citation
 
     def _was_copied(self, part: Part) -> bool:
         copies = [*self.case.transcripts, " ".join(self.case.transcripts)]
@@ -119,7 +125,7 @@ class Trial:
         is_seen = author in sighted and (is_copied or not any(one.is_in_dispute for one in parts.values()))
         data = {name: part.given for name, part in parts.items()}
         reading = partial(Reading, source="model", data=data)
-        citations = {f"/{name}": part.citation(self.place_of(name)) for name, part in parts.items()}
+        citations = {f"/{name}": self._citation(name, part) for name, part in parts.items()}
         saw = (
             "image"
             if is_seen or (as_if_seen and author in sighted)
@@ -209,7 +215,7 @@ class Trial:
     @property
     def cited(self) -> list[Cited]:
         return [
-            Cited(verdict.place, verdict.label, self.parts[name].said)
+            Cited(verdict.place, verdict.label * (verdict.basis != "text"), self.parts[name].said)
             for name, verdict in self.verdicts.items()
             if verdict.place and verdict.place.match != "near"
         ]
