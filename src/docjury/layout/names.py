@@ -36,6 +36,11 @@ def is_in_running_text(span: Span) -> bool:
     return cell.is_prose or (goes_on and bool(span.after.strip() or not isinstance(span, Value)))
 
 
+def is_mostly_digits(text: str) -> bool:
+    """As a figure, a time or a code is, and a name or an address is not."""
+    return sum(map(str.isdigit, text)) >= max(1, sum(map(str.isalpha, text)))
+
+
 def _has_amount(cell: Cell) -> bool:
     return not cell.has_words and any(one.figure and not one.figure.is_year for one in cell.values)
 
@@ -283,7 +288,7 @@ class Names:
     def needs_a_label(self, span: Span) -> bool:
         """False only for words that stand by themselves, as a letterhead's do. The line over them may be anything."""
         cell, labels = span.cell, labels_of(span)
-        if cell.is_prose or sum(map(str.isdigit, span.text)) > sum(map(str.isalpha, span.text)):
+        if cell.is_prose or is_mostly_digits(span.text):
             return True
         is_headed = any(one.text.endswith(":") for one in cell.page.above(span)[:1])
         is_in_a_row = any(map(_has_amount, cell.neighbours)) and len(cell.neighbours) > 1

@@ -15,7 +15,7 @@ from docjury.verify.abstention import abstains
 from docjury.verify.questions import scales
 from docjury.verify.questions.case import Case
 from docjury.verify.questions.documents import misfits
-from docjury.verify.questions.formulas import Formula, formula_for
+from docjury.verify.questions.formulas import Formula, formulas_for
 from docjury.verify.questions.labels import are_named_by_the_question
 from docjury.verify.questions.likeness import differ, figure_of, items_of
 from docjury.verify.questions.parts import Part, part_for, source_of
@@ -165,9 +165,9 @@ def _on_these_pages(said: str, case: Case) -> Ruling:
     )
     if printed.support != "text" or is_of_several_rows or len({one.cell for one in spans}) < len(spans):
         printed = _as_a_list(said, case) or printed
-    if not (formula := formula_for(said, case.calculations, case.question)):
+    if not (formulas := formulas_for(said, case.calculations, case.question)):
         return printed
-    computed = _as_computed(said, formula, case)
+    computed = max((_as_computed(said, one, case) for one in formulas), key=lambda ruling: ruling.rank)
     is_only_printed = printed.support == "text" and printed.rank > computed.rank
     return printed if is_only_printed or (printed.basis and not computed.basis) else computed
 

@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from string import ascii_uppercase
 
-from docjury.values.calculator import Calculation, calculate, rounds_to
+from docjury.values.calculator import MAX_CHARACTERS, Calculation, calculate, rounds_to
 from docjury.values.grammar import OPERAND
 from docjury.values.text import normalise, tokens
 
 _FIGURE = re.compile(rf"(\d{{4}}-\d\d-\d\d|{OPERAND})")
+_MOST_SUMS, _MOST_FORMS = 16, 3
 _PLACES = re.compile(r"round\((.*), ?\d\d?\)")
 _CONVERSIONS = {"4", "7", "12", "24", "52", "60", "100", "360", "365", "1000", "1000000", "1000000000"}
 
@@ -29,16 +31,16 @@ def _gives(calculation: Calculation, figure: str) -> bool:
     return rounds_to(calculation["result"], figure) or (bool(places) and rounds_to(percent, figure))
 
 
-def _expanded(figure: str, calculations: Sequence[Calculation]) -> str | None:
-    """The latest calculation that gives a figure, with the earlier ones in the place of their results."""
+def _expansions(figure: str, calculations: Sequence[Calculation]) -> Iterator[str]:
+    """The calculations that give a figure, the latest first, with earlier ones in the place of their results."""
     for at, calculation in reversed(list(enumerate(calculations))):
         if _gives(calculation, figure):
             pieces = _FIGURE.split(_PLACES.sub(r"(\1)", calculation["expression"]))
             for place in range(1, len(pieces), 2):
-                if inner := _expanded(normalise(pieces[place]), calculations[:at]):
+                if inner := next(_expansions(normalise(pieces[place]), calculations[:at]), None):
                     pieces[place] = f"({inner})"
-            return "".join(pieces) if sum(map(len, pieces)) < 2000 else None
-    return None
+            if sum(map(len, pieces)) < MAX_CHARACTERS:
+                yield "".join(pieces)
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,15 @@ def _is_structure(at: int, pieces: Sequence[str]) -> bool:
     return bool(terms and figure == str(terms[1].count("+") + 1))
 
 
-def formula_for(answer: str, calculations: Sequence[Calculation], question: str) -> Formula | None:
-    """The arithmetic that gives an answer's one figure, if any does."""
-    if len(figures := _figures(answer)) != 1 or not (text := _expanded(figures[0], calculations)):
-        return None
+def formulas_for(answer: str, calculations: Sequence[Calculation], question: str) -> list[Formula]:
+    """The arithmetic that gives an answer's one figure. A chain such as `a = b = c` has it in several forms."""
+    texts = (
+        _expansions(figures[0], calculations[-_MOST_SUMS:]) if len(figures := _figures(answer)) == 1 else ()
+    )
+    return list(filter(None, (_formula(text, answer, question) for text in islice(texts, _MOST_FORMS))))
+
+
+def _formula(text: str, answer: str, question: str) -> Formula | None:
     pieces, stated = _FIGURE.split(text), _figures(question)
     places = [
         at

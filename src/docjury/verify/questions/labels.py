@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from docjury.languages import terms
 from docjury.layout.labels import labels_of
-from docjury.layout.names import BLANK, WITHIN, is_in_running_text
+from docjury.layout.names import BLANK, WITHIN, is_in_running_text, is_mostly_digits
 from docjury.layout.page import Span, Value
 from docjury.schemas.model import Key
 from docjury.search.entries import score
@@ -37,15 +37,17 @@ def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> 
     places = places[:_MOST_PLACES] if not are_items else places
     own = {name: place.spans[0] for place in places for name in names_at(place, case, is_an_item=are_items)}
     are_values = any(isinstance(place.spans[0], Value) or figure_of(place.text) for place in places)
+    are_codes = any(is_mostly_digits(place.text) for place in places)
     values = {
         terms.fold(place.text) for place in places if len(place.text) > 2 and place.text not in case.question
     }
 
     def is_alike(span: Span) -> bool:
-        is_a_piece = any(span.meets(one) for place in places for one in place.spans)
-        return not is_a_piece and (
-            bool(re.search(r"\d", span.text)) if are_values else not isinstance(span, Value)
-        )
+        if any(span.meets(one) for place in places for one in place.spans):
+            return False
+        if are_values:
+            return bool(re.search(r"\d", span.text))
+        return not isinstance(span, Value) and (are_codes or not is_mostly_digits(span.text))
 
     others = {
         name: next(filter(is_alike, spans), None)
