@@ -12,7 +12,7 @@ FOLDER = Path(__file__).parents[1] / "notebooks"
 EXPECTED = {
     "1-first-question": ["data:image/jpeg", "'status': 'answered'", "$1,245.50"],
     "2-orca-debate": ["tax is left out", "$1,150.00 after evaluator", "evaluator > sanity_checker > cite"],
-    "3-mact-loop": ["path 1 executor | corrections: 1", "2/2: $1,245.50", "'reward': 0."],
+    "3-mact-loop": ["path 1 executor | corrections: 1", "2/2: $1,245.50", "'passed': True"],
     "4-evaluation": ["'direct':", "'auto':", "text/markdown", "image/png"],
     "5-extraction": ["needs_review", "data:image/jpeg", "'reviewed_by': 'notebook'"],
 }

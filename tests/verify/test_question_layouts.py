@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verify.questions import ruled
+from tests.verify.questions import ruled, said
 
 STACKED = (
     "Region\tRevenue\tCosts",
@@ -49,6 +49,17 @@ LEASE = ("The tenant shall pay a monthly rent of $1,850 and a security deposit o
 BOXES = ("Policy Number\tEffective Date\tExpiration Date", "HO-5528\tJuly 1, 2025\tJuly 1, 2026")
 PERSON = ("First name:\tAda", "Last name:\tByron", "Home phone:", "Work phone:\t555-0142")
 GERMAN = ("Zwischensumme\t100,00 €", "MwSt 19 %\t19,00 €", "Gesamtbetrag\t119,00 €")
+PRODUCTS = (
+    "Sales\t2025\t2024",
+    "Ropes",
+    "Home\t40\t30",
+    "Abroad\t20\t15",
+    "Paints",
+    "Home\t70\t60",
+    "Sails",
+    "Home\t9\t8",
+)
+WARDS = ("Census of the wards", "\t21\t21-A\t21-B", "Men\t5,100\t2,485\t2,615", "Women\t5,400\t2,600\t2,800")
 REPAIRS = (
     "The hull was repaired at the yard of Kestrel Marine in the spring of that year.",
     "All of the work on the engine was then checked by Harbour Surveys for the owner.",
@@ -92,6 +103,8 @@ REPAIRS = (
         (GERMAN, "Wie hoch ist die Mehrwertsteuer?", "MwSt 19", "19,00 €", "100,00 €"),
         (REPAIRS, "Who inspected the engine?", "checked by", "Harbour Surveys", "Kestrel Marine"),
         (REPAIRS, "Who inspected the engine?", "checked by", "Harbour Surveys", "Harbour"),
+        (PRODUCTS, "Which product follows the ropes?", 'after "Ropes"', "Paints", "Sails"),
+        (WARDS, "How many males live in 21-A?", "Men › 21-A", "2,485", "2,615"),
     ],
 )
 def test_only_the_value_by_the_chosen_label_passes(lines, question, label, right, neighbour):
@@ -105,6 +118,7 @@ def test_only_the_value_by_the_chosen_label_passes(lines, question, label, right
         (STACKED, "What was the revenue of North in 2022?", "2024 › North › Revenue", "790"),
         (OWNED, "What were iPhone net sales in 2020?", "Net sales › 2020", "11,303"),
         (("Date: 14 March 2026", "Total due: $5.00"), "What is the due date?", "Date", "14 March 2026"),
+        (("Corner Shop", "Till 4\t14/03/2026"), "What is the due date?", "only date", "14/03/2026"),
         (PERSON, "What is the home phone number?", "Home phone", "555-0142"),
         (("Fee: 5.00", "Fee: 7.00"), "What is the fee?", "Fee", "5.00"),
         (("Name: Ada", "Name: Ben"), "What is the name?", "Name", "Ada"),
@@ -113,3 +127,15 @@ def test_only_the_value_by_the_chosen_label_passes(lines, question, label, right
 )
 def test_a_lenient_label_judge_does_not_outweigh_the_page(lines, question, label, answer):
     assert ruled(lines, question, answer, label)["status"] == "needs_review"
+
+
+def test_a_sections_title_is_no_letterhead():
+    views = [said("Paints", view) for view in ("image", "text_only")]
+    assert ruled(PRODUCTS, "Which product sold best?", "Paints", answers=views)["basis"] is None
+
+
+def test_a_receipts_only_date_is_offered_as_such():
+    assert (
+        ruled(("Corner Shop", "Till 4\t14/03/2026"), "When was it?", "14/03/2026", "only date")["basis"]
+        == "label"
+    )

@@ -7,11 +7,12 @@ words round the place, and in a chart the category that it stands at.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from docjury.layout.charts import Charts
 from docjury.layout.columns import are_aligned
-from docjury.layout.labels import heading_lines, heading_of, labelled_spans, labels_of
+from docjury.layout.labels import Labels, heading_lines, heading_of, labelled_spans, labels_of
 from docjury.layout.page import Cell, Pages, Span, Value
 from docjury.layout.ranks import ranks, titles
 from docjury.prompts import phrase
@@ -21,6 +22,7 @@ WITHIN, BLANK = " › ", "…"
 _CONTEXT_WORDS = 14
 _SENTENCE_WORDS = 5
 _SECTION_LINES = 15
+_LETTERHEAD_LINES = 8
 _STOP = re.compile(r"(?<=\w\w[.;!?]) (?![a-z\d])|。")
 
 Ladder = list[str]
@@ -168,43 +170,56 @@ class Names:
             else ladders
         )
 
+    def _head_of_column(self, cell: Cell) -> str:
+        """The cell over a figure in the nearest line without a row's label, whose headings may look like figures."""
+        label = cell.neighbours[0]
+        for line in cell.page.lines[: cell.line][::-1] if label is not cell else ():
+            if len(line) > 1 and not any(are_aligned(one, label) for one in line):
+                heads = (self._without_values(one).strip(" #") for one in line if are_aligned(one, cell))
+                return next(heads, "")
+        return ""
+
+    def _in_a_table(self, span: Span, label: str) -> Ladder:
+        row, title = self._row_words(span.cell) or label, _title_over(span.cell)
+        heads = dict.fromkeys(filter(None, [self._heading(span), self._head_of_column(span.cell)]))
+        return [name for head in heads for name in (_joined(row, head), _joined(title, row, head))]
+
+    def _by_its_neighbours(self, first: Span, last: Span, labels: Labels) -> Iterator[Ladder]:
+        """By the words before it, those over it, and failing the first those after it."""
+        cell, row, is_a_value = first.cell, self._row_words(first.cell), isinstance(first, Value)
+        if labels.own:
+            yield [labels.own, _joined(_title_over(cell), labels.own), _joined(labels.section, labels.own)]
+        is_taken = any(one.is_prose or _has_its_value(one) for one in cell.page.above(first, 2.2))
+        if (
+            labels.over
+            and (is_a_value or not _is_a_label(cell))
+            and not (is_taken or labels.is_one_of_several)
+        ):
+            yield [labels.over, _joined(labels.own or row or labels.section, labels.over)]
+        if not labels.own and not cell.text.endswith(":") and not (is_a_value and _is_a_label(cell)):
+            after = self._without_values(cell, first.end) if last is first and is_a_value else ""
+            if re.search(r"\w\w", rest := f"{after} {row}".strip()):
+                yield [f"{BLANK} {rest}"]
+
     def _ladders_on_its_page(self, first: Span, last: Span) -> list[Ladder]:
         cell = first.cell
         if (category := self.charts[cell.page.number].categories.get(first)) is not None:
             return [[category]] * bool(category)
         if is_in_running_text(first):
             return [[context] for context in [self._context(first, last)] if context]
-        labels, row = labels_of(first), self._row_words(cell)
-        is_in_a_row = not first.before.strip() and _is_in_a_table(cell)
+        labels = labels_of(first)
         is_one_of_several = labels.is_one_of_several or sum(map(_has_amount, cell.neighbours)) > 1
-        if (is_in_a_row or is_one_of_several) and (heading := self._heading(first)):
-            own = _joined(row or labels.own, heading)
-            return [[own, _joined(_title_over(cell), own)]]
-        found = [
-            [labels.own, _joined(_title_over(cell), labels.own), _joined(labels.section, labels.own)]
-        ] * bool(labels.own)
-        over = () if labels.is_one_of_several else cell.page.above(first, 2.2)
-        is_free = not _is_a_label(cell) or isinstance(first, Value)
-        if (
-            labels.over
-            and is_free
-            and not is_one_of_several
-            and not any(one.is_prose or _has_its_value(one) for one in over)
-        ):
-            found.append([labels.over, _joined(labels.own or row or labels.section, labels.over)])
-        if (
-            not labels.own
-            and not cell.text.endswith(":")
-            and not (isinstance(first, Value) and _is_a_label(cell))
-        ):
-            after = (
-                self._without_values(cell, first.end) if last is first and isinstance(first, Value) else ""
-            )
-            if re.search(r"\w\w", rest := f"{after} {row}".strip()):
-                found.append([f"{BLANK} {rest}"])
-            elif isinstance(first, Value) and not first.figure and len(self._dates) == 1:
-                found.append([phrase("only_date")])
-        return found
+        is_in_a_row = is_one_of_several or (not first.before.strip() and _is_in_a_table(cell))
+        if is_in_a_row and (ladder := self._in_a_table(first, labels.own)):
+            return [ladder]
+        found = list(
+            self._by_its_neighbours(first, last, replace(labels, is_one_of_several=is_one_of_several))
+        )
+        is_the_date = isinstance(first, Value) and not first.figure and len(self._dates) == 1
+        follows_a_colon = any(
+            one.text.endswith(":") for one in cell.neighbours[: cell.column][-1:]
+        ) or first.before.endswith(": ")
+        return [*found, [phrase("only_date")]] if is_the_date and not follows_a_colon else found
 
     @cached_property
     def _dates(self) -> set[str]:
@@ -246,8 +261,7 @@ class Names:
     def of(self, first: Span, last: Span | None = None) -> list[str]:
         """The names of the place from `first` to `last`."""
         names = self._plainest(self._ladders(first, last or first), first)
-        is_a_rows_label = not isinstance(first, Value) and _is_a_label(first.cell)
-        ranked = self.ranks.items() if is_a_rows_label else ()
+        ranked = self.ranks.items() if not isinstance(first, Value) and not is_in_running_text(first) else ()
         return [*names, *(name for name, labels in ranked if first.cell in labels)]
 
     @cached_property
@@ -290,7 +304,19 @@ class Names:
         cell, labels = span.cell, labels_of(span)
         if cell.is_prose or is_mostly_digits(span.text):
             return True
-        is_headed = any(one.text.endswith(":") for one in cell.page.above(span)[:1])
-        is_in_a_row = any(map(_has_amount, cell.neighbours)) and len(cell.neighbours) > 1
-        is_charted = bool(self.charts[cell.page.number].axes) and not cell.line < 2
-        return bool(labels.own) or is_headed or is_in_a_row or is_charted or is_in_running_text(span)
+        page, beside = cell.page, [one for one in cell.neighbours if one is not cell]
+        is_headed = any(one.text.endswith(":") for one in page.above(span)[:1])
+        is_at_an_end = cell.line < _LETTERHEAD_LINES or len(page.lines) - cell.line <= _LETTERHEAD_LINES // 2
+        is_in_a_row = any(map(_has_amount, beside)) or (bool(beside) and not is_at_an_end)
+        heads_rows = any(
+            sum(map(_has_amount, line)) > 1 for line in page.lines[cell.line + 1 : cell.line + 2]
+        )
+        is_charted = bool(self.charts[page.number].axes) and cell.line > 1
+        return (
+            bool(labels.own)
+            or is_headed
+            or is_in_a_row
+            or heads_rows
+            or is_charted
+            or is_in_running_text(span)
+        )

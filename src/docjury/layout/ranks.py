@@ -57,19 +57,42 @@ def titles(page: Page) -> dict[Cell, str]:
     return dict.fromkeys(labels, "") | {row.label: title for title, rows in _blocks(page) for row in rows}
 
 
+def _neighbours(page: Page) -> Iterator[tuple[str, Cell]]:
+    """The rows of tables by the line over each, and their sections' titles by the title before each."""
+
+    def called(cell: Cell) -> str:
+        return re.sub(r"^\d+ ", "", cell.text).strip(" :")
+
+    rows = [_row(line) for line in page.lines]
+    heads = {
+        at: line[0]
+        for at, (line, following) in enumerate(zip(page.lines, rows[1:], strict=False))
+        if following and len(line) == 1 and line[0].has_words and not line[0].is_prose
+    }
+    labels = heads | {at: row.label for at, row in enumerate(rows) if row}
+    yield from (
+        (phrase("row_below", label=called(labels[at - 1])), labels[at])
+        for at in sorted(labels)
+        if at - 1 in labels
+    )
+    yield from (
+        (phrase("section_after", label=called(one)), other) for one, other in pairwise(heads.values())
+    )
+
+
+def _extremes(
+    title: str, rows: Sequence[_Row], heading_of: Callable[[Span], str]
+) -> Iterator[tuple[str, Cell]]:
+    for value in max(rows, key=lambda row: len(row.figures)).figures:
+        sizes = {row.label: size for row in rows if (size := row.under(value)) is not None}
+        column = ", ".join(filter(None, [title, heading_of(value)])) or phrase("unnamed_column")
+        if len(sizes) >= _FULL_COLUMN * len(rows):
+            for kind, end in (("highest_row", max(sizes.values())), ("lowest_row", min(sizes.values()))):
+                yield from ((phrase(kind, column=column), label) for label in sizes if sizes[label] == end)
+
+
 def ranks(page: Page, heading_of: Callable[[Span], str]) -> Iterator[tuple[str, Cell]]:
     """Each description with the label of the row that it is true of."""
+    yield from _neighbours(page)
     for title, rows in _blocks(page):
-        for over, row in pairwise(rows):
-            yield phrase("row_below", label=re.sub(r"^\d+ ", "", over.label.text)), row.label
-        for value in max(rows, key=lambda row: len(row.figures)).figures if len(rows) > 1 else ():
-            sizes = {row.label: size for row in rows if (size := row.under(value)) is not None}
-            column = ", ".join(filter(None, [title, heading_of(value)])) or phrase("unnamed_column")
-            for kind, end in (
-                (("highest_row", max), ("lowest_row", min)) if len(sizes) >= _FULL_COLUMN * len(rows) else ()
-            ):
-                yield from (
-                    (phrase(kind, column=column), label)
-                    for label in sizes
-                    if sizes[label] == end(sizes.values())
-                )
+        yield from _extremes(title, rows, heading_of) if len(rows) > 1 else ()

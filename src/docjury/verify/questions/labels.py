@@ -10,6 +10,7 @@ from docjury.languages import terms
 from docjury.layout.labels import labels_of
 from docjury.layout.names import BLANK, WITHIN, is_in_running_text, is_mostly_digits
 from docjury.layout.page import Span, Value
+from docjury.prompts import phrase
 from docjury.schemas.model import Key
 from docjury.search.entries import score
 from docjury.values.options import options_in
@@ -120,7 +121,7 @@ class QuestionLabels(LabelWitness):
         `Date` is not the `delivery date`, nor are `Net sales` those of an `iPhone`, however lenient the label judge.
         """
         question, own = self._case.question, terms.fold(label)
-        row = terms.terms(label.split(WITHIN)[0])
+        row = terms.terms("date" if label == phrase("only_date") else label.split(WITHIN)[0])
         if BLANK in label or terms.quoted(question) or not all(term in terms.fold(question) for term in row):
             return False
         is_a_date = isinstance(span, Value) and not span.figure
@@ -218,14 +219,10 @@ def _is_a_twin(one: Span, span: Span) -> bool:
 
 def are_named_by_the_question(places: Sequence[Place], case: Case) -> bool:
     """Whether the question has the whole label of each operand, and no other figure's name fits it as well."""
-    names = [
-        max(names_at(place, case), key=lambda name: score(case.asked, name), default="") for place in places
-    ]
-    if not all(names) or len(set(names)) < len(names) or any(BLANK in name for name in names):
-        return False
-    labels = [[part for part in name.split(WITHIN)[-2:] if re.search(r"[^\W\d]", part)] for name in names]
-    if not all(any(case.asked.explains(part) == 1 for part in parts) for parts in labels):
-        return False
+
+    def is_named(name: str) -> bool:
+        parts = (part for part in name.split(WITHIN)[-2:] if re.search(r"[^\W\d]", part))
+        return BLANK not in name and any(case.asked.explains(part) == 1 for part in parts)
 
     def shared(name: str) -> set[str]:
         return {term for term in terms.terms(case.question) if term in terms.fold(name)}
@@ -233,7 +230,17 @@ def are_named_by_the_question(places: Sequence[Place], case: Case) -> bool:
     def is_another_figure(span: Span) -> bool:
         return isinstance(span, Value) and span.is_amount and not any(one.text == span.text for one in places)
 
-    others = [shared(name) for name, spans in case.names.places.items() if any(map(is_another_figure, spans))]
-    years = set(terms.years_in(case.question))
-    has_its_years = not terms.years_in(" ".join(names)) or years <= set(terms.years_in(" ".join(names)))
-    return has_its_years and not any(other >= shared(name) for name in names for other in others)
+    names = [
+        max(names_at(place, case), key=lambda name: score(case.asked, name), default="") for place in places
+    ]
+    if len(set(names)) < len(names) or not all(map(is_named, names)):
+        return False
+    others = [name for name, spans in case.names.places.items() if any(map(is_another_figure, spans))]
+    if any(
+        shared(other) > shared(name) or (shared(other) == shared(name) and is_named(other))
+        for name in names
+        for other in others
+    ):
+        return False
+    years = set(terms.years_in(" ".join(names)))
+    return not years or years.issuperset(terms.years_in(case.question))
