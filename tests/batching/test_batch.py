@@ -243,7 +243,7 @@ def test_slow_reading_does_not_hold_up_other_documents(batch, tmp_path, monkeypa
     long = text_pdf(tmp_path / "long.pdf", [["Total due: $1.00"]] * 2)
     others, read = threading.Event(), Original.read
 
-    def slowly(original, page, glance):
+    def slowly(original, page):
         assert page == 1 or others.wait(30)
         return read(original, page)
 

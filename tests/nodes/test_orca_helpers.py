@@ -44,3 +44,8 @@ async def test_turbo_dfs_sharpens_prunes_and_sums():
     assert reached == pytest.approx({"table": 0.45 / 0.8, "text": 0.25 / 0.8, "ocr": 0.09 / 0.8})
     assert visited == ["", "t"]
     assert "ocr" not in await turbo_dfs(next_tokens, labels, temperature=0.3, floor=0.02)
+
+
+def test_a_sum_that_comes_to_the_answer_is_hidden_with_it():
+    steps = ["The rows show 8,399 and 1,354.", "So 8,399 - 1,354 = 7,045."]
+    assert mask(steps, "$7,045 million", 0) == [steps[0], "So [a hidden calculation] = [hidden]."]

@@ -53,3 +53,9 @@ def test_a_wrong_setting_is_named(setting, cause):
     with pytest.raises(InputError, match=cause) as raised:
         resolve(setting)
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("key", ["trust_agreement", "auto.trust_labels"])
+def test_a_setting_that_is_gone_says_so(key):
+    with pytest.raises(InputError, match=r"is gone.*Remove it"):
+        resolve({key: False})

@@ -9,7 +9,7 @@ import os
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -37,8 +37,6 @@ _SMALL_PRINT = 13  # Pixels of line height below which the detector starts to lo
 _LINE_HEIGHT = 48
 _DIM_PAPER, _DARKEST_PAPER = 170, 80
 _AS_SURE_AS_OF_PRINT = 0.9
-_LONG_LINE = 14
-"""In its own heights. Labels and values are shorter, and prose is longer."""
 _THREADS_A_PAGE = 4
 _STARTING = threading.Lock()
 
@@ -267,23 +265,12 @@ def _best_way(page: Pixels, quad: Quad) -> tuple[int, _Reading]:
     )
 
 
-def _length(quad: Quad) -> float:
-    return max(_sides(quad)) / max(1, min(_sides(quad)))
-
-
-def _readings(
-    page: Pixels, quads: list[Quad], glance: Callable[[Iterable[_Reading]], None] | None
-) -> list[_Reading]:
-    """Labels and values are read first. `glance` gets them, if prose is then still half of the work."""
+def _readings(page: Pixels, quads: list[Quad]) -> list[_Reading]:
     quads = [quad for quad in quads if _stands_out(page, quad)]
-    lengths = list(map(_length, quads))
-    order = sorted(range(len(quads)), key=lambda at: lengths[at] > _LONG_LINE)
-    work = {at: _engine().lines.submit(_best_way, page, quads[at]) for at in order}
-    if glance and 2 * sum(length for length in lengths if length > _LONG_LINE) > sum(lengths):
-        glance(work[at].result()[1] for at in order if lengths[at] <= _LONG_LINE)
+    work = [_engine().lines.submit(_best_way, page, quad) for quad in quads]
     readings = []
     directions: Counter[int] = Counter()
-    for way, reading in (work[at].result() for at in sorted(work)):
+    for way, reading in (one.result() for one in work):
         readings.append(reading)
         directions[way] += reading.weight > 1
     # Among sideways lines it may also be a short cell of their table.
@@ -313,12 +300,10 @@ def read(
     turn: int | None = None,
     known: Sequence[Box] = (),
     sureness: float = 0.5,
-    glance: Callable[[Sheet], None] | None = None,
 ) -> Sheet:
     """The text of an RGB page, and the turn that makes it upright. Hold `slot()` while calling.
 
     Lines within the `known` boxes are skipped, and those read with less than `sureness` count as unread.
-    On a page that is mostly prose, `glance` gets the other lines while the prose is still being read.
     """
     image = image if known or turn is not None else _brightened(image)
     page, quads = np.asarray(image), None
@@ -341,7 +326,7 @@ def read(
                 sheet.unread.append(_box(reading.quad, width, height))
         return sheet
 
-    return sheet_of(_readings(page, quads, glance and (lambda short: glance(sheet_of(short)))))
+    return sheet_of(_readings(page, quads))
 
 
 def read_line(image: Image.Image, angle: float) -> tuple[str, float]:

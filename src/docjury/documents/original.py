@@ -1,7 +1,7 @@
 """A stored file of any kind, as pictures and as words."""
 
 import base64
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 LAID_OUT = "pages.zip"
 """Beside a file that has no pages of its own."""
-Scan = Callable[[Image.Image], Sheet]
 _FOR_OCR = PageSize(pixels=9_000_000, side=12_000)
 _FOR_A_WORD = PageSize(pixels=40_000, side=2400)
 _SURE_IN_A_PICTURE = 0.85  # OCR sees letters in ornaments and photographs, but is less sure of those.
@@ -60,19 +59,11 @@ class Original:
         files = pdf.attached_xml(self.path, self.password) if self.kind == "PDF" else []
         return [base64.b64encode(file).decode() for file in files]
 
-    def read(self, page: int, glance: Callable[[PageText], None] | None = None) -> PageText:
-        """The rows that a person sees on the page. `glance` may get a scan's labels and values earlier."""
+    def read(self, page: int) -> PageText:
+        """The rows that a person sees on the page."""
         if self.kind in kinds.KINDS:
             return self._read_laid_out(page)
-
-        def early(sheet: Sheet) -> None:
-            if glance:
-                glance(PageText(page, "ocr", tuple(rows_of(sheet)), sheet.turn))
-
-        scan = partial(_scan, glance=early if glance else None)
-        sheet, notes = (
-            self._read_pdf(page, scan) if self.kind == "PDF" else (self._read_image(page, scan), [])
-        )
+        sheet, notes = self._read_pdf(page) if self.kind == "PDF" else (self._read_image(page), [])
         sheet = turned_sheet(sheet, orientation.turn_needed(sheet))
         origins = {word.origin for line in sheet.lines for word in line.words}
         by_ocr = "ocr" in origins or (self.kind != "PDF" and not origins)
@@ -115,20 +106,16 @@ class Original:
             page, "ocr" if read.lines else "text", rows, 0, stored.notes, [*read.unread, *read.unsure]
         )
 
-    def _read_image(self, page: int, scan: Scan) -> Sheet:
+    def _read_image(self, page: int) -> Sheet:
         from docjury.documents import ocr
 
         with ocr.slot():
-            return scan(raster.render(self.path, self.kind, self.frames[page - 1], _FOR_OCR))
+            return _scan(raster.render(self.path, self.kind, self.frames[page - 1], _FOR_OCR))
 
-    def _read_pdf(self, page: int, scan: Scan) -> tuple[Sheet, list[str]]:
+    def _read_pdf(self, page: int) -> tuple[Sheet, list[str]]:
         layer = pdf.read(self.path, self.password, page)
         mismapped = witnesses.mend(layer, partial(self.reread, page))
-        read = (
-            self._read_pixels(page, layer, scan)
-            if layer.pictured or layer.quality != "good"
-            else Sheet([], 1)
-        )
+        read = self._read_pixels(page, layer) if layer.pictured or layer.quality != "good" else Sheet([], 1)
         as_drawn = turned_sheet(read, -read.turn)
         lines, belied = witnesses.merge(layer, as_drawn)
         notes = list(layer.notes)
@@ -137,7 +124,7 @@ class Original:
         sheet = replace(layer.seen, lines=lines, unread=as_drawn.unread, unsure=as_drawn.unsure)
         return sheet if layer.seen.lines else turned_sheet(sheet, read.turn), notes
 
-    def _read_pixels(self, page: int, layer: Layer, scan: Scan) -> Sheet:
+    def _read_pixels(self, page: int, layer: Layer) -> Sheet:
         """OCR of what the layer does not account for: the whole page, or only the pictures on it."""
         from docjury.documents import ocr
 
@@ -146,18 +133,18 @@ class Original:
             dpi = max(200, 72 * 1600 / layer.side)
             image = pdf.render(self.path, self.password, page, _FOR_OCR, dpi=dpi)
             if layer.quality == "garbled" or not own:
-                return scan(image)
+                return _scan(image)
             known = witnesses.covered(layer.seen.lines)
             if layer.quality != "good" or len(layer.underlaid) > own:
                 return ocr.read(image, known=known)
             return ocr.read(_only(image, layer.pictured), known=known, sureness=_SURE_IN_A_PICTURE)
 
 
-def _scan(image: Image.Image, glance: Callable[[Sheet], None] | None) -> Sheet:
+def _scan(image: Image.Image) -> Sheet:
     """A sideways table is read again once it is upright, since its short cells do not show their direction."""
     from docjury.documents import ocr
 
-    sheet = ocr.read(image, glance=glance)
+    sheet = ocr.read(image)
     turn = orientation.turn_needed(sheet)
     return ocr.read(image, turn=(sheet.turn + turn) % 360) if turn else sheet
 

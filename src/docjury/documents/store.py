@@ -210,13 +210,9 @@ class PageStore:
         for removed in self._home.glob("*.removed"):
             shutil.rmtree(removed, ignore_errors=True)
 
-    def text(self, sha: str, page: int, glance: Callable[[PageText], None] | None = None) -> PageText:
-        """The page's rows, from its text layer or else by OCR.
-
-        While OCR is at work on a page of prose, `glance` gets the labels and values, which it reads first.
-        """
-        early = glance and (lambda text: glance(replace(text, page=page)))
-        return PageText.from_json(page, self._reading(*self.origin(sha, page), early))
+    def text(self, sha: str, page: int) -> PageText:
+        """The page's rows, from its text layer or else by OCR."""
+        return PageText.from_json(page, self._reading(*self.origin(sha, page)))
 
     def image(self, sha: str, page: int, size: PageSize) -> str:
         """The id of the upright page's image."""
@@ -308,9 +304,9 @@ class PageStore:
             return json.loads(data)
         raise DocumentError(f"The document {sha[:12]} is not in the page store. Give its file again.")
 
-    def _reading(self, sha: str, page: int, glance: Callable[[PageText], None] | None = None) -> Any:
+    def _reading(self, sha: str, page: int) -> Any:
         check_page(page, self._record(sha)["pages"])
-        return self.derived(sha, f"text-{page}", lambda original: original.read(page, glance).as_json())
+        return self.derived(sha, f"text-{page}", lambda original: original.read(page).as_json())
 
     def _view(
         self, sha: str, page: int, box: Box, size: PageSize, *, zoom: bool, turn: int | None = None
