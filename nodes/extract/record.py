@@ -14,6 +14,7 @@ from docjury.runtime.context import AgentContext
 from docjury.schemas.model import visible
 from docjury.schemas.sentences import spoken
 from docjury.verify.findings import Judgement
+from docjury.verify.stored import left_out_checks
 from docjury.verify.wording import record_of, with_status
 
 _MOST_NAMES = 5
@@ -94,6 +95,7 @@ def _about(
 def record_from(state: DocumentState, context: AgentContext, judgement: Judgement) -> Record:
     """A field is `not_found` only if every page was read for it."""
     document, usage, checks = _about(state, context, _pages_read(state))
+    checks += left_out_checks(context.space.store, document.sha256)
     gaps = _gaps(state, judgement)
     made = record_of(
         judgement, document, usage, context.run_id or "", [*_reading_checks(state, list(gaps)), *checks]

@@ -6,6 +6,7 @@ import io
 import socket
 
 import pytest
+import xlsxwriter
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 from PIL import Image, ImageChops, ImageDraw, ImageFont
@@ -51,8 +52,8 @@ def test_a_script_without_a_font_is_refused_and_a_pictograph_is_left_out(monkeyp
     monkeypatch.setattr(fonts, "_system_fonts", list)
     with pytest.raises(DocumentError, match=r"no font .* \(tangut component-001\)\. Install"):
         pages("a.txt", "Total \U00018800")
-    assert shown("a.txt", "Paid \U0001f9fe") == (
-        "Paid",
+    assert shown("a.txt", "Paid \uff19\u33a1 \U0001f9fe") == (
+        "Paid 9m2",
         "Left out of the pages, and not read: symbols that no font has.",
     )
 
@@ -142,6 +143,16 @@ def test_a_workbook_shows_only_what_excel_does():
         ": comments, formulas that were saved without a result, hidden columns, hidden rows, hidden sheets, "
         "hidden text."
     )
+
+
+def test_the_zero_of_a_program_that_cannot_calculate_is_no_result():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("Sums")
+        sheet.write_row(0, 0, ["Total", 0, "=2+3"])
+        sheet.write_formula("D1", "=3+4", value=7)
+    text, notes = shown("a.xlsx", file.getvalue())
+    assert (text, "without a result" in notes) == ("Sheet: Sums\nTotal | 0 | 7", True)
 
 
 def test_a_cell_in_the_far_corner_costs_nothing():

@@ -102,11 +102,20 @@ def test_a_folder_of_xml_invoices_needs_no_server_and_no_output_becomes_a_docume
 
 
 def test_another_systems_reading_is_checked_against_a_workbook(tmp_path):
-    (tmp_path / "a.xlsx").write_bytes(xlsx([["Subtotal", 100], ["Tax", 19], ["Total", 119]]))
+    rows = [["Subtotal", 100], ["Tax", 19], ["Total", 119], ["Total", 191]]
+    (tmp_path / "a.xlsx").write_bytes(xlsx(rows, lambda sheet: sheet.row_dimensions.group(4, hidden=True)))
     (tmp_path / "a.json").write_text(json.dumps({"subtotal": 100, "tax": 19, "total": 191}))
     schema = {"name": "sums", "fields": dict.fromkeys(("subtotal", "tax", "total"), "money")}
-    fields = docjury.check(tmp_path / "a.xlsx", schema, tmp_path / "a.json").fields
-    assert [cell.status for cell in fields.values()] == ["answered", "answered", "needs_review"]
+    record = docjury.check(tmp_path / "a.xlsx", schema, tmp_path / "a.json")
+    assert [cell.status for cell in record.fields.values()] == ["answered", "answered", "needs_review"]
+    assert [one.detail for one in record.checks] == ["Left out of the pages, and not read: hidden rows."]
+
+
+def test_a_record_says_that_its_file_had_hidden_text(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Total: 12.00<p hidden>Total: 99.00")
+    record = docjury.extract(tmp_path / "a.html", "invoice", settings={"extract.model": False})
+    assert record.data["total"] == 12
+    assert [one.outcome for one in record.checks if "hidden text" in one.detail] == ["skipped"]
 
 
 def test_a_mails_text_is_its_document_only_where_nothing_is_attached(tmp_path):

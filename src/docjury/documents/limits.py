@@ -43,6 +43,12 @@ def check_cells(count: int) -> None:
         raise DocumentError(f"it has more cells than the limit of {MAX_CELLS:,}. Split it.")
 
 
+def check_lines(count: int) -> None:
+    """A page has fewer than 60, but blank ones count once there."""
+    if count > 120 * MAX_LAID_OUT_PAGES:
+        raise too_long_to_lay_out()
+
+
 def too_much_text() -> DocumentError:
     return DocumentError(
         f"it is over the limit of {MAX_TEXT_BYTES // 2**20} MB for a text or CSV file. Split it."

@@ -26,7 +26,7 @@ from docjury.schemas.loading import Given, load_schema
 from docjury.schemas.model import Schema
 from docjury.service.documents import Source, admit_pages, reserving
 from docjury.settings.sources import choose_locale
-from docjury.verify.stored import judge_for
+from docjury.verify.stored import judge_for, left_out_checks
 from docjury.verify.wording import record_of
 
 __all__ = ["Saved", "acheck", "check"]
@@ -67,7 +67,8 @@ def judged(
     judgement = judge_for(page_store(), source["sha256"], chosen, schema, locale).judge(readings)
     seconds = round(time.monotonic() - began, 2)
     usage = Usage(calls=0, prompt_tokens=0, cached_tokens=0, completion_tokens=0, seconds=seconds)
-    return record_of(judgement, Document(**source, pages_read=chosen), usage, more_checks=more_checks)
+    checks = [*more_checks, *left_out_checks(page_store(), source["sha256"])]
+    return record_of(judgement, Document(**source, pages_read=chosen), usage, more_checks=checks)
 
 
 def _path_or_object(given: object) -> Path | Saved | Mapping[str, Any] | BaseModel | list[Any]:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from docjury.documents.confirm import Confirmer
+from docjury.documents.laid_out.kinds import KINDS
 from docjury.documents.store import PageStore
 from docjury.layout.page import Pages
+from docjury.records.record import Check
 from docjury.schemas.model import Schema
 from docjury.verify.judge import Judge, Pixels
 from docjury.verify.places import Place
@@ -19,6 +21,12 @@ def pixels_of(store: PageStore, sha: str) -> Pixels:
         return next((conflict.read or "nothing" for conflict in found), None)
 
     return pixels
+
+
+def left_out_checks(store: PageStore, sha: str) -> list[Check]:
+    """What a file without pages of its own has and does not show, such as hidden rows. It holds no record."""
+    notes = store.text(sha, 1).notes if store.kind(sha) in KINDS else ()
+    return [Check(rule="left out", outcome="skipped", detail=note, kind="unread") for note in notes]
 
 
 def judge_for(store: PageStore, sha: str, pages: Sequence[int], schema: Schema, locale: str | None) -> Judge:

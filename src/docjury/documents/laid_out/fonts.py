@@ -68,13 +68,19 @@ def _no_font(letter: str) -> DocumentError:
     )
 
 
-def drawable(text: str) -> str:
-    """Without the pictographs that no font has. A letter, a digit or a sign that none has is refused."""
-    lacking = [] if text.isascii() else [one for one in text if one > "~" and not _file_for(one, "Sans")]
-    for letter in lacking:
-        if unicodedata.category(letter) not in ("So", "Sk", "Co", "Cn", "Cs", "Cf", "Me"):
-            raise _no_font(letter)
-    return text.translate(dict.fromkeys(map(ord, lacking))) if lacking else text
+def _stand_in(letter: str) -> str:
+    """For one that no font has: its plain form, as 1 is of a full-width one, or nothing for a pictograph."""
+    plain = unicodedata.normalize("NFKC", letter)
+    if " " not in plain and all(_file_for(one, "Sans") for one in plain):
+        return plain
+    if unicodedata.category(letter) in ("So", "Sk", "Co", "Cn", "Cs", "Cf", "Me"):
+        return ""
+    raise _no_font(letter)
+
+
+def drawable(word: str) -> list[str]:
+    """What is drawn for each of its letters."""
+    return [letter if letter <= "~" or _file_for(letter, "Sans") else _stand_in(letter) for letter in word]
 
 
 def _pieces(word: str, face: Face) -> Iterator[tuple[FT2Font, str, float]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 
-from docjury.documents import raster
+from docjury.documents import limits, raster
 from docjury.documents.laid_out import fonts
 from docjury.documents.laid_out.blocks import Block, Cell, Picture, Table, Text
 from docjury.documents.rows import is_right_to_left
@@ -95,12 +95,15 @@ class Setter:
     def _words(self, text: Text) -> Iterator[list[tuple[float, str]]]:
         """For each line as it is written, its words with the space before each."""
         space = _width(" ", _face(text))
+        limits.check_lines(text.text.count("\n"))
         for line in _UNPRINTED.sub("", unicodedata.normalize("NFC", text.text)).splitlines() or [""]:
             words: list[tuple[float, str]] = []
             for before, word in re.findall(
                 r"(\s*)(\S+)", (line.expandtabs() if text.is_typed else line).rstrip()
             ):
-                if (shown := fonts.drawable(word)) != word:
+                letters = [word] if word.isascii() else fonts.drawable(word)
+                shown = "".join(letters)
+                if not all(letters):
                     self._left_out.add("symbols that no font has")
                 if shown.strip(_JOINERS):
                     gap = len(before) * space if text.is_typed else _TAB if "\t" in before else space

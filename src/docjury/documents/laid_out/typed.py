@@ -1,5 +1,6 @@
 """A text file, with its columns where a fixed-width font has them."""
 
+from docjury.documents import limits
 from docjury.documents.laid_out.blocks import Content, NewPage, Table, Text, text_cell
 from docjury.plumbing.decoding import decoded
 
@@ -14,7 +15,9 @@ def read(content: bytes) -> Content:
             shown.blocks.append(Table([[text_cell(field) for field in row] for row in rows]))
             rows.clear()
 
-    for page in decoded(content).split("\f"):
+    text = decoded(content)
+    limits.check_lines(text.count("\n") + text.count("\f"))
+    for page in text.split("\f"):
         for line in page.split("\n"):
             if "\t" in line.strip():
                 rows.append(line.split("\t"))

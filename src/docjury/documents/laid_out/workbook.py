@@ -28,12 +28,16 @@ _NOT_DRAWN = {
 }
 _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)))
 _NARROWEST_COLUMN, _LOWEST_ROW = 0.5, 3
-_RANGE = re.compile(rb"<(?:\w+:)?(?:mergeCell|hyperlink)\s[^>]*?\bref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_NO_RESULT = re.compile(rb"(</f>|<f [^<>]*/>)(<v ?/>|<v>0?</v>)?</c>")
+_RANGE = re.compile(rb"<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?\bref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 
 
-def _survey(archive: zipfile.ZipFile, left_out: set[str]) -> None:
-    """Before the library makes an object for each cell, also for each one in a merged or a linked range."""
-    cells = 0
+def _survey(archive: zipfile.ZipFile, left_out: set[str]) -> bool:
+    """Before the library makes an object for each cell, also for each one in a merged or a linked range.
+
+    Says whether a formula may lack its result.
+    """
+    cells, is_in_doubt = 0, False
     for name in archive.namelist():
         left_out.update(what for start, what in _NOT_DRAWN.items() if name.startswith(start))
         if "/media/" not in name:
@@ -45,9 +49,27 @@ def _survey(archive: zipfile.ZipFile, left_out: set[str]) -> None:
             limits.check_cells(cells)
             if re.search(rb"<xdr:txBody", xml):
                 left_out.add("text boxes")
-            if re.search(
-                rb"(</f>|<f [^>]*/>)(<v ?/>|<v></v>)?</c>", re.sub(rb'<c [^>]*t="str".*?</c>', b"", xml)
-            ):
+            is_in_doubt |= bool(_NO_RESULT.search(xml))
+    return is_in_doubt
+
+
+def _loaded(content: bytes, *, data_only: bool) -> Any:
+    try:
+        return openpyxl.load_workbook(io.BytesIO(content), data_only=data_only, keep_links=False)
+    except Exception:  # The library raises whatever it meets in a damaged file.
+        raise ValueError(
+            "the workbook is damaged, or declares XML entities. Save it again from Excel"
+        ) from None
+
+
+def _clear_unknown_results(book: Any, content: bytes, left_out: set[str]) -> None:
+    """Programs that cannot calculate save nothing or 0, and ask Excel to calculate when it opens the file."""
+    with opened(content) as archive:
+        is_uncalculated = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+    for sheet, written in zip(book.worksheets, _loaded(content, data_only=False).worksheets, strict=True):
+        for cell in (sheet.cell(*at) for at, one in written._cells.items() if one.data_type == "f"):
+            if (cell.value is None and cell.data_type == "n") or (is_uncalculated and cell.value == 0):
+                cell.value = None
                 left_out.add("formulas that were saved without a result")
 
 
@@ -66,11 +88,7 @@ class _Sheet:
             if one.hidden or (one.ht is not None and one.ht < _LOWEST_ROW)
         }
         self._merged = {(one.min_row, one.min_col): one.max_col for one in sheet.merged_cells.ranges}
-        styled = [*(one.ref for one in sheet.tables.values() if one.tableStyleInfo)]
-        self._coloured_otherwise = [
-            *map(range_boundaries, styled),
-            *(area.bounds for one in sheet.conditional_formatting for area in one.sqref.ranges),
-        ]
+        self._tables = [range_boundaries(one.ref) for one in sheet.tables.values() if one.tableStyleInfo]
         self._looks: dict[int, tuple[str | None, bool, bool, str | None]] = {}
 
     def _colour(self, colour: Any) -> Colour | None:
@@ -110,8 +128,7 @@ class _Sheet:
         cause, shows, _, _ = self._look(cell)
         # A table's style gives its heading a dark ground.
         is_heading = not shows and any(
-            left <= cell.column <= right and top == cell.row
-            for left, top, right, _ in self._coloured_otherwise
+            left <= cell.column <= right and top == cell.row for left, top, right, _ in self._tables
         )
         return cause or (None if shows or is_heading else colours.HIDDEN)
 
@@ -158,13 +175,10 @@ def _theme(xml: bytes | None) -> list[Colour | None]:
 def read(content: bytes) -> Content:
     shown = Content()
     with opened(content) as archive:
-        _survey(archive, shown.left_out)
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True, keep_links=False)
-    except Exception:  # The library raises whatever it meets in a damaged file.
-        raise ValueError(
-            "the workbook is damaged, or declares XML entities. Save it again from Excel"
-        ) from None
+        is_in_doubt = _survey(archive, shown.left_out)
+    book = _loaded(content, data_only=True)
+    if is_in_doubt:
+        _clear_unknown_results(book, content, shown.left_out)
     theme = _theme(book.loaded_theme)
     sheets = []
     for sheet in book.worksheets:
