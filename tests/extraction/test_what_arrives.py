@@ -111,6 +111,27 @@ def test_another_systems_reading_is_checked_against_a_workbook(tmp_path):
     assert [one.detail for one in record.checks] == ["Left out of the pages, and not read: hidden rows."]
 
 
+@pytest.mark.parametrize("locale", [None, "de_DE"])
+def test_a_workbooks_figures_mean_the_same_in_every_locale(locale):
+    cells = {
+        "weight": (1234, "#,##0"),
+        "length": (1.234, "General"),
+        "price": (2345.5, "#,##0.00"),
+        "gap": (0.125, "0.000"),
+    }
+
+    def formatted(sheet):
+        for row, (_, code) in enumerate(cells.values(), 1):
+            sheet.cell(row, 2).number_format = code
+
+    values = {name: value for name, (value, _) in cells.items()}
+    schema = {"name": "sizes", "fields": dict.fromkeys(cells, "number")}
+    record = docjury.extract(
+        xlsx(values.items(), formatted), schema, locale=locale, settings={"extract.model": False}
+    )
+    assert record.data == values
+
+
 def test_a_record_says_that_its_file_had_hidden_text(tmp_path):
     (tmp_path / "a.html").write_text("<p>Total: 12.00<p hidden>Total: 99.00")
     record = docjury.extract(tmp_path / "a.html", "invoice", settings={"extract.model": False})
@@ -130,6 +151,7 @@ def test_a_mails_text_is_its_document_only_where_nothing_is_attached(tmp_path):
         ["bill.docx", "bill.xml"],
         "",
     )
+    assert sorted_out(mail(receipt, sender_vcf=b"BEGIN:VCARD"))[0] == ["message.html"]
     assert sorted_out(mail(bill_zip=b"PK"))[0] == []
     documents, note = sorted_out(mail(receipt, terms_txt=b"Terms"))
     assert (documents, "message.html (the mail's own text" in note) == (["terms.txt"], True)

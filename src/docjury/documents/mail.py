@@ -26,6 +26,7 @@ _PLUMBING = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "applefile
 _TEXT_IN_PIECES = re.compile(r"ATT\d+\.(txt|html?)|(signature|disclaimer)\.(txt|html?)", re.IGNORECASE)
 """Mail programs attach the text that follows an attachment under such names, and lists their footers."""
 _LOGO = "a small picture, taken for a logo"
+_OF_A_SIGNATURE = re.compile(rf"(\({_LOGO}\)|\.(vcf|ics) \([^(]*)$", re.IGNORECASE)
 TEXT = "message.html"
 """The name of a mail's own text."""
 _ICON_SIDE = 200
@@ -111,9 +112,9 @@ def _is_text(part: EmailMessage) -> bool:
 
 
 def _with_its_text(mail: Mail, message: EmailMessage) -> Mail:
-    """Beside an attachment that is no logo, the text is a cover note. One that may be a receipt is named."""
+    """Beside a real attachment, the text is a cover note. One that may be a receipt is named."""
     mail.text = mail_text.as_web_page(message)
-    if mail.text and not mail.documents and all(one.endswith(f"({_LOGO})") for one in mail.left_out):
+    if mail.text and not mail.documents and all(map(_OF_A_SIGNATURE.search, mail.left_out)):
         mail.documents[TEXT] = mail.text
     elif mail.text and mail_text.has_amounts(mail.text):
         mail.left_out.append(f"{TEXT} (the mail's own text, taken for a cover note though it has amounts)")

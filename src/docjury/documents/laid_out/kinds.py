@@ -63,5 +63,5 @@ def lay_out(content: bytes, kind: str) -> tuple[str, bytes, int]:
         raise DocumentError("its parts are nested too deeply. Save it as a PDF.") from None
     except ValueError as error:
         raise DocumentError(f"{str(error).rstrip('.')}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OverflowError, RuntimeError):
         raise DocumentError("it is truncated or damaged. Save or download it again.") from None

@@ -9,6 +9,8 @@ from operator import eq, ge, gt, le, lt, ne
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General|AM/PM|A/P|y+|m+|d+|h+|s+|E[+-]|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+\.?\d*)\]")
 _COMPARE = {"<=": le, ">=": ge, "<>": ne, "<": lt, ">": gt, "=": eq}
+_EITHER_WAY = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d|[.,]\d)")
+"""As 1,234 or 1.234, which a reader in another country takes for each other. They are shown as 1234 and 1.2340."""
 _DIGITS = ("0", "#", "?")
 _OF_THE_COMPUTER = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
 """Excel shows these two as the computer's region has dates, which the file does not say."""
@@ -170,4 +172,5 @@ def displayed(value: object, code: str) -> str:
     text = " ".join(_number(abs(number), section).split())
     is_marked = has_own_sign and text != " ".join(_number(abs(number), sections[0]).split())
     is_marked |= has_own_sign and section is sections[0]
+    text = _EITHER_WAY.sub(lambda one: one[0].replace(",", "") if "," in one[0] else f"{one[0]}0", text)
     return f"-{text}" if number < 0 and not is_marked and re.search("[1-9]", text) else text
