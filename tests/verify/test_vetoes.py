@@ -3,7 +3,7 @@
 import pytest
 
 from tests.verify.judged import judged, schema_of
-from tests.verify.test_judge import INVOICE, READ, held
+from tests.verify.test_judge import INVOICE, READ, held, model
 
 SERVICE = ({"enum": ["standard", "express", "express plus"]},)
 
@@ -102,3 +102,26 @@ def test_an_address_is_all_the_lines_of_its_own_block(address, status):
 def test_a_sign_in_a_cell_of_its_own_counts(line):
     statuses = [judged(line, schema_of(result="number"), {"result": one}).status for one in (-1200, 1200)]
     assert statuses == ["answered", "needs_review"]
+
+
+def test_no_cell_of_a_row_that_is_given_twice_is_answered():
+    text = f"{INVOICE}Deposit for crates | 5 | 3.00"
+    record = judged(text, "invoice", READ | {"line_items": [*READ["line_items"], READ["line_items"][-1]]})
+    assert {cell.status for cell in record.tables["line_items"][3].values()} == {"needs_review"}
+
+
+def test_a_models_second_look_tells_neither_two_parties_nor_two_columns_apart():
+    reading = {
+        "vendor": "Lindqvist AB",
+        "customer": "Harbour Tools",
+        "line_items": [{"quantity": "12.50", "unit_price": "2"}],
+    }
+    text = "Harbour Tools\n\n\n\nLindqvist AB\n\n\n\n2 | 12.50"
+    record = judged(text, "invoice", model(reading), model(reading, saw="text"))
+    assert {"vendor", "customer", "line_items.1.quantity"} <= held(record)
+
+
+def test_a_bare_number_in_a_partys_block_is_not_the_invoices():
+    assert "invoice_number" in held(
+        judged("Seller:\nNumber: 549910", "invoice", {"invoice_number": "549910"})
+    )

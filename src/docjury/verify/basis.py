@@ -47,10 +47,31 @@ def _is_the_only_date(case: Case, span: Span) -> bool:
     return case.field.type == "date" and len(days - {()}) == 1 and not case.first.labelled.labels(span).own
 
 
+def _has_geometry_with_it(case: Case) -> bool:
+    return any(one.source == "geometry" for one in (case.reading, *case.agreeing))
+
+
+def _may_be_swapped(case: Case) -> bool:
+    """Of two parties without labels, the layout must bear out at least one."""
+    others = (
+        Case(case.first.claims[key], case.grounds)
+        for key in case.first.labelled.vocabulary.others(case.key)
+        if case.first.claims[key].field.place
+    )
+    parties = [case, *(one for one in others if not one.claim.is_empty)] if case.field.place else []
+    return len(parties) > 1 and not any(
+        _has_geometry_with_it(one) or one.standing.is_witness for one in parties
+    )
+
+
 def _cell_has_no_label(case: Case) -> bool:
     vocabulary, heading = case.first.labelled.vocabulary, case.first.heading(case.key)
     is_anothers = any(vocabulary[other].fit(heading) >= Fit.CLOSE for other in vocabulary.others(case.key))
-    return not is_anothers and case.field.type != "money" and not (heading and case.field.type == "number")
+    # A model that swaps two columns of figures does so again from the text. Geometry tells them by arithmetic.
+    is_told_apart = case.field.type not in FIGURES or (
+        case.field.type == "number" and _has_geometry_with_it(case)
+    )
+    return is_told_apart and not is_anothers
 
 
 def _may_be_another_fields(case: Case, place: Place) -> bool:
@@ -76,7 +97,9 @@ def _has_no_label(case: Case, place: Place) -> bool:
     needs_a_label = case.field.type in (*FIGURES, "date") and not place.cell.is_prose
     if needs_a_label and not _is_the_only_date(case, place.spans[0]):
         return False
-    return not case.standing.rival_fits_better and not _may_be_another_fields(case, place)
+    return not (
+        case.standing.rival_fits_better or _may_be_another_fields(case, place) or _may_be_swapped(case)
+    )
 
 
 def _rests_on_the_text(case: Case, place: Place) -> bool:

@@ -86,10 +86,13 @@ class Labelled:
         return bool(context and context & self._block_terms(span))
 
     def is_in_another_objects_block(self, key: Key, span: Span) -> bool:
-        """Such as a city under `Buyer` that is given as the seller's."""
-        context = self.vocabulary[key].context
-        printed = self._block_terms(span) & self._objects if context and not key.table else frozenset()
-        return bool(printed) and not printed & context
+        """Such as a city under `Buyer` that is given as the seller's, or a bare `Number` there as the invoice's."""
+        name = self.vocabulary[key]
+        is_bare = terms_of(self.labels(span).own) == {"number"}
+        if key.table or not (name.context or is_bare):
+            return False
+        printed = self._block_terms(span) & self._objects
+        return bool(printed) and not printed & (name.context or name.terms)
 
     def is_in_context(self, key: Key, other: Key, span: Span) -> bool:
         """Whether a place's block tells one field from another of the same name, as a seller's from a buyer's."""

@@ -256,6 +256,24 @@ class _Placer:
             if (is_anothers or is_far) and not is_carried_down:
                 self.table.apart.add(key)
 
+    def mark_repeated_rows(self) -> None:
+        """A row that is given again must be printed again whole, or its cells find equal values here and there."""
+        in_line: dict[tuple[str, ...], int] = {}
+        for at, row in enumerate(self.rows):
+            keys, anchor = [claim.key for claim in self._claims(row)], self.table.anchors.get(at)
+            count = sum(
+                bool(
+                    anchor
+                    and (place := self.table.places.get(key))
+                    and place.order == anchor.order
+                    and key not in self.table.apart
+                )
+                for key in keys
+            )
+            content = tuple(text_of(claim.given) for claim in row.cells.values())
+            if count < in_line.setdefault(content, count):
+                self.table.apart.update(keys)
+
     def mark_rows_under_another_parent(self, parents: Mapping[int, Place]) -> None:
         starts = sorted((place.order, row) for row, place in parents.items())
         for key, place in self.table.places.items():
@@ -290,5 +308,6 @@ def place_rows(
     placer.settle_columns()
     placer.place_the_rest()
     placer.mark_cells()
+    placer.mark_repeated_rows()
     placer.mark_rows_under_another_parent(parents)
     return placer.table
