@@ -8,9 +8,9 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -27,7 +27,7 @@ from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.schemas.loading import is_built_in
 from docjury.service.batch import abatch, aextract_batch
-from docjury.service.job_files import RESULTS, drop_rows, erase_job
+from docjury.service.job_files import RESULTS, drop_rows, erase_job, list_files, refuse_if_locked
 from docjury.service.review import Review
 from docjury.service.schemas import schema_from_a_request
 from docjury.values.locales import locale_name
@@ -50,7 +50,7 @@ class _Run:
     began: float = 0
     notice: str | None = None
     goes_again: bool = False
-    """A file was split otherwise while it ran."""
+    """A file was added, or split otherwise, while it ran."""
 
 
 def _relative(name: str) -> PurePosixPath:
@@ -146,19 +146,40 @@ class Jobs:
         questions: Any = None,
         locale: str | None = None,
         version: str | None = None,
+        *,
+        start: bool = False,
     ) -> dict[str, Any]:
         """Rows that no longer fit are read again at the next start, and those of a removed question go at once.
 
-        Decisions stay. With the job's `version`, an edit that came between is a `Conflict`.
+        Decisions stay. With the job's `version`, an edit that came between is a `Conflict`. With `start`, the
+        job reads at once, and may be running.
         """
-        with self._lock:
-            self._edit(job, schema, questions, locale, version)
-        if names := {one["name"] for one in self._read(job)["questions"] or ()}:
-            drop_rows(self.review(job).out, lambda _, name: bool(name) and name not in names)
-        return self.describe(job)
+        self._edited(self._own(job, idle=not start), schema, questions, locale, version)
+        with self._paused(job):
+            with self._lock:
+                self._save(job, **self._edited(self._own(job, idle=True), schema, questions, locale, version))
+            if names := {one["name"] for one in self._read(job)["questions"] or ()}:
+                drop_rows(self.review(job).out, lambda _, name: bool(name) and name not in names)
+        return self.start(job) if start and self._has_files(job) else self.describe(job)
 
-    def _edit(self, job: str, schema: Any, questions: Any, locale: str | None, version: str | None) -> None:
-        stored = self._own(job, idle=True)
+    @contextmanager
+    def _paused(self, job: str) -> Iterator[None]:
+        """A running job has listed its files and its questions, so it stops for a change and goes on after it."""
+        if was_running := job in self._runs:
+            self.cancel(job)
+        try:
+            yield
+        finally:
+            if was_running and self._has_files(job):
+                self.start(job)
+
+    def _has_files(self, job: str) -> bool:
+        return any(path.is_file() for path in (self._folder(job) / "files").rglob("*"))
+
+    def _edited(
+        self, stored: Mapping[str, Any], schema: Any, questions: Any, locale: str | None, version: str | None
+    ) -> dict[str, Any]:
+        """What an edit would store, or its refusal."""
         if version not in (None, _version_of(stored)):
             raise Conflict(
                 "What this job reads was changed meanwhile, perhaps in another tab. Look at it again."
@@ -169,9 +190,7 @@ class Jobs:
         if task["schema"]:
             task["schema"]["name"] = stored["schema"]["name"]  # Decisions are kept under it.
             task["built_in"] = task["built_in"] if task["built_in"] == stored["schema"]["name"] else None
-        self._save(
-            job, **task, locale=_locale(locale), state="stopped" if stored["state"] != "new" else "new"
-        )
+        return task | {"locale": _locale(locale), "state": "stopped" if stored["state"] != "new" else "new"}
 
     def adopt(self, out: Path) -> str:
         """List the output of a command as a job, to be reviewed."""
@@ -198,8 +217,13 @@ class Jobs:
             raise Conflict("The job is running. Cancel it first.")
         return stored
 
-    def add_file(self, job: str, name: str, content: IO[bytes], size: int) -> str | None:
-        """The name that it is kept under. None for a hidden file or a system's litter."""
+    def add_file(
+        self, job: str, name: str, content: IO[bytes], size: int, replaces: str | None = None
+    ) -> str | None:
+        """The name that it is kept under. None for a hidden file or a system's litter.
+
+        The file that it `replaces` goes only if this one is taken.
+        """
         self._own(job)
         relative = _relative(name)
         if any(part.startswith(".") or is_litter(part) for part in relative.parts):
@@ -208,42 +232,60 @@ class Jobs:
             check_bytes(size or 1)
         except DocumentError as error:
             raise DocumentError(f"Cannot take {name}: {error}") from None
-        folder = self._folder(job) / "files"
-        with disk.replacing(draft := folder.parent / f"{secrets.token_hex(6)}.upload") as file:
+        with disk.replacing(draft := self._folder(job) / f"{secrets.token_hex(6)}.upload") as file:
             shutil.copyfileobj(content, file)
         try:
-            with self._lock:
-                names = (
-                    relative.with_stem(f"{relative.stem} ({n})") if n > 1 else relative
-                    for n in range(1, 10_000)
-                )
-                kept = next(
-                    one
-                    for one in names
-                    if not (folder / one).exists()
-                    or ((folder / one).is_file() and digest(folder / one) == digest(draft))
-                )
-                disk.make_folder((folder / kept).parent)
-                draft.replace(folder / kept)
+            refuse_if_locked(draft, name)
+            if replaces is None:
+                return self._keep(job, draft, relative)
+            old = self._file(job, replaces)
+            with self._paused(job):
+                self._remove(job, old)
+                return self._keep(job, draft, relative)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{name[:80]!r} has a folder with the name of another file.") from None
         finally:
             draft.unlink(missing_ok=True)
-        return str(kept)
+
+    def _keep(self, job: str, draft: Path, relative: PurePosixPath) -> str:
+        folder = self._folder(job) / "files"
+        names = (
+            relative.with_stem(f"{relative.stem} ({n})") if n > 1 else relative for n in range(1, 10_000)
+        )
+        with self._lock:
+            for kept in names:
+                if not (folder / kept).exists():
+                    disk.make_folder((folder / kept).parent)
+                    draft.replace(folder / kept)
+                    if run := self._runs.get(job):
+                        run.goes_again = True
+                    elif self._read(job)["state"] == "finished":
+                        self._save(job, state="stopped")
+                    return str(kept)
+                if (folder / kept).is_file() and digest(folder / kept) == digest(draft):
+                    return str(kept)
+        raise InputError(f"The job has too many files named {relative.name[:80]!r}. Rename this one.")
 
     def files(self, job: str) -> list[dict[str, Any]]:
         self._own(job)
-        folder = self._folder(job) / "files"
-        paths = sorted(path for path in folder.rglob("*") if path.is_file())
-        return [{"name": path.relative_to(folder).as_posix(), "size": path.stat().st_size} for path in paths]
+        return list_files(self._folder(job))
+
+    def _file(self, job: str, name: str) -> Path:
+        self._own(job)
+        if not (path := self._folder(job) / "files" / _relative(name)).is_file():
+            raise NoSuchThing(f"The job has no file {name[:80]!r}.")
+        return path
 
     def remove_file(self, job: str, name: str) -> None:
         """With its rows, and the runs and pages that nothing else uses. Decisions on it stay until the job goes."""
+        path = self._file(job, name)
+        with self._paused(job):
+            self._remove(job, path)
+
+    def _remove(self, job: str, path: Path) -> None:
         with self._lock:
             self._own(job, idle=True)
-            if not (path := self._folder(job) / "files" / _relative(name)).is_file():
-                raise NoSuchThing(f"The job has no file {name[:80]!r}.")
-            path.unlink()
+            path.unlink(missing_ok=True)
         drop_rows(self.review(job).out, lambda file, _: path in (file, file.parent))
 
     def review(self, job: str) -> Review:
@@ -275,8 +317,14 @@ class Jobs:
                 about["summary"] = self.review(job).summary() | ({"failures": []} if brief else {})
         except DocjuryError as error:
             about["problem"] = str(error)
-        for failure in (about["summary"] or {}).get("failures", ()):
-            failure["cause"] = failure["cause"].replace(f"{self._root / job / 'files'}/", "")
+        summary = about["summary"] or {"counts": {}, "failures": ()}
+        if state == "finished" and summary["counts"] and summary["counts"].keys() <= {"failed", "skipped"}:
+            about |= {"state": "failed", "error": "None of its files could be read."}
+        files = self._root / job / "files"
+        told = [(about, "error"), (about["progress"], "notice")]
+        for holder, key in [*told, *((failure, "cause") for failure in summary["failures"])]:
+            if holder and holder[key]:
+                holder[key] = holder[key].replace(f"{files}/", "").replace(str(files), "this job")
         return about
 
     def all(self) -> list[dict[str, Any]]:
@@ -325,7 +373,7 @@ class Jobs:
         """Also goes on with a job that was stopped, and retries its failed files."""
         with self._lock:
             self._own(job)
-            if not any(path.is_file() for path in (self._folder(job) / "files").rglob("*")):
+            if not self._has_files(job):
                 raise InputError("The job has no files yet. Add some first.")
             if job not in self._runs:
                 self._begin(job)

@@ -4,6 +4,7 @@ from docjury.decisions.log import seal_earlier
 from docjury.documents.ranges import check_page
 from docjury.documents.store import page_store
 from docjury.documents.types import Evidence, PageSize
+from docjury.errors import DocumentError, NoSuchThing
 from docjury.run_store import page_claims
 from docjury.runtime.questions import check_question
 from docjury.search.ranking import find_text
@@ -15,7 +16,11 @@ _TO_READ = PageSize(pixels=4_000_000, side=6000)
 def page_image(sha: str, page: int) -> bytes:
     """The upright page as a JPEG file."""
     store = page_store()
-    check_page(page, store.info(sha)["pages"])
+    try:
+        count = store.info(sha)["pages"]
+    except DocumentError:
+        raise NoSuchThing("There is no such document. It may have been deleted.") from None
+    check_page(page, count)
     return store.image_bytes(store.image(sha, page, _TO_READ))
 
 

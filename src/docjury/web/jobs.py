@@ -37,6 +37,10 @@ class EditedJob(Task):
     version: str | None = Field(
         None, description="The job's, as it was last read. If it has another, the answer is 409."
     )
+    start: bool = Field(
+        False,
+        description="Read with it at once, even if the job runs. An edit that is refused stops nothing.",
+    )
 
 
 class Decisions(BaseModel):
@@ -88,7 +92,7 @@ def describe_job(app: App, job: str) -> Json:
 
 @router.put("/{job}", tags=["jobs"])
 def edit_job(app: App, job: str, task: EditedJob) -> Json:
-    return app.jobs.edit(job, task.given, task.questions, task.locale, task.version)
+    return app.jobs.edit(job, task.given, task.questions, task.locale, task.version, start=task.start)
 
 
 @router.delete("/{job}", tags=["jobs"], status_code=204)
@@ -98,19 +102,26 @@ def delete_job(app: App, job: str) -> None:
 
 
 @router.post("/{job}/files", tags=["jobs"], status_code=201)
-def add_file(app: App, job: str, file: UploadFile, name: Annotated[str | None, Form()] = None) -> Json:
-    """`name` may have folders in it. The answer has the name that it is kept under."""
-    return {"name": app.jobs.add_file(job, name or file.filename or "", file.file, file.size or 0)}
+def add_file(
+    app: App,
+    job: str,
+    file: UploadFile,
+    name: Annotated[str | None, Form(description="It may have folders in it.")] = None,
+    replaces: Annotated[str | None, Form(description="A file that goes if this one is taken.")] = None,
+) -> Json:
+    """The answer has the name that it is kept under. A locked PDF is refused."""
+    return {"name": app.jobs.add_file(job, name or file.filename or "", file.file, file.size or 0, replaces)}
 
 
 @router.get("/{job}/files", tags=["jobs"])
 def list_files(app: App, job: str) -> list[Json]:
+    """Each with its `name`, its `size`, and its `state`: `read`, `failed` or `waiting`."""
     return app.jobs.files(job)
 
 
 @router.delete("/{job}/files", tags=["jobs"], status_code=204)
 def remove_file(app: App, job: str, name: str) -> None:
-    """With its rows. To replace a file, remove it and add the other."""
+    """With its rows. A running job goes on without it."""
     app.jobs.remove_file(job, name)
 
 

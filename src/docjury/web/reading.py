@@ -14,9 +14,10 @@ from docjury.service.ask import aask
 from docjury.service.check import Saved, acheck
 from docjury.service.documents import Upload, add_upload, add_uploads
 from docjury.service.extract import aextract_all
+from docjury.service.model_downloads import model_status
+from docjury.service.own_pages import with_own_pages
 from docjury.service.review import person
 from docjury.service.schemas import built_in_schemas, schema_from_a_request, schema_in_an_upload
-from docjury.service.servers import readiness
 from docjury.web.state import App
 
 router = APIRouter(prefix="/api")
@@ -30,7 +31,7 @@ async def _stored(file: UploadFile, password: str | None) -> Any:
 @router.get("/status", tags=["app"])
 def status(app: App) -> dict[str, Any]:
     """Whether a model is ready, with advice if not, and the account's name."""
-    return readiness(app.chosen) | {"person": person()}
+    return model_status(app.chosen) | {"person": person()}
 
 
 @router.get("/schemas", tags=["app"])
@@ -109,7 +110,8 @@ def list_runs(limit: Annotated[int, Query(ge=1, le=1000)] = 50) -> list[dict[str
 def run(run: str, steps: bool = False) -> dict[str, Any]:
     """A run with what each agent said. With `steps`, also each step's state, prompts and replies."""
     stored = runs.show(run)
-    whole = stored.as_json() | {"conversation": stored.conversation()}
+    conversation = with_own_pages(stored.conversation(), stored.document["sha256"])
+    whole = stored.as_json() | {"conversation": conversation}
     return whole if steps else {key: value for key, value in whole.items() if key != "steps"}
 
 

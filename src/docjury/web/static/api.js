@@ -1,5 +1,7 @@
 // Calls to the app's server, and the token that they carry.
 
+import { plainly } from "./wording.js";
+
 const tabs = new BroadcastChannel("token");
 tabs.onmessage = ({ data }) => {
   if (data) sessionStorage.token ??= data;
@@ -30,7 +32,7 @@ export async function request(method, path, body, signal) {
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `docjury failed (${response.status}). Its terminal has the cause.`),
+  throw Object.assign(new Error(plainly(detail) ?? `docjury failed (${response.status}). Its terminal has the cause.`),
     { status: response.status });
 }
 
@@ -54,5 +56,8 @@ export async function download(path, stem) {
   Object.assign(document.createElement("a"), { href, download: stem + ending }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** What a job's downloads are named after. */
+export const stemOf = (job) => job.name.replace(/\.(xlsx|csv|jsonl|pdf)$/, "");
 
 export const person = () => document.getElementById("person").value;

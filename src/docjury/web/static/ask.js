@@ -1,9 +1,10 @@
 // Asking a question: the answer boxed on its page, and the agents' steps.
 
 import { api, form } from "./api.js";
-import { attempt, badge, button, count, empty, fill, h, labelled, loading, select, words } from "./dom.js";
+import { attempt, badge, button, count, empty, fill, h, labelled, loading, select, toast, words } from "./dom.js";
 import { fileChooser } from "./files.js";
 import { pageViewer } from "./viewer.js";
+import { BASES, plainly } from "./wording.js";
 
 const GRAPHS = {
   auto: "Automatic", orca: "ORCA: specialists and a debate", mact: "MACT: plan, work, judge",
@@ -25,15 +26,22 @@ function steps(result) {
   return element;
 }
 
-function answerCard(result, view) {
+const namesIn = (result) => (result.documents ?? [result.document]).map((one) => one.name).join(", ");
+const isOnTheDebate = (note) => note.startsWith("In a debate,");
+
+/** `pages` is the range that the question was kept to, if any. */
+function answerCard(result, pages, view) {
   const tested = result.checks.filter((check) => check.outcome !== "skipped");
+  const absent = pages ? `It is not on the pages that you chose (${pages}).` : "It is not there.";
   return h("article.card.stack", {},
     h("div.row.apart", {}, h("h2", {}, result.question), badge(result.status)),
+    h("p.soft.about", {}, `Read from ${namesIn(result)}`, pages && `, only pages ${pages}`),
     result.understood_as && h("p.soft", {}, `Understood as: ${result.understood_as}`),
-    h("p.chosen-value", {}, result.answer ?? (result.status === "not_found" ? "It is not there." : "No answer.")),
-    result.reason && h("p.reason", {}, result.reason),
+    h("p.chosen-value", {}, result.answer ?? (result.status === "not_found" ? absent : "No answer.")),
+    result.basis && h("p.basis", {}, BASES[result.basis]),
+    result.reason && h("p.reason", {}, plainly(result.reason)),
     result.formula && h("p", {}, h("code", {}, result.formula)),
-    result.notes.map((note) => h("p.soft", {}, note)),
+    result.notes.map((note) => h(isOnTheDebate(note) ? "p.turn.judge.debate" : "p.soft", {}, plainly(note))),
     result.evidence.map((one) => button([h("span.soft", {}, `${one.document ? `${one.document}, page` : "Page"} ${one.page}: `), one.quote], () => view(result, one),
       { kind: isRival(result, one) ? "quote.rival" : "quote" })),
     tested.length > 0 && h("details", {}, h("summary", {}, "What was tested"),
@@ -43,18 +51,49 @@ function answerCard(result, view) {
 
 const isRival = (result, evidence) => JSON.stringify(evidence) === JSON.stringify(result.rival);
 
-export function askScreen(signal) {
+/** The tab's conversation: each turn's `run` and `pages`, and whether the next question can follow the last. */
+const kept = () => JSON.parse(sessionStorage.conversation ?? '{"turns": []}');
+const keep = (conversation) => { sessionStorage.conversation = JSON.stringify(conversation); };
+const MOST_TURNS = 30;
+
+export async function askScreen(signal) {
   const viewer = pageViewer(), answers = h("div.stack", { "aria-live": "polite" }), state = h("div");
-  const side = h("div.side", {}, empty("The page appears here", "The answer is boxed where it is printed."));
-  const follows = h("input", { type: "checkbox", checked: true });
-  const following = h("label.row", { hidden: true }, follows, "Follows the last question");
-  let last;
-  const chooser = fileChooser("Drop a document here, or several", () => { following.hidden = true; });
+  const noPage = empty("The page appears here", "The answer is boxed where it is printed."), side = h("div.side", {}, noPage);
+  const follows = h("input", { type: "checkbox", checked: true }), followed = h("span");
+  const following = h("label.follows", { hidden: true }, follows, followed);
   const question = h("input", { required: true, placeholder: "What is the total due?" });
-  const graph = select(GRAPHS, "auto"), pages = h("input.short", { placeholder: "All" });
+  const graph = select(GRAPHS, "auto"), pages = h("input", { placeholder: "All" });
   const password = h("input.short", { type: "password", autocomplete: "off" });
   const options = h("details", {}, h("summary", {}, "Options"), h("div.row", {},
-    labelled("Method", graph), labelled("Pages, as in 1-3,7", pages), labelled("A locked PDF's password", password)));
+    labelled("Method", graph), labelled("A locked PDF's password", password)));
+  const range = labelled("Pages, as in 1-3,7", pages);
+  const clear = button("Clear the conversation", () => {
+    keep({ turns: [] });
+    fill(answers);
+    clear.hidden = true;
+    startAfresh();
+  }, { kind: "small", hidden: true });
+  let last, asking;
+
+  /** Nothing of the documents before carries over, not even an answer that is on its way. */
+  function startAfresh() {
+    asking?.abort();
+    [last, following.hidden, pages.value, password.value, range.hidden] = [null, true, "", "", chooser.files.length > 1];
+    keep({ turns: kept().turns });
+    fill(side, noPage);
+  }
+  const chooser = fileChooser("Drop a document here, or several", startAfresh, { swaps: true });
+
+  function add(result, turn, isFollowed) {
+    answers.prepend(answerCard(result, turn.pages, view));
+    clear.hidden = false;
+    if (!isFollowed) return;
+    // A reload takes the files from the browser, but their run still has them.
+    [last, following.hidden, follows.checked, follows.disabled] = [turn, false, true, !chooser.files.length];
+    [pages.value, range.hidden] = [turn.pages, Boolean(result.documents)];
+    fill(followed, `Follows the last question, on ${result.documents ? "the same documents" : result.document.name}`);
+    view(result, result.evidence[0]);
+  }
 
   function view(result, evidence) {
     fill(side, viewer.element);
@@ -66,22 +105,33 @@ export function askScreen(signal) {
   }
 
   const onsubmit = attempt(state, async () => {
-    if (!chooser.files.length) throw new Error("Choose a document, or several.");
+    const after = follows.checked && last?.run, chosen = pages.value.trim();
+    if (!after && !chooser.files.length) throw new Error("Choose a document, or several.");
     fill(state, loading("Reading…"));
-    const about = !following.hidden && follows.checked ? { after: last } : { file: chooser.files.map((one) => one.file) };
-    const body = form({ ...about, question: question.value, graph: graph.value, pages: pages.value, password: password.value });
-    const result = await api("POST", "/ask", body, signal).catch((error) => {
-      options.open ||= error.status === 423;
-      throw error;
+    const own = (asking = new AbortController());
+    // A follow-up without pages would keep those of the question before it.
+    const about = after ? { after, pages: chosen || (last.pages && "all") } : { file: chooser.files.map((one) => one.file), pages: chosen };
+    const body = form({ ...about, question: question.value, graph: graph.value, password: password.value });
+    const result = await api("POST", "/ask", body, AbortSignal.any([signal, own.signal])).catch((error) => {
+      if (own.signal.aborted) return toast("The documents changed, so that question was dropped. Ask it again.");
+      if (error.status !== 423) throw error;
+      options.open = true;
+      password.focus();
+      throw new Error(password.value ? "That password does not open this PDF." : "This PDF is locked. Type its password, and ask again.");
     });
     fill(state);
-    [last, following.hidden] = [result.run_id, false];
-    answers.prepend(answerCard(result, view));
-    view(result, result.evidence[0]);
+    if (!result) return;
+    const turn = { run: result.run_id, pages: chosen };
+    keep({ turns: [...kept().turns, turn].slice(-MOST_TURNS), isOpen: true });
+    add(result, turn, true);
     question.select();
   });
+
+  const { turns, isOpen } = kept();
+  const runs = await Promise.all(turns.map(({ run }) => api("GET", `/runs/${run}`).catch(() => null))); // It may have been deleted.
+  runs.forEach((run, at) => run?.result && add(run.result, turns[at], isOpen && at === runs.length - 1));
   return h("div.ask", {}, h("div.stack.questions", {},
-    h("form.card.stack", { onsubmit }, h("h1", {}, "Ask"), chooser.element,
-      h("div.row.bottom.grows", {}, labelled("Question", question), h("button.primary", {}, "Ask")), following, options, state),
+    h("form.card.stack", { onsubmit }, h("div.row.apart", {}, h("h1", {}, "Ask"), clear), chooser.element,
+      h("div.row.bottom.asking", {}, labelled("Question", question), range, h("button.primary", {}, "Ask")), following, options, state),
     answers), side);
 }

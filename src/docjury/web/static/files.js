@@ -1,6 +1,5 @@
-// Choosing files and folders, and sending them to a job.
+// Choosing files and folders.
 
-import { api, form } from "./api.js";
 import { button, count, fill, h } from "./dom.js";
 
 async function* within(entry) {
@@ -47,43 +46,33 @@ export function dropZone(text, take) {
   return zone;
 }
 
-/** A drop zone that collects its files in `files`. */
-export function fileChooser(text, changed = () => {}) {
-  const files = [], list = h("p.soft", { role: "status" });
-  const show = () => {
-    const names = files.slice(0, 4).map(({ name }) => name).join(", ");
-    fill(list, files.length > 0 && [`${count(files.length, "file")}: ${names}${files.length > 4 ? ", …" : ""} `,
-      button("Clear", () => { files.length = 0; show(); }, { kind: "small" })]);
-    changed();
+const MOST_LISTED = 6;
+
+/**
+ * A drop zone that keeps its files in `files`. `changed` gets those that came, if any did.
+ * If it `swaps`, a drop takes the place of the files before it, unless the person says that it adds to them.
+ */
+export function fileChooser(text, changed = () => {}, { swaps = false } = {}) {
+  const files = [], list = h("div.stack.chosen-files", { role: "status" }), adds = h("input", { type: "checkbox" });
+  const drop = (...range) => () => {
+    files.splice(...range);
+    show([]);
   };
+  function show(more) {
+    adds.checked &&= files.length > 0;
+    fill(list, files.slice(0, MOST_LISTED).map(({ name }, at) => h("div.row.grows", {}, h("span", {}, name),
+      button("Remove", drop(at, 1), { kind: "small", "aria-label": `Remove ${name}` }))),
+    files.length > 1 && h("div.row.grows", {}, h("span.soft", {}, `${count(files.length, "file")} in all`), button("Clear", drop(0), { kind: "small" })),
+    swaps && files.length > 0 && h("label.row.soft", {}, adds, "Keep these when I choose more"));
+    changed(more);
+  }
   const identity = ({ name, file }) => `${name} ${file.size} ${file.lastModified}`;
-  const zone = dropZone(text, (more) => {
-    const held = new Set(files.map(identity));
-    for (const one of more) if (!held.has(identity(one))) files.push(one);
-    show();
+  const zone = dropZone(text, (given) => {
+    if (!given.length) return;
+    if (swaps && !adds.checked) files.length = 0;
+    const held = new Set(files.map(identity)), more = given.filter((one) => !held.has(identity(one)));
+    for (const one of more) files.push(one);
+    show(more);
   });
   return { files, element: h("div.stack", {}, zone, list) };
-}
-
-const MOST_BYTES = 1e9;
-
-/** Returns a sentence for each file that was refused. */
-export async function upload(job, files, place) {
-  const refused = [], bar = h("progress", { max: files.length, "aria-label": "Copying" }), text = h("p.soft");
-  const warn = (event) => event.preventDefault();
-  fill(place, bar, text);
-  addEventListener("beforeunload", warn);
-  for (const [done, { name, file }] of files.entries()) {
-    bar.value = done;
-    fill(text, `Copying file ${done + 1} of ${files.length}…`);
-    try {
-      if (file.size > MOST_BYTES) throw new Error("It is over the limit of 1 GB. Split or compress it.");
-      await api("POST", `/jobs/${job}/files`, form({ file, name }));
-    } catch (error) {
-      refused.push(`${name}: ${error.message}`);
-    }
-  }
-  removeEventListener("beforeunload", warn);
-  fill(place);
-  return refused;
 }

@@ -1,16 +1,23 @@
-// One job: its progress, its failed files, and what it reads.
+// One job: its progress, its files, and what it reads.
 
-import { api } from "./api.js";
+import { api, download, stemOf } from "./api.js";
 import { attempt, badge, button, count, dialog, figure, fill, h, problem, table, toast, words } from "./dom.js";
-import { dropZone, upload } from "./files.js";
+import { filesCard } from "./job-files.js";
 import { taskEditor } from "./task.js";
-
-/** By job, the files that the last upload could not add. */
-export const refusedFiles = new Map();
+import { senderTo } from "./uploads.js";
+import { plainly } from "./wording.js";
 
 const STATES = { new: "Not started", waiting: "Waiting for another job", running: "Reading" };
 const isAtWork = (job) => ["running", "waiting"].includes(job.state);
-export const stateOf = (job) => badge(job.state, STATES[job.state]);
+const hasResults = (job) => Object.keys(job.summary?.counts ?? {}).some((status) => !["failed", "skipped"].includes(status));
+
+export function stateOf(job) {
+  const failed = job.state === "finished" && job.summary?.counts.failed;
+  return failed ? badge("finished.is-partly", `Finished, but ${failed.toLocaleString("en")} failed`) : badge(job.state, STATES[job.state]);
+}
+
+export const downloadButton = (job, label, kind) => hasResults(job) &&
+  button(label, () => download(`/jobs/${job.id}/export/xlsx`, stemOf(job)).catch((error) => toast(error.message)), { kind });
 
 export function documents({ summary }) {
   const rows = Object.values(summary.counts).reduce((sum, more) => sum + more, 0);
@@ -35,67 +42,84 @@ function progressOf(job) {
   const { progress, summary } = job, counts = summary?.counts ?? {};
   return [
     isAtWork(job) && h("progress", { "aria-label": "Read so far", ...(progress && { max: progress.total, value: progress.done }) }),
-    isAtWork(job) && h("p.soft", {}, progress ? `${progress.done} of ${progress.total}${timeLeft(progress.seconds_left)}. ${progress.notice ?? ""}` : "Getting ready…"),
-    job.state === "stopped" && h("p.soft", {}, "What was read is kept. Resume to read the rest."),
-    [job.error, job.problem].map((text) => text && problem(text)),
+    isAtWork(job) && h("p.soft", {}, progress ? `${progress.done} of ${progress.total}${timeLeft(progress.seconds_left)}. ${plainly(progress.notice) ?? ""}` : "Getting ready…"),
+    [job.error, job.problem].map((text) => text && problem(plainly(text))),
     summary && h("div.figures", {},
       ["answered", "needs_review", "reviewed", "not_found", "failed"].map((status) => figure(counts[status] ?? 0, words(status)))),
   ];
 }
 
+function whatIsLeft(job, files) {
+  const left = files.filter((one) => one.state === "waiting").length;
+  return ["stopped", "failed"].includes(job.state) && left > 0 &&
+    `${left.toLocaleString("en")} of ${count(files.length, "file")} not read yet. What was read is kept. Resume to read the rest.`;
+}
+
+/** What the job reads. Saving carries the version that was shown, so an older tab cannot overwrite a newer one. */
+function taskCard(first, saved) {
+  const path = `/jobs/${first.id}`, [place, refusal, newer] = [h("div"), h("div"), h("div.row")];
+  let editor, version;
+  function open(job) {
+    [editor, version] = [taskEditor(job), job.version];
+    fill(place, editor.element);
+    fill(newer);
+  }
+  const reopen = attempt(refusal, async () => open(await api("GET", path)));
+  const onsubmit = attempt(refusal, async () => {
+    const job = await api("PUT", path, { ...editor.value(), version, start: true }).catch((error) => {
+      if (error.status === 409) fill(newer, button("Drop my changes and show the newer version", reopen));
+      throw error;
+    });
+    open(job);
+    toast("Saved. What no longer fits is read again, and decisions stay.");
+    await saved(job);
+  });
+  open(first);
+  return h("form.card.stack", { onsubmit }, h("h2", {}, "What it reads"), place, refusal, newer,
+    h("div.row", {}, h("button", {}, "Save and read again")));
+}
+
+function failuresOf({ summary }) {
+  return summary?.failures.length > 0 && h("section.card.stack", {}, h("h2", {}, "Files that were not read"),
+    table(["File", "State", "Cause"], summary.failures.map((one) => [one.file, badge(one.status), one.cause])));
+}
+
 export function jobScreen(first, signal) {
   const path = `/jobs/${first.id}`;
-  const [state, actions, numbers, failures, failure, copying] = ["span", "div.row", "div.stack", "div", "div", "div"].map((tag) => h(tag));
+  const [state, actions, numbers, left, failures, failure] = ["span", "div.row", "div.stack", "p", "div", "div"].map((tag) => h(tag));
   const act = (what) => attempt(failure, async () => show(await api("POST", `${path}/${what}`)));
-  let drawn;
+  const files = !first.out && filesCard(first.id, async () => show(await api("GET", path)));
+  let drawn, listed = 0;
 
-  function show(job) {
-    fill(state, stateOf(job));
-    fill(numbers, progressOf(job));
-    const failed = job.summary?.failures ?? [], refused = refusedFiles.get(job.id) ?? [];
-    fill(failures, refused.map((text) => problem(`Not added: ${text}`)), failed.length > 0 && h("section.card.stack", {},
-      h("h2", {}, "Files that were not read"),
-      table(["File", "State", "Cause"], failed.map((one) => [one.file, badge(one.status), one.cause]))));
+  function showActions(job) {
     const [resume, doubtful] = [{ new: "Start", finished: "Run again" }[job.state] ?? "Resume", job.summary?.doubtful > 0];
     // Buttons that are drawn again lose the focus.
-    if (drawn === (drawn = `${job.state} ${doubtful}`)) return;
+    if (drawn === (drawn = `${job.state} ${doubtful} ${hasResults(job)}`)) return;
     const hadFocus = actions.contains(document.activeElement);
     fill(actions,
       !job.out && (isAtWork(job) ? button("Cancel", act("cancel")) : button(resume, act("start"))),
+      downloadButton(job, "Download the spreadsheet"),
       doubtful && h("a.button.primary", { href: `#${path}/review` }, "Review"),
-      !doubtful && job.state === "finished" && h("a.button.primary", { href: `#${path}/sign-off` }, "Sign off"));
+      !doubtful && job.state === "finished" && hasResults(job) && h("a.button.primary", { href: `#${path}/sign-off` }, "Sign off"));
     if (hadFocus) actions.firstChild?.focus();
   }
 
-  // A running job has listed its files already, so it stops for a change and goes on after it.
-  async function changing(change) {
-    await api("POST", `${path}/cancel`);
-    await change();
-    show(await api("POST", `${path}/start`));
-  }
-
-  function settings() {
-    const editor = taskEditor(first), refusal = h("div");
-    const onsubmit = attempt(refusal, async () => {
-      const task = editor.value();
-      await changing(() => api("PUT", path, task));
-      toast("Saved. What no longer fits is read again, and decisions stay.");
-    });
-    const add = attempt(copying, async (files) => {
-      refusedFiles.set(first.id, await upload(first.id, files, copying));
-      await changing(() => {});
-    });
-    return [
-      h("section.card.stack", {}, h("h2", {}, "Add documents"), dropZone("Drop more files or a folder here", add), copying),
-      h("form.card.stack", { onsubmit }, h("h2", {}, "What it reads"), editor.element, refusal,
-        h("div.row", {}, h("button", {}, "Save and read again"))),
-    ];
+  async function show(job) {
+    fill(state, stateOf(job));
+    fill(numbers, progressOf(job));
+    showActions(job);
+    if (!files) return fill(failures, failuresOf(job));
+    // Listing thousands of files every second would slow their reading.
+    if (isAtWork(job) && job.progress?.total > 200 && Date.now() - listed < 15_000) return fill(left);
+    listed = Date.now();
+    await files.refresh(job).then((all) => fill(left, whatIsLeft(job, all)), (error) => toast(error.message));
   }
 
   const remove = () => dialog(`Delete ${first.name}?`, h("p", {}, first.out
     ? "It leaves this list. The output file and the decisions stay."
     : "The app's copies of its files go, with its results and its model calls. So do the decisions on them, unless another job or output uses those. Export first what you want to keep. Your own files stay."),
   "Delete", async () => {
+    await senderTo(first.id).cancel();
     await api("DELETE", path);
     location.hash = "#/jobs";
   });
@@ -103,8 +127,8 @@ export function jobScreen(first, signal) {
   show(first);
   keepFresh(path, first, show, signal, 1000);
   return h("div.sheet", {},
-    h("section.card.stack", {}, h("div.row.apart", {}, h("div", { role: "status" }, state), actions), numbers, failure),
+    h("section.card.stack", {}, h("div.row.apart", {}, h("div", { role: "status" }, state), actions), left, numbers, failure),
     failures,
-    first.out ? h("p.soft", {}, `A command made this job. Your decisions are written into ${first.out}.`) : settings(),
+    first.out ? h("p.soft", {}, `A command made this job. Your decisions are written into its output, ${first.name}.`) : [files.element, taskCard(first, show)],
     h("div.row", {}, button("Delete this job", remove, { kind: "danger" })));
 }

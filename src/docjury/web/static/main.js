@@ -7,6 +7,7 @@ import { jobScreen } from "./job.js";
 import { jobsScreen, newJobScreen } from "./jobs.js";
 import { reviewScreen } from "./review.js";
 import { signOffScreen } from "./sign-off.js";
+import { plainly } from "./wording.js";
 
 const screen = document.getElementById("screen");
 const TABS = { "": "Progress", review: "Review", "sign-off": "Sign off" };
@@ -28,9 +29,12 @@ async function inJob(id, tab, signal) {
 
 function screenAt([first, id, tab = ""], signal) {
   if (first === "ask") return askScreen(signal);
-  if (first === "new") return newJobScreen();
+  if (first === "new") return newJobScreen(signal);
   return first === "jobs" && /^\w+$/.test(id ?? "") ? inJob(id, tab, signal) : jobsScreen(signal);
 }
+
+const NOTICES = { down: "No model is ready. ", to_download: "The model is not here yet. ", downloading: "The model is being downloaded. " };
+let looking, advised;
 
 async function showModel() {
   const status = await api("GET", "/status");
@@ -38,9 +42,11 @@ async function showModel() {
   person.value ||= localStorage.person || status.person;
   person.onchange = () => { localStorage.person = person.value; };
   fill(document.getElementById("model"), status.model ?? "No model");
-  fill(document.getElementById("advice"), status.advice && h("p.notice", {},
-    h("b", {}, status.state === "down" ? "No model is ready. " : "The model is not here yet. "), status.advice, " ",
-    button("Check again", showModel, { kind: "small" })));
+  clearTimeout(looking);
+  if (status.state.includes("download")) looking = setTimeout(() => showModel().catch(() => {}), 3000);
+  if (advised === (advised = status.advice)) return;
+  fill(document.getElementById("advice"), status.advice && h("p.notice", {}, h("b", {}, NOTICES[status.state]), plainly(status.advice), " ",
+    status.state === "down" && button("Check again", showModel, { kind: "small" })));
 }
 
 async function route() {
