@@ -82,6 +82,7 @@ def test_a_jobs_files_are_added_replaced_and_removed(tab, address, month, tmp_pa
     page.get_by_role("button", name="Save and read again").click()
     page.get_by_role("button", name="show the newer version").click()
     expect(page.get_by_label("Number and date format")).to_have_value("de_DE")
+    page.get_by_role("button", name="Save and read again").click()
     page.get_by_role("link", name="Jobs").click()
     expect(page.get_by_role("button", name="Download")).to_be_visible()
     fits(page, "jobs")

@@ -286,6 +286,8 @@ class Jobs:
         with self._lock:
             self._own(job, idle=True)
             path.unlink(missing_ok=True)
+            if not self._has_files(job):
+                self._save(job, state="new", error=None)
         drop_rows(self.review(job).out, lambda file, _: path in (file, file.parent))
 
     def review(self, job: str) -> Review:

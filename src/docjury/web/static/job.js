@@ -51,7 +51,8 @@ function progressOf(job) {
 
 function whatIsLeft(job, files) {
   const left = files.filter((one) => one.state === "waiting").length;
-  return ["stopped", "failed"].includes(job.state) && left > 0 &&
+  if (!left) return job.state === "stopped" && "Resume to bring the results up to date.";
+  return ["stopped", "failed"].includes(job.state) &&
     `${left.toLocaleString("en")} of ${count(files.length, "file")} not read yet. What was read is kept. Resume to read the rest.`;
 }
 
@@ -98,7 +99,7 @@ export function jobScreen(first, signal) {
     const hadFocus = actions.contains(document.activeElement);
     fill(actions,
       !job.out && (isAtWork(job) ? button("Cancel", act("cancel")) : button(resume, act("start"))),
-      downloadButton(job, "Download the spreadsheet"),
+      downloadButton(job, job.state === "finished" ? "Download the spreadsheet" : "Download what is read so far"),
       doubtful && h("a.button.primary", { href: `#${path}/review` }, "Review"),
       !doubtful && job.state === "finished" && hasResults(job) && h("a.button.primary", { href: `#${path}/sign-off` }, "Sign off"));
     if (hadFocus) actions.firstChild?.focus();

@@ -16,7 +16,7 @@ function row(job) {
     job.progress ? `${job.progress.done} of ${job.progress.total}` : job.summary && documents(job),
     doubtful ? h("a", { href: `#/jobs/${job.id}/review` }, `Review ${doubtful}`) : h("span.soft", {}, job.summary && "No doubts"),
     when(job.created),
-    downloadButton(job, "Download", "small"),
+    job.state === "finished" && downloadButton(job, "Download", "small"),
   ];
 }
 

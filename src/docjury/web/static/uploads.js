@@ -38,7 +38,7 @@ function newSender(job) {
       try {
         if (one.file.size > MOST_BYTES) throw new Error("It is over the limit of 1 GB. Split or compress it.");
         await api("POST", `/jobs/${job}/files`, form(one));
-        causes.delete(one.name);
+        if (!failed.has(one.name)) causes.delete(one.name); // Two files may have one name.
         added++;
       } catch (error) {
         causes.set(one.name, error.message);
