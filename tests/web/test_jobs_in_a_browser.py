@@ -4,6 +4,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from docjury.errors import ModelUnavailable
+from docjury.values.grammar import SETTLED_BY_LOCALE
 from tests.extraction import bills
 from tests.scripts import OPEN_QUESTION, TOTAL, agreeing, debating
 from tests.web.conftest import client_at
@@ -106,19 +108,41 @@ def test_asking_keeps_to_the_chosen_file_and_survives_a_reload(tab, server, invo
     pages.fill("2")
     ask("What is the total?", 1)
     expect(card.locator(".about")).to_have_text("Read from two.pdf, only pages 2")
+    pages.fill("")
+    with page.expect_response("**/api/ask") as followed:
+        ask("And what is the subtotal of HS-1?", 2)
+    assert 1 in followed.value.json()["document"]["pages_read"]
 
+    pages.fill("2")
+    page.route("**/api/ask", lambda route: None, times=1)
+    with page.expect_request("**/api/ask"):
+        pages.press("Enter")
     chooser.set_input_files(invoice)
+    expect(page.locator("#toast")).to_contain_text("that question was dropped")
     expect(pages).to_have_value("")
     server.script = debating("antithesis\nThe subtotal leaves out the tax.")
     page.get_by_text("Options").click()
     page.get_by_label("Method").select_option("orca")
-    ask(OPEN_QUESTION, 2)
+    ask(OPEN_QUESTION, 3)
     expect(card.first.locator(".about")).to_have_text(f"Read from {invoice.name}")
 
     page.reload()
     expect(card.first.locator(".debate")).to_contain_text("The subtotal leaves out the tax.")
     server.script = agreeing()
-    ask("What is the total due?", 3)
+    ask("What is the total due?", 4)
     expect(card.first.locator(".chosen-value")).to_have_text(TOTAL)
     expect(card.first.locator(".basis")).to_contain_text("a label that means what was asked")
     fits(page, "conversation")
+
+    status = {
+        "state": "to_download",
+        "model": "m",
+        "person": "p",
+        "advice": ModelUnavailable.ADVICE + SETTLED_BY_LOCALE,
+    }
+    page.route("**/api/status", lambda route: route.fulfill(json=status))
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.locator("#advice")).to_contain_text("not here yet")
+    expect(page.locator("#advice")).not_to_contain_text("--")
+    status |= {"state": "downloading", "advice": "1.20 GB of m have arrived."}
+    expect(page.locator("#advice")).to_contain_text("being downloaded. 1.20 GB")
