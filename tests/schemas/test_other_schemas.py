@@ -57,7 +57,6 @@ def test_every_key_is_found_by_its_text():
     keys = [Key(name) for name in schema.fields]
     keys += [Key(column, name, 11) for name, table in schema.tables.items() for column in table.columns]
     assert [schema.key_of(str(key)) for key in keys] == keys
-    assert all(schema.field_at(str(key)) is schema.field_of(key) for key in keys)
     for place in ("tags", "tags.0.value", "tags.1.other", "P", ""):
         with pytest.raises(KeyError):
             schema.key_of(place)

@@ -9,6 +9,7 @@ from docjury.documents.store import page_store
 from docjury.layout.cell_values import answer_value
 from docjury.result import Extraction, Result
 from docjury.values.grammar import Unparsed
+from docjury.verify.meanings import as_json_number
 
 Row = dict[str, Any]
 COLUMNS = (
@@ -34,12 +35,9 @@ def failed_row(question: Question, sha: str, error: str, run_id: str | None = No
 
 
 def as_json(value: Decimal | datetime.date | bool | None) -> bool | int | float | str | None:
-    """A number that a float would round is given as text."""
-    if not isinstance(value, Decimal):
-        return value.isoformat() if isinstance(value, datetime.date) else value
-    if value == value.to_integral_value():
-        return int(value)
-    return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
+    if isinstance(value, Decimal):
+        return as_json_number(value)
+    return value.isoformat() if isinstance(value, datetime.date) else value
 
 
 def answered_row(question: Question, result: Result, locale: str | None = None) -> Row:

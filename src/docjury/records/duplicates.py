@@ -32,10 +32,6 @@ def issuer_key(name: str) -> str:
     return "".join(word for word in fold(name).split() if word not in _legal_forms())
 
 
-def same_issuer(one: str, other: str) -> bool:
-    return issuer_key(one) == issuer_key(other)
-
-
 def identities(schema: Schema, record: Stored) -> Iterator[str]:
     region = f" {list(record['region'])}" if record.get("region") else ""
     yield f"bytes {record['document']['sha256']} {record['pages'][0]}{region}"

@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
-from docjury.schemas.labels import known_names
+from docjury.languages import words
 from docjury.schemas.model import Field, Schema, Table, path_of, visible
 from docjury.schemas.rule_mistakes import check_rule
 
 MOST_FIELDS = 2000
 MOST_RULES = 200
 MOST_STEPS = 48
+
+
+def _known_names() -> list[str]:
+    return sorted({name for section in ("fields", "columns", "words") for name in words.table(section)})
 
 
 def _parts(schema: Schema, table: str | None) -> Iterator[tuple[str, str, Field | Table]]:
@@ -45,7 +49,7 @@ def _check_tables(schema: Schema) -> None:
 
 
 def _check_names(schema: Schema) -> None:
-    known = known_names()
+    known = _known_names()
     for table in (None, *schema.tables):
         parts = list(_parts(schema, table))
         _check_paths({place: path_of(name, part) for place, name, part in parts}, in_a_row=bool(table))

@@ -157,20 +157,6 @@ class Schema(_Part):
                 return Key(name, table, int(row[1]) - 1)
         raise KeyError(place)
 
-    def field_at(self, place: str) -> Field:
-        """The field of `total`, or the column of `line_items.3.amount` or `line_items.amount`."""
-        if place in self.fields:
-            return self.fields[place]
-        for name, table in self.tables.items():
-            if place.startswith(f"{name}."):
-                rest = place[len(name) + 1 :]
-                row, _, column = rest.partition(".")
-                if row.isdecimal() and column in table.columns:
-                    return table.columns[column]
-                if rest in table.columns:
-                    return table.columns[rest]
-        raise KeyError(place)
-
     def lineage(self, table: str | None) -> tuple[str, ...]:
         """A table and those that it stands in, the outermost first."""
         return () if table is None else (*self.lineage(self.tables[table].parent), table)

@@ -36,6 +36,7 @@ def _folded(character: str) -> str:
     )
 
 
+@lru_cache(16384)
 def letters_of(text: str) -> str:
     """Letters and digits alone, without case and accents."""
     return "".join(map(_folded, " ".join(map(readable, text.split()))))

@@ -105,6 +105,14 @@ def _forms(label: str) -> tuple[str, ...]:
     )
 
 
+@lru_cache(16384)
+def _spellings(label: str) -> tuple[Terms, str | None, str]:
+    """A label's terms, its letters unless a `%` is a part of it, and its one word if the others say nothing."""
+    label = _RATE.sub("", label)
+    words = [letters_of(word) for word in label.split() if terms_of(word) - {"number"}]
+    return terms_of(label), None if "%" in label else letters_of(label), words[0] if len(words) == 1 else ""
+
+
 @dataclass(frozen=True)
 class _Phrases:
     terms: frozenset[Terms]
@@ -121,16 +129,9 @@ class _Phrases:
         return cls(terms, frozenset(map(letters_of, whole)), beginnings, endings)
 
     def hold(self, label: str) -> bool:
-        label = _RATE.sub("", label)
-        words = [letters_of(word) for word in label.split() if terms_of(word) - {"number"}]
-        is_a_compound = len(words) == 1 and (
-            words[0].startswith(self.beginnings) or words[0].endswith(self.endings)
-        )
-        return (
-            terms_of(label) in self.terms
-            or is_a_compound
-            or (letters_of(label) in self.letters and "%" not in label)
-        )
+        terms, letters, word = _spellings(label)
+        is_a_compound = bool(word) and (word.startswith(self.beginnings) or word.endswith(self.endings))
+        return terms in self.terms or letters in self.letters or is_a_compound
 
 
 @lru_cache(1024)
