@@ -21,7 +21,7 @@ from docjury.verify.abstention import abstains
 from docjury.verify.questions.likeness import differ
 
 VERDICTS = ("continue", "thesis", "antithesis")
-_RULING = r"(thesis|antithesis|continue)(: [^\n]{1,600})?"
+_RULING = r"(thesis|antithesis|continue)(: [^\n]+)?"
 _VERDICT = re.compile(rf"^\W*({'|'.join(VERDICTS)})\b\W*", re.I)
 
 
