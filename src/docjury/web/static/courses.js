@@ -1,29 +1,46 @@
 // The two orders in which a reviewer meets values: the queue of doubts, and a sample.
+// A course's `reload` gives a function that takes the news over, so that news which came too late can be left.
 
 import { api } from "./api.js";
 import { count } from "./dom.js";
 
-const PAGE = 50;
+const PAGE = 50, MOST = 500;
 
 /** An entry has an `item`, a `title` and a `note`. Entries keep their places while the reviewer works. */
 export async function queueOf({ id: job, summary }, everything) {
-  const isByQuestion = !summary.schema;
+  const ask = (limit, last) =>
+    api("GET", `/jobs/${job}/queue?limit=${limit}&everything=${everything}${last ? `&doubt=${last.doubt}&after=${last.id}` : ""}`);
+  const left = ({ open }) => `${count(open, "doubt")} left`;
   let last;
+
+  function merge(answer, limit) {
+    const held = new Map(course.entries.map((entry) => [entry.item, entry]));
+    for (const { id, file, name, open } of answer.items) {
+      held.set(id, Object.assign(held.get(id) ?? {}, { item: id, title: file, note: !summary.schema && name, open }));
+    }
+    last = answer.items.at(-1) ?? last;
+    Object.assign(course, { entries: [...held.values()], hasMore: answer.items.length === limit, left: left(answer) });
+  }
+
   const course = {
     entries: [],
-    hasMore: true,
     wants: (item, target) => target.open,
-    async more() {
-      const from = last ? `&doubt=${last.doubt}&after=${last.id}` : "";
-      const { items, open } = await api("GET", `/jobs/${job}/queue?limit=${PAGE}&everything=${everything}${from}`);
-      const held = new Set(course.entries.map((entry) => entry.item));
-      course.entries.push(...items.filter((one) => !held.has(one.id))
-        .map((one) => ({ item: one.id, title: one.file, note: isByQuestion && one.name, open: one.open })));
-      [last, course.hasMore, course.left] = [items.at(-1) ?? last, items.length === PAGE, `${count(open, "doubt")} left`];
+    more: async () => merge(await ask(PAGE, last), PAGE),
+    async reload() {
+      const limit = Math.min(Math.max(PAGE, course.entries.length), MOST), answer = await ask(limit);
+      return () => {
+        const listed = new Set(answer.items.map((one) => one.id));
+        course.entries = course.entries.filter((entry) => entry.wasOpened || listed.has(entry.item));
+        for (const entry of course.entries) entry.open = 0;
+        merge(answer, limit);
+      };
+    },
+    recount(entry, targets) {
+      entry.open = targets.filter((target) => target.open).length;
     },
     async decided(entry, targets) {
-      entry.open = targets.filter((target) => target.open).length;
-      course.left = `${count((await api("GET", `/jobs/${job}/queue?limit=1`)).open, "doubt")} left`;
+      course.recount(entry, targets);
+      course.left = left(await ask(1));
     },
   };
   await course.more();
@@ -36,17 +53,21 @@ export async function sampleOf({ id: job, summary }) {
     entries: [],
     hasMore: false,
     wants: (item, target) => waiting.has(`${item.id} ${target.record} ${target.place}`),
-    async decided() {
+    async reload() {
       const values = ((await api("GET", `/jobs/${job}/sign-off`)).sample?.values ?? []).filter((one) => one.item);
-      const open = values.filter((one) => one.verdict === "open");
-      const entries = new Map(course.entries.map((entry) => [entry.item, Object.assign(entry, { open: 0 })]));
-      for (const { item, file, name, verdict } of values) {
-        if (!entries.has(item)) entries.set(item, { item, title: file, note: !summary.schema && name, open: 0 });
-        entries.get(item).open += verdict === "open";
-      }
-      waiting = new Set(open.map((one) => `${one.item} ${one.record} ${one.place}`));
-      [course.entries, course.left] = [[...entries.values()], `${open.length} of ${values.length} left to check`];
+      return () => {
+        const open = values.filter((one) => one.verdict === "open");
+        const entries = new Map(course.entries.map((entry) => [entry.item, Object.assign(entry, { open: 0 })]));
+        for (const { item, file, name, verdict } of values) {
+          if (!entries.has(item)) entries.set(item, { item, title: file, note: !summary.schema && name, open: 0 });
+          entries.get(item).open += verdict === "open";
+        }
+        waiting = new Set(open.map((one) => `${one.item} ${one.record} ${one.place}`));
+        [course.entries, course.left] = [[...entries.values()], `${open.length} of ${values.length} left to check`];
+      };
     },
+    recount() {}, // Only the server knows a sampled value's verdict.
+    decided: async () => (await course.reload())(),
   };
   await course.decided();
   return course;

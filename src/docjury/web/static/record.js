@@ -1,19 +1,42 @@
 // A file's records as a reviewer sees them: checks, fields, and tables with their sums.
 
+import { person } from "./api.js";
 import { badge, button, count, h, when, words } from "./dom.js";
 
 const isOpen = (check) => check.outcome === "failed" && !check.reviewed_by;
+
+/** `seller.city` is a field within an object. A dot that no name follows, as in `P.O. number`, is part of the name. */
+export const titleOf = (name) => words(name.replace(/(?<=[^.\s]{2})\.(?=\S)/g, " › "));
+
+/** A table within another's rows has that one's name before its own. */
+const parentOf = (own, name) =>
+  Object.keys(own.tables).filter((other) => name.startsWith(`${other}.`)).sort((one, other) => other.length - one.length)[0];
+
+/** For each row of a table, the number of the row that it stands in, if any. */
+function parentRows(own, name) {
+  const rowIn = (path) => path?.match(/^.*\/\d+(?=\/|$)/)?.[0], pathOf = (row) => rowIn(Object.values(row)[0]?.path);
+  const above = own.tables[parentOf(own, name)]?.map(pathOf);
+  return own.tables[name].map((row) => {
+    const path = above && rowIn(pathOf(row)?.replace(/\d+$/, ""));
+    // A list of lists has rows without cells, which only their index tells apart.
+    return path && (above.indexOf(path) + 1 || Number(path.match(/\d+$/)) + 1);
+  });
+}
+
+function cellsOf(own, table) {
+  const parents = parentRows(own, table), inner = Object.keys(own.tables).filter((other) => parentOf(own, other) === table);
+  return own.tables[table].flatMap((row, at) => Object.entries(row).map(([column, cell]) => ({
+    place: `${table}.${at + 1}.${column}`, cell, table, row: at + 1, column, parent: parents[at], inner,
+    label: `${titleOf(table)}, row ${at + 1}: ${titleOf(column).toLowerCase()}`,
+  })));
+}
 
 /** All that can be chosen in an item, in order. A target's `open` says whether it awaits a decision. */
 export function targetsOf(item) {
   return item.records.flatMap((own, record) => {
     const cells = [
-      ...Object.entries(own.fields).map(([place, cell]) => ({ place, cell, label: item.question ?? words(place) })),
-      ...Object.entries(own.tables).flatMap(([table, rows]) => rows.flatMap((row, at) =>
-        Object.entries(row).map(([column, cell]) => ({
-          place: `${table}.${at + 1}.${column}`, cell, table, row: at + 1, column,
-          label: `${words(table)}, row ${at + 1}: ${words(column).toLowerCase()}`,
-        })))),
+      ...Object.entries(own.fields).map(([place, cell]) => ({ place, cell, label: item.question ?? titleOf(place) })),
+      ...Object.keys(own.tables).flatMap((table) => cellsOf(own, table)),
     ];
     return [
       ...(own.duplicate_of ? [{ key: "duplicate", duplicate: own.duplicate_of, open: !own.duplicate_decided }] : []),
@@ -40,17 +63,21 @@ const cellButton = (record, place, cell) => chooser(`cell.is-${cell.status}`, `$
   h("span.text", {}, cell.answer ?? "—"), h("span.mark", { "aria-hidden": "true" }, MARKS[cell.status]),
   h("span.unseen", {}, `, ${words(cell.status)}`));
 
-function grid(own, record, name, columns, actions) {
+function grid(own, record, name, columns, act) {
+  const above = parentOf(own, name), parents = parentRows(own, name);
   const rows = own.tables[name], names = rows.length ? Object.keys(rows[0]) : Object.keys(columns);
   const tag = (cell, column) => (["number", "money"].includes(columns[column]) ? `${cell}.amount` : cell);
   const isSummed = (column) => own.checks.some((check) => check.rule.includes(`sum(${name}.${column}`));
   return h("div.grid", {},
-    h("div.row.apart", {}, h("h3", {}, words(name)), button("Add a row", () => actions.addRow(record, name), { kind: "small" })),
-    rows.length ? h("div.scrolls", {}, h("table", { "aria-label": words(name) },
-      h("thead", {}, h("tr", {}, names.map((column) => h(tag("th", column), { scope: "col" }, words(column))))),
-      h("tbody", {}, rows.map((row, at) => h("tr", {}, names.map((column) =>
+    h("div.row.apart", {}, h("h3", {}, titleOf(name)), h("div.row", {},
+      button("Add a row", () => act("addRow", { record, place: name }), { kind: "small" }),
+      !above && button("Add from the page", () => act("placeRow", { record, place: name }), { kind: "small" }))),
+    rows.length ? h("div.scrolls", {}, h("table", { "aria-label": titleOf(name) },
+      h("thead", {}, h("tr", {}, above && h("th", { scope: "col" }, `${titleOf(above)} row`),
+        names.map((column) => h(tag("th", column), { scope: "col" }, titleOf(column))))),
+      h("tbody", {}, rows.map((row, at) => h("tr", {}, above && h("th", { scope: "row" }, parents[at]), names.map((column) =>
         h(tag("td", column), {}, cellButton(record, `${name}.${at + 1}.${column}`, row[column])))))),
-      names.some(isSummed) && h("tfoot", {}, h("tr", {}, names.map((column, at) => h(tag("td", column), {},
+      !above && names.some(isSummed) && h("tfoot", {}, h("tr", {}, names.map((column, at) => h(tag("td", column), {},
         isSummed(column) ? sum(rows.map((row) => row[column].value)) : !at && "Sum"))))))
       : h("p.soft", {}, "No rows."));
 }
@@ -59,36 +86,40 @@ function checks(own, record) {
   const passed = own.checks.filter((check) => check.outcome === "passed");
   return [
     own.checks.map((check, at) => check.outcome === "failed" && chooser(isOpen(check) ? "flag.open" : "flag", `${record} check ${at}`,
-      h("b", {}, check.reviewed_by ? `Fails, seen by ${check.reviewed_by}: ` : "Fails: "), check.detail)),
+      h("b", {}, check.reviewed_by ? `Fails, accepted by ${check.reviewed_by}: ` : "Fails: "), check.detail)),
     passed.length > 0 && h("details", {}, h("summary", {}, `${count(passed.length, "check")} passed`),
       passed.map((check) => h("p.soft", {}, h("code", {}, check.rule), ` ${check.detail}`))),
   ];
 }
 
-function recordView(item, own, record, actions) {
+function recordView(item, own, record, act) {
   const [first, last] = [own.pages[0], own.pages.at(-1)];
   return h("div.record", {},
     !item.question && h("div.row.apart", {},
       h("div.row", {}, h("h3", {}, first === last ? `Page ${first}` : `Pages ${first} to ${last}`), badge(own.status)),
-      h("div.row", {}, item.pages > 1 && button("Change the split", actions.split, { kind: "small" }),
-        button("Duplicate of…", () => actions.duplicate(record), { kind: "small" }))),
+      h("div.row", {}, item.pages > 1 && button("Change the split", () => act("split"), { kind: "small" }),
+        button("Turn the signs", () => act("turnSigns", record), { kind: "small", title: "Of every amount, as for a credit note" }),
+        button("Duplicate of…", () => act("duplicate", record), { kind: "small" }))),
     own.duplicate_of && chooser(own.duplicate_decided ? "flag" : "flag.open", `${record} duplicate`,
       h("b", {}, own.duplicate_decided ? "A duplicate of " : "Seems a duplicate of "), own.duplicate_of),
     h("dl.fields", {}, Object.entries(own.fields).map(([name, cell]) =>
-      h("div", {}, h("dt", {}, item.question ? "Answer" : words(name)), h("dd", {}, cellButton(record, name, cell))))),
-    Object.keys(own.tables).map((name) => grid(own, record, name, item.columns[name] ?? {}, actions)),
+      h("div", {}, h("dt", {}, item.question ? "Answer" : titleOf(name)), h("dd", {}, cellButton(record, name, cell))))),
+    Object.keys(own.tables).map((name) => grid(own, record, name, item.columns[name] ?? {}, act)),
     !item.question && checks(own, record));
 }
 
-function logLine(decision) {
+function logLine(decision, act) {
+  const { action, state, number, by } = decision;
   const shown = (value) => (value && "answer" in Object(value) ? value.answer ?? "absent" : null);
-  const change = decision.action === "correct" && `: ${shown(decision.old)} → ${shown(decision.new)}`;
-  return h("li", {}, h("b", {}, words(decision.action)), ` ${decision.field ?? ""}`, change,
-    h("span.soft", {}, ` ${decision.by}, ${when(decision.at)}`, decision.note && `: ${decision.note}`));
+  const change = action === "correct" && `: ${shown(decision.old)} → ${shown(decision.new)}`;
+  return h("li", {}, h("b", {}, words(action)), ` ${decision.field ?? ""}`, change, state !== "applied" && ` (${state})`,
+    h("span.soft", {}, ` ${by}, ${when(decision.at)}`, decision.note && `: ${decision.note}`), " ",
+    by === person().trim() && state !== "undone" && action !== "undo" && button("Take back", () => act("takeBack", number), { kind: "small" }));
 }
 
-export const recordsView = (item, actions) => [
-  item.records.map((own, record) => recordView(item, own, record, actions)),
+/** `act` gets the name of what was asked for, and what goes with it. */
+export const recordsView = (item, act) => [
+  item.records.map((own, record) => recordView(item, own, record, act)),
   item.decisions.length > 0 && h("details.record", {}, h("summary", {}, count(item.decisions.length, "decision")),
-    h("ol.log", {}, item.decisions.map(logLine))),
+    h("ol.log", {}, item.decisions.map((one) => logLine(one, act)))),
 ];

@@ -125,18 +125,18 @@ export function pageViewer(pick) {
 
   const keys = {
     "[": () => open(page - 1), "]": () => open(page + 1),
-    "-": () => setZoom(zoom / 1.3), "+": () => setZoom(zoom * 1.3), w: whole,
+    o: () => setZoom(zoom / 1.3), z: () => setZoom(zoom * 1.3), w: whole,
   };
   const tool = (text, label, key) => button(text, () => file && keys[key](), { kind: "small", "aria-label": label, title: label });
   const element = h("section.viewer", { "aria-label": "Document" },
     h("div.tools", {},
       h("div.row", {}, tool("‹", "Previous page", "["), position, tool("›", "Next page", "]")),
-      h("div.row", {}, tool("−", "Zoom out", "-"), tool("+", "Zoom in", "+"), tool("Whole page", "Whole page", "w"))),
+      h("div.row", {}, tool("−", "Zoom out", "o"), tool("+", "Zoom in", "z"), tool("Whole page", "Whole page", "w"))),
     frame);
 
   /** A document that awaits its password has `unlock`, which takes it. A mark has a `page`, a `box` and a `kind`: value, rival or other. */
   function show(document, shown, number) {
-    [file, marks] = [document, shown];
+    [file, marks] = [document, shown.filter((mark) => mark.box)];
     return open(number);
   }
   return { element, show, keys };
