@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from docjury.service.jobs import Jobs
 from tests.extraction import bills
 from tests.review.conftest import Checked, column
-from tests.web.test_browser import MARKUP, address, cell, choose, fits, press, tab  # noqa: F401
+from tests.web.test_browser import MARKUP, address, cell, choose, fits, job, press, tab  # noqa: F401
 
 pytestmark = pytest.mark.slow
 LINES, RIGHT = bills.invoice("HS-1")
@@ -68,9 +68,7 @@ def test_keys_wait_for_a_save_and_never_land_elsewhere(show, output):
 
 def test_rivals_rows_signs_and_a_failing_sum(show, output):
     lines, read = bills.invoice("HS-1", total="199.80")
-    output.add(
-        "a", lines, read | {"customer": MARKUP, "order_number": "HS-1"}, read | {"order_number": None}
-    )
+    output.add("a", lines, read | {"customer": MARKUP, "order_number": "HS-1"}, read | {"order_number": None})
     page = show("review")
     choose(page, "date")
     expect(page.locator(".basis")).to_contain_text("label")
@@ -135,6 +133,25 @@ def test_nested_rows_and_changes_made_elsewhere(show, output):
     expect(page.locator(".queue [role=status]")).to_have_text(f"{output.review.queue()['open']} doubts left")
     click(page, "Show it as it is now")
     expect(cell(page, "to.city")).to_contain_text("Hull")
+
+
+def test_a_split_shows_at_once_and_its_reading_follows(tab, job, tmp_path):  # noqa: F811
+    bills.pdf(tmp_path / "in/two.pdf", bills.invoice("HS-3", total="1.00")[0], bills.invoice("HS-4")[0])
+    page = tab(f"{job(tmp_path / 'in', schema='invoice')}/review")
+    click(page, "Change the split")
+    page.get_by_label("The first page of each document").fill("1")
+    hide = "value => void Object.defineProperty(document, 'hidden', {value, configurable: true})"
+    for key, documents, first in (("Enter", "1 document", "Pages 1 to 2"), ("u", "2 documents", "Page 1")):
+        page.evaluate(hide, True)  # A hidden tab does not follow the job, so the notice stays.
+        press(page, key)
+        expect(page.locator(".chosen .notice")).to_contain_text(f"The file is now {documents}")
+        expect(page.locator(".record h3").first).to_have_text(first)
+        page.evaluate(hide, False)
+        expect(page.locator(".chosen .notice")).to_have_count(0)
+
+    page.set_viewport_size({"width": 360, "height": 640})
+    press(page, "n")
+    expect(page.locator(".frame")).to_be_in_viewport(ratio=0.9)
 
 
 def test_a_sample_stays_and_a_signature_goes_out_of_date(show, output):

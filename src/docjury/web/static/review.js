@@ -25,7 +25,8 @@ export async function reviewScreen(job, isSample, signal) {
   const viewer = pageViewer((page, box) => onTheItem("pick", { page, box }));
   const [list, left, title, card, failure, news, values, finished] =
     ["div.entries", "b", "h2", "div.stack", "div", "div", "div.values", "div.finished"].map((tag) => h(tag));
-  const note = h("input", { placeholder: "Note for the next decision", "aria-label": "Note for the next decision", maxlength: 2000 });
+  const note = h("input", { placeholder: "Note for the next decision", "aria-label": "Note for the next decision", maxlength: 2000,
+    onkeydown: ({ key }) => key === "Enter" && root.focus() });
   const root = h("div.review", { tabindex: -1 });
 
   function complain(text) {
@@ -73,12 +74,16 @@ export async function reviewScreen(job, isSample, signal) {
 
   async function choose(chosen) {
     [target, typing, placing] = [chosen];
-    const record = item.records[target?.record];
+    const record = item.records[target?.record], scrolled = root.parentElement?.scrollTop;
     fill(card, target ? choiceCard(target, record, onTheTarget) : h("p.soft", {}, item.error ?? "Nothing was read from this file."));
     for (const old of values.querySelectorAll("[aria-current]")) Object.assign(old, { ariaCurrent: null, tabIndex: -1 });
     const element = target && values.querySelector(`[data-key="${CSS.escape(target.key)}"]`);
     if (element) Object.assign(element, { ariaCurrent: "true", tabIndex: 0 });
-    (element || root).focus();
+    // A note or a name that is being typed keeps its keys.
+    if (!document.activeElement.matches("input:not([type=checkbox])")) (element || root).focus({ preventScroll: true });
+    // Only the values scroll, so that on a narrow screen the page stays in sight.
+    element?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    root.parentElement?.scrollTo({ top: scrolled });
     const shown = marks(), sameRow = targets.find((one) => target?.row && one.record === target.record
       && one.table === target.table && one.row === target.row && one.cell.evidence.length);
     const page = shown.find((mark) => mark.kind !== "other")?.page ?? sameRow?.cell.evidence[0].page ?? record?.pages[0];
@@ -97,7 +102,7 @@ export async function reviewScreen(job, isSample, signal) {
     const isLogOpen = shown.id === item?.id && values.querySelector("details.record")?.open;
     [item, targets] = [shown, targetsOf(shown)];
     root.classList.remove("done");
-    fill(title, item.file);
+    fill(title, item.file.split("/").at(-1)).title = item.file;
     const scrolled = values.scrollTop;
     fill(values, item.outdated && problem(`This result is out of date: ${item.outdated}. Run the job again.`), recordsView(item, onTheItem));
     values.querySelector("details.record")?.toggleAttribute("open", Boolean(isLogOpen));
