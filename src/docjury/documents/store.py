@@ -33,7 +33,7 @@ from docjury.plumbing.encryption import Key, is_sealed
 from docjury.plumbing.home import home
 
 FORMAT = 1
-READER = 3
+READER = 4
 """Raise this when pages are read differently: what is derived is then made again, and old images stay."""
 _THINNEST = 8  # Models refuse or distort an image whose sides differ much more than this.
 _COLLECTION = "collection"

@@ -2,6 +2,7 @@
 
 import { badge, button, dialog, h, table } from "./dom.js";
 import { titleOf } from "./record.js";
+import { BASES, plainly } from "./wording.js";
 
 const KEYS = [
   ["Enter or A", "Accept, and go to the next doubt"], ["R", "Take the rival reading"],
@@ -11,13 +12,6 @@ const KEYS = [
   ["Z, O and W", "Zoom in, zoom out, and the whole page"], ["Click or drag on the page", "Take what is printed there"],
 ];
 export const showKeys = () => dialog("Keys", table(["Key", "What it does"], KEYS));
-
-const BASES = {
-  proof: "Proved by a sum that closes, a check digit, or the issuer's own data.",
-  label: "It is printed by a label that means this.",
-  jury: "Another model or system read the same value.",
-  text: "It has no label, but the page's text and its image were read alike.",
-};
 
 const shownValue = (tag, { answer, value }) =>
   h(tag, {}, answer ?? h("span.soft", {}, "No value"), value && value !== answer && h("small.soft", {}, ` read as ${value}`));
@@ -44,7 +38,7 @@ function valueCard(target, record, choice) {
     h("div.row.apart", {}, h("h2", {}, target.label), badge(status, by && `Reviewed by ${by}`)),
     rival ? readings(cell, choice) : shownValue("p.chosen-value", cell),
     basis && h("p.basis", {}, BASES[basis]),
-    reason && h("p.reason", {}, reason),
+    reason && h("p.reason", {}, plainly(reason)),
     sums.filter((one) => !reason?.includes(one.detail)).slice(0, 1).map((one) => h("p.reason", {}, one.detail)),
     h("div.row", {}, !rival && choice("Accept", "accept", "↵", "primary"), choice("Type", "type", "E"), choice("Absent", "absent", "X")),
     target.row && h("div.row", {},

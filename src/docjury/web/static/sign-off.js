@@ -1,6 +1,6 @@
 // Signing a job off: what is left, a random sample with its bound, the signature, and the exports.
 
-import { api, download, person } from "./api.js";
+import { api, download, person, stemOf } from "./api.js";
 import { attempt, badge, button, count, dialog, figure, fill, h, labelled, problem, select, table, when } from "./dom.js";
 
 const MOST = 5000;
@@ -125,7 +125,7 @@ export async function signOffScreen(job) {
   }
 
   const saver = (label, kind, look) => button(label, attempt(unsaved, () =>
-    download(`${path}/export/${kind}`, job.name.replace(/\.(xlsx|csv|jsonl|pdf)$/, ""))), { kind: look });
+    download(`${path}/export/${kind}`, stemOf(job))), { kind: look });
 
   await refresh();
   return h("div.sheet.sign-off", {},

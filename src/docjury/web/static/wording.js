@@ -22,6 +22,6 @@ export const plainly = (text) => ADVICE.reduce((said, [advice, plain]) => said?.
 export const BASES = {
   proof: "The document proves it: a sum closes through it, its check digits hold, or its e-invoice says the same.",
   label: "It is printed by a label that means what was asked.",
-  jury: "It is printed on the page, and a second model read the same.",
+  jury: "Another model or system read the same value.",
   text: "It has no label, but it was read alike from the page's image and from its text.",
 };
