@@ -295,3 +295,12 @@ def test_a_calibration_tightens_the_rule_and_never_loosens_it():
     strict, lax = (Calibration(graph="auto", bias=bias, weights={}, threshold=0.5) for bias in (-9, 9))
     for answer, fit in ((TOTAL, strict), (SUBTOTAL, lax)):
         assert outcome(answer, case_of(INVOICE, QUESTION, answer), fit, None)["status"] == "needs_review"
+
+
+def test_a_year_that_the_pages_never_print_is_a_veto():
+    lines = ("Bicycles sold in 2025", "West\t367", "East\t410")
+    statuses = [
+        ruled(lines, f"How many were sold in the West in {year}?", "367", "West")["status"]
+        for year in (2025, 2024)
+    ]
+    assert statuses == ["answered", "needs_review"]

@@ -125,3 +125,39 @@ def test_a_bare_number_in_a_partys_block_is_not_the_invoices():
     assert "invoice_number" in held(
         judged("Seller:\nNumber: 549910", "invoice", {"invoice_number": "549910"})
     )
+
+
+def test_a_documents_dates_keep_to_one_order_which_a_rule_may_settle():
+    def dates(date, due_date):
+        record = judged(
+            f"Date: {date}\nDue date: {due_date}", "invoice", model({"date": date, "due_date": due_date})
+        )
+        return [(record.fields[name].value, record.fields[name].status) for name in ("date", "due_date")]
+
+    assert dates("03/12/2026", "04/11/2026") == [("2026-03-12", "answered"), ("2026-04-11", "answered")]
+    assert dates("12/03/2026", "11/04/2026") == [("2026-03-12", "answered"), ("2026-04-11", "answered")]
+    assert {status for _, status in dates("03/04/2026", "05/06/2026")} == {"needs_review"}
+
+
+def test_a_code_or_a_part_of_a_line_cannot_rest_on_the_text():
+    reading = {"order": "cust_3474", "city": "ON", "province": "Toronto"}
+    schema = schema_of(**dict.fromkeys(reading, "string"))
+    assert held(
+        judged("CODE CLIENT\ncust_3474\nToronto, ON", schema, model(reading), model(reading, saw="text"))
+    ) == set(reading)
+
+
+def test_a_fraction_is_no_integer():
+    assert (
+        "whole number"
+        in judged("Boxes: 2.5", schema_of(boxes="integer"), {"boxes": 2.5}).fields["boxes"].reason
+    )
+
+
+def test_a_name_is_boxed_where_it_stands_alone():
+    text = "Foxglove Copperline Ltd — Invoice 17\n\n\n\nFoxglove\nCopperline Ltd"
+    reading = {"issuer": "Foxglove Copperline Ltd"}
+    assert (
+        judged(text, schema_of(issuer="string"), model(reading), model(reading, saw="text")).status
+        == "answered"
+    )

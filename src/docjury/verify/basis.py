@@ -2,9 +2,9 @@
 
 import re
 
-from docjury.layout.page import Span
+from docjury.layout.page import Span, Value
 from docjury.records.record import Basis
-from docjury.schemas.model import FIGURES
+from docjury.schemas.model import CODES, FIGURES
 from docjury.verify.case import Case
 from docjury.verify.findings import Doubt
 from docjury.verify.fragments import is_pieced_together
@@ -88,14 +88,23 @@ def _may_be_another_fields(case: Case, place: Place) -> bool:
     )
 
 
+def _shares_its_cell(case: Case, place: Place) -> bool:
+    """Such as a city and its province, which nothing but the reader tells apart."""
+    others = (one for key, one in case.first.places.items() if not key.table and one.cell is place.cell)
+    return not place.cell.is_prose and any(
+        not one.meets(place) and not isinstance(one.spans[0], Value) for one in others
+    )
+
+
 def _has_no_label(case: Case, place: Place) -> bool:
     """As a letterhead's name, a clause, or the words of a row without headings."""
     if case.standing.is_labelled:
         return False
     if case.key.table:
         return _cell_has_no_label(case)
-    needs_a_label = case.field.type in (*FIGURES, "date") and not place.cell.is_prose
-    if needs_a_label and not _is_the_only_date(case, place.spans[0]):
+    is_a_code = case.field.type in CODES or bool(re.fullmatch(r"\S*\d{3}\S*|[\d\W]+", case.text))
+    needs_a_label = (case.field.type in (*FIGURES, "date") or is_a_code) and not place.cell.is_prose
+    if (needs_a_label and not _is_the_only_date(case, place.spans[0])) or _shares_its_cell(case, place):
         return False
     return not (
         case.standing.rival_fits_better or _may_be_another_fields(case, place) or _may_be_swapped(case)

@@ -19,8 +19,8 @@ def could_be(field: Field, span: Span) -> bool:
         return isinstance(span, Value) and (span.is_amount if field.type == "money" else bool(span.figure))
     if field.type == "date":
         return isinstance(span, Value) and not span.figure
-    is_date = isinstance(span, Value) and not span.figure
-    return field.type not in CODES or (bool(re.search(r"\d", span.text)) and not is_date)
+    is_a_date_or_a_rate = isinstance(span, Value) and not span.is_amount
+    return field.type not in CODES or (bool(re.search(r"\d", span.text)) and not is_a_date_or_a_rate)
 
 
 class Labelled:

@@ -26,6 +26,10 @@ _TRIED = 60
 _MOST_PARTS = 6
 
 
+def _fills_its_cells(place: Place) -> bool:
+    return all(isinstance(span, Value) or not letters_of(span.before + span.after) for span in place.spans)
+
+
 def has_cited_label(claim: Claim, place: Place) -> bool:
     """Whether the label that the reader names is one that stands by the place."""
     labels, wanted = labels_of(place.spans[0]), letters_of(claim.citation.label or "")
@@ -99,7 +103,10 @@ class Located:
         """Ever weaker ways to find a field's value."""
         meanings = self.meanings[claim.key]
         whole = self.finder.places(claim, meanings)
-        yield [*cited(claim, whole), *(self.finder.wrapped(claim) if len(whole) < 2 else ())]
+        yield [
+            *cited(claim, whole),
+            *(() if any(map(_fills_its_cells, whole[:_TRIED])) else self.finder.wrapped(claim)),
+        ]
         yield self.finder.in_pieces(claim)
         yield list(self._sums_of_parts(claim)) if claim.field.adds_up else ()
         near = self.finder.nearly(claim, meanings)
@@ -148,7 +155,7 @@ class Located:
             fit < Fit.CLOSE and not self.labelled.other_field(claim.key, span),
             not (span.before[-1:].strip() or place.spans[-1].after[:1].strip(" ,.;")),
             -min(nearest, 20) // 4,
-            len(place.text) == len(place.cell.text) or isinstance(span, Value),
+            _fills_its_cells(place),
             -place.order,
         )
 

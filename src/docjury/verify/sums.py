@@ -1,5 +1,6 @@
 """A schema's rules held against a reading, and the values that they prove."""
 
+import datetime
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
@@ -38,6 +39,7 @@ class Sums:
         } | stated_terms(located)
         """Each value's likeliest meaning, or the one that makes a rule hold."""
         for rounds_left in reversed(range(len(self.schema.rules) + 1)):
+            self._dates_turned = self._other_order()
             values = self._values()
             by_rule = {rule: outcomes(rule, self.schema, values) for rule in self.schema.rules}
             if not rounds_left or not self._settle(by_rule, values):
@@ -72,6 +74,7 @@ class Sums:
             and (span := place_of_term(located, key, amount))
         }
         """The fields that were read as empty, although a sum closes only through a figure by their label."""
+        self.settled_dates = self._dates_settled_by_a_rule(values)
         self.failed: dict[Key, Finding] = {}
         for finding in self.findings:
             is_order = finding.holds is False and not finding.outcomes[0].is_equation
@@ -101,9 +104,33 @@ class Sums:
             {name: [row.parent or 0 for row in rows] for name, rows in claims.tables.items()},
         )
 
+    def _other_order(self) -> dict[Key, Meaning]:
+        """Every date that can be read in two ways, read in the other. A document keeps to one order."""
+        meanings = (
+            (key, self.located.meanings[key])
+            for key, one in self.chosen.items()
+            if isinstance(one, datetime.date)
+        )
+        return {key: both[both[0] == self.chosen[key]] for key, both in meanings if len(both) == 2}
+
+    def _dates_settled_by_a_rule(self, values: RecordValues) -> set[Key]:
+        """As when only one order of day and month puts the due date after the date."""
+        other = self._dates_turned
+        holding = (one.rule for one in self.findings if one.holds and other)
+        fails = any(
+            not one.holds for rule in holding for one in outcomes(rule, self.schema, values.trying(other))
+        )
+        return set(other) if fails else set()
+
     def _tries(self, rule: str, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
         """Another meaning of an ambiguous value, and then printed figures for the terms that no reader gave."""
-        is_open = [key for key in failed.places if len(self.located.meanings[key]) > 1]
+        if any(isinstance(self.chosen.get(key), datetime.date) for key in failed.places):
+            yield from filter(None, [self._dates_turned])
+        is_open = [
+            key
+            for key in failed.places
+            if len(self.located.meanings[key]) > 1 and not isinstance(self.chosen[key], datetime.date)
+        ]
         own_row = [key for key in is_open if key.table == failed.table and key.row == (failed.row or 0)]
         for key in (own_row or is_open)[:_MOST_OPEN_VALUES]:
             yield from ({key: one} for one in self.located.meanings[key] if one != self.chosen[key])

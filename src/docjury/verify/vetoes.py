@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from docjury.layout.page import Value
 from docjury.schemas.model import FIGURES
@@ -56,7 +57,7 @@ def _is_ambiguous(case: Case, place: Place) -> bool:
     is_settled_by_readers = case.is_seen_by_two and case.field.type in FIGURES
     is_open = len(case.first.meanings[case.key]) > 1 or (place.is_ambiguous and not is_settled_by_readers)
     is_a_copy = case.grounds.as_printed and letters_of(case.text) == letters_of(place.text)
-    return is_open and not case.is_closed and not is_a_copy
+    return is_open and not (case.is_closed or is_a_copy or case.key in case.grounds.sums.settled_dates)
 
 
 def _holds_its_label(case: Case) -> bool:
@@ -96,6 +97,8 @@ def _at_its_place(case: Case, place: Place) -> Iterator[Doubt]:
 def vetoes(case: Case) -> Iterator[Doubt]:
     if case.field.choices and choice_of(case.field, case.text) is None:
         yield Doubt("not_a_choice")
+    if case.field.stored_as == "integer" and isinstance(case.meaning, Decimal) and case.meaning % 1:
+        yield Doubt("wrong_type")
     finding = case.grounds.sums.failed.get(case.key) or case.grounds.check_digits.get(case.key)
     if finding and finding.holds is False:
         yield Doubt("failed_check", finding=finding)

@@ -143,7 +143,9 @@ class QuestionLabels(LabelWitness):
         """A label that fits is still no witness where these facts of the page say otherwise."""
         span, names, label = place.spans[0], self.names_of(place.spans[0]), standing.label
         is_the_answer = len(self.located.places) == 1
-        if is_the_answer and _other_year(names, self._case.question):
+        # Where the labels have no year, the pages' years count, such as that of a chart's title.
+        dated = names if terms.years_in(" ".join(names)) else [page.text for page in self._case.pages]
+        if is_the_answer and _other_year(dated, self._case.question):
             return replace(standing, is_witness=False, means_another_field=True)
         is_chosen = label == self.choices.get(key.name)
         alike = (
