@@ -70,11 +70,13 @@ def _weigh(state: AutoState, context: AgentContext) -> Update:
 
     order = sorted(rulings, key=strength, reverse=True)
     absence = next((said for said in order if not rulings[said]), None)
-    # Absence has no place on the page to point at, so it takes more readers than the best answer has.
+    # Absence has no place on the page to point at, so it takes more readers than the best answer has. Against an
+    # answer that is printed and has no veto, one of them must have had the page's text.
+    had_the_text = any(abstains(one["answer"]) and one.get("given") not in BY_SIGHT for one in case.answers)
     if (
         absence
         and votes(absence) > votes(order[0])
-        and strength(order[0])[0] < 4
+        and strength(order[0])[0] < (4 if had_the_text else 2)
         and not strength(order[0])[1]
     ):
         order = [absence, *order]

@@ -54,10 +54,12 @@ def test_orca_routes_tests_and_debates(kind, invoice):
 
 @every_kind
 def test_mact_scores_thinks_on_and_judges(kind, invoice):
-    results = itertools.cycle([f"Result: {TOTAL}", f"Result: {SUBTOTAL}"])
+    results = [f"Result: {TOTAL}", f"Result: {SUBTOTAL}"]
+    orders = itertools.cycle([results, results[::-1]])
 
     def executor(request):
-        return Many([next(results) for _ in range(request.body.get("n", 1))])
+        # A server without `n` is asked twice, and must not give one result both times.
+        return Many(next(orders)[: request.body.get("n", 1)])
 
     script = agreeing() | {"judge": judge, "executor": executor}
     with kind(script) as server:
