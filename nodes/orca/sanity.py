@@ -10,7 +10,7 @@ from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_answers
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update
-from docjury.values.text import clean, number, tokens
+from docjury.values.text import clean, number, numbers_in
 from docjury.verify.abstention import abstains
 
 
@@ -19,7 +19,7 @@ def only_format_differs(before: str, after: str) -> bool:
 
     def content(text: str) -> tuple[object, ...]:
         characters = [character for character in clean(text).casefold() if character.isalnum()]
-        return characters, [token.text for token in tokens(text) if token.is_number], number(text)
+        return characters, numbers_in(text), number(text)
 
     keeps_signs = all(sign in after for sign in "$€£¥₹%<>≤≥" if sign in before)
     return content(before) == content(after) and keeps_signs

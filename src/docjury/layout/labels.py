@@ -83,14 +83,14 @@ def _columns_in(cell: Cell) -> Sequence[Span]:
     return cell.values if len(cell.values) > 1 and not cell.has_words else [cell.whole]
 
 
-def _is_figure_only(cell: Cell) -> bool:
+def is_figure_only(cell: Cell) -> bool:
     """Years and dates are left out, because they head columns."""
     return not cell.has_words and any(one.figure and not one.figure.is_year for one in cell.values)
 
 
 def _is_heading_line(line: Sequence[Cell], columns: int) -> bool:
     wide_enough = len(line) >= min(2, columns) or (len(line[0].words) >= columns and not line[0].values)
-    return wide_enough and not any(_is_figure_only(cell) or cell.is_prose for cell in line)
+    return wide_enough and not any(is_figure_only(cell) or cell.is_prose for cell in line)
 
 
 def heading_lines(cell: Cell, reach: int = _HEADING_REACH) -> list[int]:
@@ -124,7 +124,7 @@ def heading_of(span: Span, line: Sequence[Cell]) -> str:
     while len(parts) < _HEADING_LINES and len(over := page.above(cell.whole, 0.7)) == 1:
         (cell,) = over
         is_a_title = len(cell.neighbours) < 2 and (span.cell.column == 0 or cell.box[2] - cell.box[0] > 0.12)
-        if any(map(_is_figure_only, cell.neighbours)) or _is_pair(cell) or is_a_title:
+        if any(map(is_figure_only, cell.neighbours)) or _is_pair(cell) or is_a_title:
             break
         parts.insert(0, _share_of(cell, span))
     return " ".join(parts).strip(" :")
@@ -177,7 +177,7 @@ def _has_a_value_beside(label: Cell) -> bool:
 def _tops_a_column(span: Span) -> bool:
     """Whether an amount is the first of several under one heading, in a table's row."""
     under = span.cell.page.below(span) if len(span.cell.neighbours) > 2 else ()
-    return any(_is_figure_only(cell) and len(cell.neighbours) > 2 for cell in under)
+    return any(is_figure_only(cell) and len(cell.neighbours) > 2 for cell in under)
 
 
 @dataclass(frozen=True)

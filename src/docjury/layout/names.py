@@ -12,7 +12,7 @@ from functools import cached_property
 
 from docjury.layout.charts import Charts
 from docjury.layout.columns import are_aligned
-from docjury.layout.labels import Labels, heading_lines, heading_of, labelled_spans, labels_of
+from docjury.layout.labels import Labels, heading_lines, heading_of, is_figure_only, labelled_spans, labels_of
 from docjury.layout.page import Cell, Pages, Span, Value
 from docjury.layout.ranks import ranks, titles
 from docjury.prompts import phrase
@@ -43,12 +43,8 @@ def is_mostly_digits(text: str) -> bool:
     return sum(map(str.isdigit, text)) >= max(1, sum(map(str.isalpha, text)))
 
 
-def _has_amount(cell: Cell) -> bool:
-    return not cell.has_words and any(one.figure and not one.figure.is_year for one in cell.values)
-
-
 def _is_a_label(cell: Cell) -> bool:
-    return cell.text.endswith(":") or any(map(_has_amount, cell.neighbours[cell.column + 1 :]))
+    return cell.text.endswith(":") or any(map(is_figure_only, cell.neighbours[cell.column + 1 :]))
 
 
 def _has_its_value(cell: Cell) -> bool:
@@ -208,7 +204,7 @@ class Names:
         if is_in_running_text(first):
             return [[context] for context in [self._context(first, last)] if context]
         labels = labels_of(first)
-        is_one_of_several = labels.is_one_of_several or sum(map(_has_amount, cell.neighbours)) > 1
+        is_one_of_several = labels.is_one_of_several or sum(map(is_figure_only, cell.neighbours)) > 1
         is_in_a_row = is_one_of_several or (not first.before.strip() and _is_in_a_table(cell))
         if is_in_a_row and (ladder := self._in_a_table(first, labels.own)):
             return [ladder]
@@ -307,9 +303,9 @@ class Names:
         page, beside = cell.page, [one for one in cell.neighbours if one is not cell]
         is_headed = any(one.text.endswith(":") for one in page.above(span)[:1])
         is_at_an_end = cell.line < _LETTERHEAD_LINES or len(page.lines) - cell.line <= _LETTERHEAD_LINES // 2
-        is_in_a_row = any(map(_has_amount, beside)) or (bool(beside) and not is_at_an_end)
+        is_in_a_row = any(map(is_figure_only, beside)) or (bool(beside) and not is_at_an_end)
         heads_rows = any(
-            sum(map(_has_amount, line)) > 1 for line in page.lines[cell.line + 1 : cell.line + 2]
+            sum(map(is_figure_only, line)) > 1 for line in page.lines[cell.line + 1 : cell.line + 2]
         )
         is_charted = bool(self.charts[page.number].axes) and cell.line > 1
         return (

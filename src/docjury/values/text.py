@@ -35,6 +35,10 @@ def tokens(text: str) -> list[Token]:
     ]
 
 
+def numbers_in(text: str) -> list[str]:
+    return [token.text for token in tokens(text) if token.is_number]
+
+
 def _has_loose_minus(answer: str) -> bool:
     """`1,200.00-` and `- 1,200.00`."""
     figure = lone_figure(answer) if re.search(r"\d\W*-|- \W*\d", answer) else None

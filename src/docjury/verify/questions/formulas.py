@@ -10,16 +10,12 @@ from string import ascii_uppercase
 
 from docjury.values.calculator import MAX_CHARACTERS, Calculation, calculate, rounds_to
 from docjury.values.grammar import OPERAND
-from docjury.values.text import normalise, tokens
+from docjury.values.text import normalise, numbers_in
 
 _FIGURE = re.compile(rf"(\d{{4}}-\d\d-\d\d|{OPERAND})")
 _MOST_SUMS, _MOST_FORMS = 16, 3
 _PLACES = re.compile(r"round\((.*), ?\d\d?\)")
 _CONVERSIONS = {"4", "7", "12", "24", "52", "60", "100", "360", "365", "1000", "1000000", "1000000000"}
-
-
-def _figures(text: str) -> list[str]:
-    return [token.text for token in tokens(text) if token.is_number]
 
 
 def _gives(calculation: Calculation, figure: str) -> bool:
@@ -58,10 +54,6 @@ class Formula:
     def written_with(self, values: Mapping[str, str]) -> str:
         return "".join(values.get(self._letters.get(at, ""), piece) for at, piece in enumerate(self._pieces))
 
-    @property
-    def in_letters(self) -> str:
-        return self.written_with({letter: letter for letter in self.operands})
-
     def value(self, values: Mapping[str, str]) -> float:
         """With other figures for its operands. It is not a number where it cannot be worked out."""
         with suppress(ValueError, OverflowError):
@@ -87,13 +79,13 @@ def _is_structure(at: int, pieces: Sequence[str]) -> bool:
 def formulas_for(answer: str, calculations: Sequence[Calculation], question: str) -> list[Formula]:
     """The arithmetic that gives an answer's one figure. A chain such as `a = b = c` has it in several forms."""
     texts = (
-        _expansions(figures[0], calculations[-_MOST_SUMS:]) if len(figures := _figures(answer)) == 1 else ()
+        _expansions(figures[0], calculations[-_MOST_SUMS:]) if len(figures := numbers_in(answer)) == 1 else ()
     )
     return list(filter(None, (_formula(text, answer, question) for text in islice(texts, _MOST_FORMS))))
 
 
 def _formula(text: str, answer: str, question: str) -> Formula | None:
-    pieces, stated = _FIGURE.split(text), _figures(question)
+    pieces, stated = _FIGURE.split(text), numbers_in(question)
     places = [
         at
         for at in range(1, len(pieces), 2)

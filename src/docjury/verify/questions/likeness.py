@@ -7,7 +7,7 @@ from docjury.values import dates
 from docjury.values.currencies import clash
 from docjury.values.figures import Figure
 from docjury.values.printed import readable, scan
-from docjury.values.text import clean, same, tokens
+from docjury.values.text import clean, numbers_in, same
 from docjury.verify.abstention import abstains
 from docjury.verify.jury import Vote
 
@@ -61,10 +61,6 @@ def _are_one_date(first: str, second: str) -> bool:
     return is_swapped or (one.day, one.month) == (other.day, other.month)
 
 
-def _figures(text: str) -> list[str]:
-    return [token.text for token in tokens(text) if token.is_number]
-
-
 def compare(first: str, second: str) -> Vote:
     """`silent` is for two sentences that have the same figures and most of their words in common."""
     if same(first, second) or (abstains(first) and abstains(second)):
@@ -75,7 +71,7 @@ def compare(first: str, second: str) -> Vote:
     if 1 < len(ours) == len(theirs) and all(any(same(one, other) for other in theirs) for one in ours):
         return "agrees"
     words, others = set(terms.terms(first)), set(terms.terms(second))
-    if _figures(first) != _figures(second) or figure_of(first) or figure_of(second):
+    if numbers_in(first) != numbers_in(second) or figure_of(first) or figure_of(second):
         return "differs"
     if words == others and max(len(first.split()), len(second.split())) > len(words) > 0:
         return "agrees"
