@@ -28,7 +28,7 @@ ROLES = (
     *(f"{kind}_specialist" for kind in SPECIALISTS),
     *("challenger", "evaluator", "antithesis", "thesis", "debate_judge", "sanity_checker"),
     *("planner", "executor", "scorer", "judge", "answerer", "solo"),
-    *("extractor", "searcher", "sweeper", "label_judge", "second_reader"),
+    *("extractor", "sorter", "searcher", "sweeper", "label_judge", "second_reader"),
 )
 CROPS_PER_PROMPT = 2
 _BUILT_IN = Path(__file__).with_name("builtin")
