@@ -2,11 +2,14 @@
 
 import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
 
 from docjury.batching.questions import Question
 from docjury.documents.store import page_store
 from docjury.layout.cell_values import answer_value
+from docjury.records.record import Basis, Check, Evidence, Record
 from docjury.result import Extraction, Result
 from docjury.values.grammar import Unparsed
 from docjury.verify.meanings import as_json_number
@@ -17,6 +20,43 @@ COLUMNS = (
     *("question", "reason", "outdated", "currency", "scale", "reviewed_by"),
 )
 """JSON lines also have `support`, `evidence`, `rival`, `checks`, `basis` and `sha256`."""
+RowStatus = Literal["answered", "needs_review", "not_found", "reviewed", "failed", "skipped"]
+
+
+class BatchRow(BaseModel):
+    """What a batch has for one file: the answer to one question, or its records."""
+
+    file: str = ""
+    """As the user spelt it."""
+    name: str | None = None
+    answer: str | None = None
+    value: bool | int | float | str | None = None
+    status: RowStatus
+    confidence: float | None = None
+    page: int | None = None
+    box: tuple[float, float, float, float] | None = None
+    quote: str | None = None
+    run_id: str | None = None
+    error: str | None = None
+    question: str | None = None
+    reason: str | None = None
+    outdated: str | None = None
+    """Why it no longer holds."""
+    currency: str | None = None
+    scale: int | float | str | None = None
+    reviewed_by: str | None = None
+    support: Literal["text", "computed", "visual", "none"] | None = None
+    basis: Basis | None = None
+    evidence: list[Evidence] = []
+    rival: Evidence | None = None
+    sha256: str | None = None
+    checks: list[Check] = []
+    records: list[Record] = Field([], exclude_if=lambda records: not records)
+    """Empty for a question, and for a file that failed or was not opened."""
+
+
+def records_of(row: Row | BatchRow) -> list[Record]:
+    return BatchRow.model_validate(row).records
 
 
 def failed_row(question: Question, sha: str, error: str, run_id: str | None = None) -> Row:

@@ -9,7 +9,19 @@ from docjury.records.instances import instance_of
 from docjury.records.reading import Reading
 
 Basis = Literal["proof", "label", "jury", "text"]
-CheckKind = Literal["rule", "check_digits", "missing_row", "attachment", "shape", "split", "unread"]
+CheckKind = Literal[
+    "rule",
+    "check_digits",
+    "missing_row",
+    "attachment",
+    "shape",
+    "split",
+    "unread",
+    "awaits_reading",
+    "bank_account",
+    "lookup",
+    "hidden_text",
+]
 
 
 class Evidence(BaseModel):
@@ -31,6 +43,11 @@ class Check(BaseModel):
     """The paths of the values that a failed check is about."""
     reviewed_by: str | None = Field(None, exclude_if=lambda by: by is None)
     """Who has seen that it fails."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it failed, and no person has accepted that."""
+        return self.outcome == "failed" and not self.reviewed_by
 
 
 class Document(BaseModel):
@@ -89,8 +106,9 @@ class Record(BaseModel):
     pages: list[int]
     region: tuple[float, float, float, float] | None = Field(None, exclude_if=lambda box: box is None)
     """Its part of the page, where one sheet holds several documents."""
-    schema_name: str = Field(alias="schema")
-    status: Literal["answered", "needs_review", "not_found", "reviewed"]
+    schema_name: str | None = Field(alias="schema")
+    """None for a document that fits no schema. That is `skipped`, with a `reason`."""
+    status: Literal["answered", "needs_review", "not_found", "reviewed", "skipped"]
     reason: str | None = None
     fields: dict[str, Cell]
     tables: dict[str, list[dict[str, Cell]]]
@@ -98,6 +116,8 @@ class Record(BaseModel):
     data: dict[str, JsonValue] = {}
     """The whole record in the schema's own shape and types, doubtful values included."""
     duplicate_of: str | None = None
+    duplicate_decided: bool = Field(False, exclude_if=lambda is_decided: not is_decided)
+    """A person has said whether it is a duplicate."""
     reviewed_by: str | None = None
     usage: Usage
     run_id: str
@@ -106,7 +126,29 @@ class Record(BaseModel):
     label_choices: dict[str, str | None] = Field({}, repr=False)
     terms: dict[str, Any] = {}
     """The values that only the schema's rules use."""
+    ids: dict[str, str] = Field({}, exclude_if=lambda ids: not ids, repr=False)
+    """Only under review: each cell's id by its path. It stays the same when rows are added or removed."""
+    row_ids: dict[str, list[str]] = Field({}, exclude_if=lambda ids: not ids, repr=False)
+    """Only under review: the ids of each table's rows."""
+    applied: list[int] = Field([], exclude_if=lambda numbers: not numbers, repr=False)
+    """Only under review: the numbers of the decisions that hold for it."""
     _model: type[BaseModel] | None = PrivateAttr(None)
+
+    @classmethod
+    def skipped(cls, document: Document, reason: str, usage: Usage, run_id: str = "") -> "Record":
+        """For the pages that were read, which fit no schema."""
+        return cls(
+            document=document,
+            pages=document.pages_read,
+            schema=None,
+            status="skipped",
+            reason=reason,
+            fields={},
+            tables={},
+            checks=[],
+            usage=usage,
+            run_id=run_id,
+        )
 
     def cells(self) -> Iterator[tuple[str, Cell]]:
         """Each with its place, such as `total` or `line_items.1.amount`. Rows count from 1."""
