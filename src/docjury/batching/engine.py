@@ -173,7 +173,7 @@ async def engine_for(
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with open_progress(progress_path(out), to_run=True) as progress, page_claims.reserving():
-            progress.claim_for(schema)
+            progress.claim_for({schema.name: schema} if schema else {})
             output = await asyncio.to_thread(Output, out, progress, report=report)
             yield Engine(output, progress, size, password, tell)
     except ServerError as error:

@@ -6,7 +6,7 @@ import random
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ from docjury.errors import Conflict, InputError
 from docjury.plumbing.locks import lock_file
 from docjury.schemas.model import Schema
 
-FORMAT = 3
+FORMAT = 4
 _WAIT_SECONDS = 600
 """For a reviewer in another process, who may be writing a long table. Nobody waits for a running batch."""
 _APPLICATION = 0x444A4254
@@ -63,6 +63,8 @@ CREATE TABLE locked (sha256 TEXT PRIMARY KEY);  -- The documents that needed a p
 PRAGMA user_version = 3;
 COMMIT;
 """
+_FROM_FORMAT_3 = "PRAGMA user_version = 4;"
+"""The note `schema` may now be a list. One schema is noted as before, since sign-offs hold a hash of the note."""
 _ADDITIONS = """
 BEGIN;
 CREATE TABLE IF NOT EXISTS about (name TEXT PRIMARY KEY, value TEXT);
@@ -211,7 +213,7 @@ def _claim(database: sqlite3.Connection, path: Path) -> None:
         raise foreign
     if tables and version > FORMAT:
         raise InputError(f"{path} has format {version}, which needs a newer docjury.")
-    steps = [_FROM_FORMAT_1 if tables else _SCHEMA, _FROM_FORMAT_2][max(version, 1) - 1 :]
+    steps = [_FROM_FORMAT_1 if tables else _SCHEMA, _FROM_FORMAT_2, _FROM_FORMAT_3][max(version, 1) - 1 :]
     database.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
         f"{''.join(steps)} {_ADDITIONS}"
@@ -254,17 +256,29 @@ class Progress:
         self.run("REPLACE INTO about VALUES (?, ?)", name, json.dumps(value))
 
     @property
+    def schemas(self) -> dict[str, Schema]:
+        """By name. Empty for a batch of questions. Where there are several, each document is sorted to one or none."""
+        stored = self.about("schema") or []
+        return {
+            one["name"]: Schema.model_validate(one)
+            for one in (stored if isinstance(stored, list) else [stored])
+        }
+
+    @property
     def schema(self) -> Schema | None:
         """None for a batch of questions."""
-        return (stored := self.about("schema")) and Schema.model_validate(stored)
+        return next(iter(self.schemas.values()), None)
 
-    def claim_for(self, schema: Schema | None) -> None:
-        """Records of one schema share a table, and nothing else does."""
-        earlier, has_rows = self.schema, self.run(f"SELECT 1 FROM pairs WHERE {FINISHED} LIMIT 1")
-        if has_rows and (earlier and earlier.name) != (schema and schema.name):
-            held = f"records of the schema {earlier.name}" if earlier else "answers to questions"
-            raise InputError(f"This output holds {held}. Choose another --out.")
-        self.note("schema", schema and schema.model_dump(mode="json", exclude_defaults=True))
+    def claim_for(self, schemas: Mapping[str, Schema]) -> None:
+        """An output can gain schemas, but never loses one while it has rows, and never mixes records with answers."""
+        earlier, has_rows = self.schemas, self.run(f"SELECT 1 FROM pairs WHERE {FINISHED} LIMIT 1")
+        if has_rows and (bool(earlier) != bool(schemas) or earlier.keys() - schemas.keys()):
+            records = f"records of the schema{'s' * (len(earlier) > 1)} {', '.join(earlier)}"
+            raise InputError(
+                f"This output holds {records if earlier else 'answers to questions'}. Choose another --out."
+            )
+        stored = [one.model_dump(mode="json", exclude_defaults=True) for one in schemas.values()]
+        self.note("schema", stored if stored[1:] else next(iter(stored), None))
 
     def key(self, file: str) -> bytes:
         """A file's `path` here, however it is spelt."""
