@@ -83,10 +83,12 @@ async def _for_several(
     return dict(reply.value)
 
 
-async def _ask(context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str) -> Choices:
+async def _ask(
+    context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str, prompt: str
+) -> Choices:
     names, options = list(wanted), list(dict.fromkeys([*labels, _NONE]))
     words = context.space.prompts.render(
-        _ROLE,
+        prompt,
         kind=f" ({kind})" * bool(kind),
         labels="\n".join(labels),
         wanted="\n".join(f"{json.dumps(name, ensure_ascii=False)}: {wanted[name]}" for name in names),
@@ -105,7 +107,11 @@ async def _ask(context: AgentContext, wanted: Mapping[str, str], labels: Sequenc
 
 
 async def choose_labels(
-    context: AgentContext, wanted: Mapping[str, str], labels: Sequence[str], kind: str = ""
+    context: AgentContext,
+    wanted: Mapping[str, str],
+    labels: Sequence[str],
+    kind: str = "",
+    prompt: str = _ROLE,
 ) -> Choices:
     """For each name, the label that means it, or None. A name for which no choice was made is left out.
 
@@ -116,11 +122,11 @@ async def choose_labels(
         return {}
     space = context.space
     model = (await space.client.models())[_ROLE], wherever_served((await space.client.weights())[_ROLE])
-    kept = _Kept([repr(model), space.prompts.templates[_ROLE], kind], wanted, labels)
+    kept = _Kept([repr(model), space.prompts.templates[prompt], kind], wanted, labels)
     known = await asyncio.to_thread(kept.read)
     if not (still_open := {name: meaning for name, meaning in wanted.items() if name not in known}):
         return known
-    chosen = await _ask(context, still_open, labels, kind)
+    chosen = await _ask(context, still_open, labels, kind, prompt)
     if not await asyncio.to_thread(space.store.is_locked, context.state["source"]["sha256"]):
         await asyncio.to_thread(kept.write, chosen)
     return known | chosen

@@ -57,15 +57,19 @@ def missing_witnesses(ruling: Ruling, case: Case, state: Work) -> Iterator[str]:
 
 async def judge_labels(state: Work, context: AgentContext, answer: str | None = None) -> Update:
     """The label judge's choice for the current answer, or for another. No choice counts as that of none."""
-    ruling, _ = await asyncio.to_thread(_ruling, state, answer)
-    if not (request := ruling.request):
-        return {}
-    chosen = await choose_labels(context, request.wanted, request.labels)
-    choices = (
-        LabelChoice(wanted=wanted, offered=request.labels, chosen=chosen.get(name))
-        for name, wanted in request.wanted.items()
-    )
-    return {"chosen_labels": list(choices)}
+    choices: list[LabelChoice] = []
+    while True:
+        known = cast(Work, {**state, "chosen_labels": [*state.get("chosen_labels", ()), *choices]})
+        request = (await asyncio.to_thread(_ruling, known, answer))[0].request
+        # The labels take one call. Each document that is in doubt then takes one more.
+        if not request or (choices and request.among == "labels"):
+            return {"chosen_labels": choices} if choices else {}
+        prompt = "label_judge" if request.among == "labels" else "document_judge"
+        chosen = await choose_labels(context, request.wanted, request.labels, prompt=prompt)
+        choices += (
+            LabelChoice(wanted=wanted, offered=request.labels, chosen=chosen.get(name))
+            for name, wanted in request.wanted.items()
+        )
 
 
 async def witness(way: str, state: Work, context: AgentContext) -> Update:

@@ -78,6 +78,32 @@ def test_a_capitalised_measure_is_no_party(ask, server, folder, question):
     assert ask("auto", question=question, document=folder).status == "answered"
 
 
+@pytest.mark.parametrize("graph", ["auto", "orca", "mact"])
+@pytest.mark.parametrize(("is_meant", "status"), [(True, "answered"), (False, "needs_review")])
+def test_the_label_judge_says_whose_document_it_is_where_a_word_is_unexplained(
+    ask, server, folder, graph, is_meant, status
+):
+    def judge(request):
+        if "folder of documents" not in request.text:
+            return "Revenue"
+        assert request.choices == ["Acme Ltd Annual report (scan1.pdf)", "none"] and "640" not in request.text
+        return request.choices[0 if is_meant else 1]
+
+    server.script = agreeing("$640.00") | {"label_judge": judge}
+    files = [folder / "scan0.pdf", folder / "scan1.pdf"]
+    result = ask(graph, question="quel est le revenue du fabricant en 2023 ?", document=files)
+    assert result.status == status
+    assert is_meant or "nothing shows that the question is about that document" in result.reason
+
+
+def test_a_name_that_the_document_lacks_is_held_whatever_the_label_judge_says(ask, server, folder):
+    server.script = agreeing("$640.00") | {"label_judge": lambda request: request.choices[0]}
+    result = ask(
+        "auto", question="Give the revenue, Cedar Ltd, 2023", document=[folder / "scan0.pdf", folder / "scan1.pdf"]
+    )
+    assert result.status == "needs_review" and 'does not mention "Cedar"' in result.reason
+
+
 def test_a_total_that_leaves_a_find_out_is_not_answered(ask, server, folder):
     server.script = needing([2, 4, 6, 8], "1,150.00", scope="all") | {
         "reader": "510.00 + 640.00 = 1,150.00\nAnswer: 1,150.00"

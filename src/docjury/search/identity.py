@@ -6,18 +6,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 from docjury.documents.collection import Collection
 from docjury.documents.store import PageStore
-from docjury.languages import terms
+from docjury.languages import terms, words
 from docjury.search import index
 from docjury.search.folder_index import folder_index
 from docjury.search.index import Entry
 
 SHORTLIST = 12
 _TITLE = 120
-_BEFORE_A_NAME = "of|for|at|from|with|by|under|did|does|and|or|von|bei|für|de|chez|pour|para"
-_NOBODY = "what that who where there company firm group tenant landlord buyer seller vendor customer year month today"
 _YEAR = re.compile(r"(?<!\d)(?:19[5-9]|20\d)\d(?!\d)")
 _NAME = re.compile(
     r"(?<=[^.?!:] )\(?([A-ZÀ-Þ][\w&-]*)|^([A-ZÀ-Þ]\w+)['’]s\b|(?<![\w$.,])(\w[\w-]*\d[\w-]*|\d[\w-]+)"
@@ -60,24 +59,15 @@ class _About:
             return 3
         return 2 if term in opening else int(any(term in entry.text for entry in self.entries.values()))
 
+    def has_any_of(self, name: str) -> bool:
+        """A code counts only as a whole."""
+        return any(all(map(self.level, terms.terms(word))) for word in name.split())
+
     @cached_property
     def years(self) -> set[str]:
         """Those in its name or, failing that, the one that its first page has most often."""
         printed = Counter(_YEAR.findall(self.entries[1].text)).most_common(1)
         return set(_YEAR.findall(self.name)) or {year for year, _ in printed}
-
-
-def _owners(question: str) -> tuple[set[str], set[str]]:
-    """The terms that surely name a party or a case, and those of them that own something, as `Acme's` does."""
-    run = r"[A-ZÀ-Þ][\w&-]*(?: +(?:& +)?[A-ZÀ-Þ][\w&-]*)*"
-    owning = re.findall(rf"({run}|[^\W\d]{{3,}})['’]s\b", question)
-    owning = [name for name in owning if len(name) > 1]  # As in `the 10-K's`.
-    named = re.findall(rf"\b(?:{_BEFORE_A_NAME}) +({run})", question) + re.findall(
-        r"[\w-]*\d{3}[\w-]*", question
-    )
-    everyone, owners = ({term for name in names for term in terms.terms(name)} for names in (named, owning))
-    owners -= set(terms.terms(_NOBODY))
-    return everyone | owners, owners
 
 
 def names_in(question: str) -> dict[str, str]:
@@ -95,43 +85,46 @@ def names_in(question: str) -> dict[str, str]:
     }
 
 
+def _whole_names(question: str) -> list[str]:
+    """Its capitalised words, with those that stand together as one name. An acronym may be a measure's, and is none."""
+    names, legal_forms = set(names_in(question).values()), words.entries("legal_form", section="words")
+    kept = {
+        name
+        for name in names
+        if re.search(r"\d{3}", name) or not (name.isupper() or name.isdigit() or name.lower() in legal_forms)
+    }
+    runs = groupby(re.findall(r"[\w&-]+|[^\w\s]", question), key=kept.__contains__)
+    return [" ".join(run) for is_a_name, run in runs if is_a_name]
+
+
 @dataclass(frozen=True)
 class Misfit:
     lacks: str | None = None
-    """A name in the question that is not this document's."""
+    """A name in the question that another document has more plainly."""
     year: str | None = None
     """The document's year, where that is not one of the question's."""
-    mentions: str | None = None
-    """An owner in the question that it only mentions, as a report does a customer."""
+    unprinted: tuple[str, ...] = ()
+    """The question's names of which it has no word at all."""
+    unexplained: tuple[str, ...] = ()
+    """The question's terms that are not in its name or on its first page. One of them may name another party."""
     is_a_page: bool = False
     """It is only a page of one document, so nothing speaks against it."""
 
 
 def _lacking(question: str, abouts: Mapping[int, _About]) -> dict[int, str]:
     """A document misfits if another has all of the question's names as plainly, and one of them more so."""
-    words = {term: term.strip() for term in terms.terms(question) if not _YEAR.search(term)}
-    sure, owners = _owners(question)
-    names = {term: words[term] for term in owners & words.keys()} | names_in(question)
-    # Other capitalised words may be a measure's, as in `Total Revenue`.
-    names = {term: name for term, name in names.items() if term in sure} or names
-    levels = {term: {at: about.level(term) for at, about in abouts.items()} for term in names | words}
-    telling = [term for term in names if not min(found := levels[term].values()) or max(found) == 3]
-    telling = telling or [term for term in words if max(levels[term].values()) == 3]
+    asked = {term: term.strip() for term in terms.terms(question) if not _YEAR.search(term)}
+    names = names_in(question)
+    levels = {term: {at: about.level(term) for at, about in abouts.items()} for term in names | asked}
+    in_a_title = [term for term in names | asked if max(levels[term].values()) == 3]
+    in_some_only = [term for term in names if min(found := levels[term].values()) == 0 < max(found)]
+    telling = [term for term in names if term in in_a_title] or in_some_only or in_a_title
     lacking = {}
     for at in abouts:
         for other in abouts:
             gains = {term: levels[term][other] - levels[term][at] for term in telling}
             if gains and min(gains.values()) >= 0 < max(gains.values()):
-                lacking[at] = (words | names)[max(gains, key=gains.__getitem__)]
-    for term, name in names.items():
-        # An acronym or a plain number may belong to the measure that is asked for.
-        is_a_name = (
-            term in sure
-            and not (name.replace("&", "").isalpha() and name.isupper())
-            and not (name.isdigit() and len(name) < 4)
-        )
-        if is_a_name and not any(level for at, level in levels[term].items() if at not in lacking):
-            return dict.fromkeys(abouts, name) | lacking
+                lacking[at] = (asked | names)[max(gains, key=gains.__getitem__)]
     return lacking
 
 
@@ -149,11 +142,14 @@ def misfits(
         # Folders that all files share say nothing, and the last two may name a company and a year.
         abouts[at] = _About(terms.fold(" ".join(member["name"].split("/")[-3:])), entries)
     lacking, asked = _lacking(question, abouts), set(_YEAR.findall(terms.with_whole_years(question)))
-    owners = sorted(_owners(question)[1])
+    telling = [term for term in terms.terms(terms.with_whole_years(question)) if not _YEAR.search(term)]
 
     def misfit(at: int, about: _About) -> Misfit:
-        year = max(about.years, default=None) if asked and not asked & about.years else None
-        is_theirs = any(about.level(term) > 1 for term in owners)
-        return Misfit(lacking.get(at), year, owners[0] if owners and not is_theirs else None)
+        return Misfit(
+            lacking.get(at),
+            max(about.years, default=None) if asked and not asked & about.years else None,
+            tuple(name for name in _whole_names(question) if not about.has_any_of(name)),
+            tuple(term for term in telling if about.level(term) < 2),
+        )
 
     return {at: misfit(at, about) for at, about in abouts.items()}

@@ -14,7 +14,7 @@ from docjury.values.options import letter_for, options_in
 from docjury.verify.abstention import abstains
 from docjury.verify.questions import scales
 from docjury.verify.questions.case import Case
-from docjury.verify.questions.documents import misfits
+from docjury.verify.questions.documents import with_its_documents_weighed
 from docjury.verify.questions.formulas import Formula, formulas_for
 from docjury.verify.questions.labels import are_named_by_the_question
 from docjury.verify.questions.likeness import differ, figure_of, items_of
@@ -187,8 +187,7 @@ def _of_one_answer(said: str, case: Case) -> Ruling:
         if tried[-1][0].support == "text" or tried[-1][0].formula:
             break
     ruling, narrowed = next((one for one in tried if one[0].cited), tried[0])
-    if objections := list(misfits(ruling, narrowed))[:1]:
-        ruling = replace(ruling, objections=[*objections, *ruling.objections], basis=None, request=None)
+    ruling = with_its_documents_weighed(ruling, narrowed)
     return replace(ruling, answer=said) if letter else ruling
 
 

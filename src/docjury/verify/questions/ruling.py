@@ -16,6 +16,7 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("not_printed", "unread_script", "unprinted", "misread", "pixels_differ"), "characters"),
     **dict.fromkeys(("only_ocr", "ocr_differs", "operand_not_printed"), "characters"),
     **dict.fromkeys(("no_witness", "no_label", "two_places", "reader_differs"), "meaning"),
+    "unconfirmed_document": "meaning",
 }
 """Any other kind is a veto."""
 
@@ -61,6 +62,8 @@ class LabelRequest(NamedTuple):
 
     wanted: Mapping[str, str]
     labels: list[str]
+    among: Literal["labels", "documents"] = "labels"
+    """With `documents`, the one label is a document's title, and the question is whether that is meant."""
 
 
 @dataclass(frozen=True)
