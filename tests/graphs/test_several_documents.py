@@ -99,7 +99,9 @@ def test_the_label_judge_says_whose_document_it_is_where_a_word_is_unexplained(
 def test_a_name_that_the_document_lacks_is_held_whatever_the_label_judge_says(ask, server, folder):
     server.script = agreeing("$640.00") | {"label_judge": lambda request: request.choices[0]}
     result = ask(
-        "auto", question="Give the revenue, Cedar Ltd, 2023", document=[folder / "scan0.pdf", folder / "scan1.pdf"]
+        "auto",
+        question="Give the revenue, Cedar Ltd, 2023",
+        document=[folder / "scan0.pdf", folder / "scan1.pdf"],
     )
     assert result.status == "needs_review" and 'does not mention "Cedar"' in result.reason
 

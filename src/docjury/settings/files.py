@@ -23,6 +23,7 @@ _PRIVILEGED = (
     "replies",
     "calibration",
     "config",
+    "ledger",
     "mact.tools",
 )
 _NAME_FILES = ("profile", "model", "replies", "calibration")
@@ -55,7 +56,7 @@ def trusted_layer(path: Path) -> dict[str, Any]:
     return layer
 
 
-def _runs_only_our_code(profile: object) -> bool:
+def runs_only_our_code(profile: object) -> bool:
     """A built-in profile serves on this machine. One with arguments for vLLM may run a model's own code."""
     if not (isinstance(profile, str) and profile in built_in_profiles()):
         return False
@@ -73,7 +74,7 @@ def working_folder_layer() -> dict[str, Any]:
         return {}
     layer = nested(read_file(IN_WORKING_FOLDER, tomllib.loads))
     refused = [
-        key for key in privileged_keys(layer) if key != "profile" or not _runs_only_our_code(layer[key])
+        key for key in privileged_keys(layer) if key != "profile" or not runs_only_our_code(layer[key])
     ]
     for key in refused:
         group, _, name = key.rpartition(".")

@@ -18,6 +18,11 @@ def _one_or_many(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
+def ledger_name(given: object) -> str | None:
+    """None where the ledger is switched off."""
+    return None if not given or str(given).lower() in ("none", "false") else str(given)
+
+
 class Orca(Group):
     lite: bool = False
     thinker: bool = True
@@ -139,6 +144,7 @@ class Settings(Group):
     second_model: str | None = None
     limits: dict[str, Any] = {}
     locale: str | None = None
+    ledger: str | None = "default"
     page_text: bool | None = None
     reader_tokens: int | None = Field(None, ge=1)
     closing_figure: bool = False
@@ -176,6 +182,8 @@ class Settings(Group):
     @classmethod
     def _known_locale(cls, name: str | None) -> str | None:
         return locale_name(name) if name else None
+
+    _ledger = field_validator("ledger", mode="before")(ledger_name)
 
     def call_budget(self) -> int:
         """As set, or else room for ORCA's longest run and for every MACT path at this scale."""

@@ -19,7 +19,7 @@ from docjury.prompts import Prompts
 from docjury.serving.default_profile import default_profile_name
 from docjury.serving.profiles import Profile, load_profile
 from docjury.settings.files import read_file, trusted_layer, working_folder_layer
-from docjury.settings.model import Settings
+from docjury.settings.model import Settings, ledger_name
 from docjury.values.locales import locale_name
 
 
@@ -65,19 +65,24 @@ def profile_of(settings: Settings) -> Profile:
 
 def resolve(*overrides: Overrides) -> Settings:
     """The complete settings of a run. Resolving their dump again gives the same settings."""
-    return _complete(_chosen(*overrides))
+    return _complete(chosen_layers(*overrides))
 
 
 def choose_locale(locale: str | None = None, settings: Overrides | None = None) -> str | None:
     """For work without a model, which needs no profile and so no look at the hardware."""
-    chosen = _chosen(settings or {}, {"locale": locale} if locale else {}).get("locale")
+    chosen = chosen_layers(settings or {}, {"locale": locale} if locale else {}).get("locale")
     try:
         return locale_name(str(chosen)) if chosen else None
     except ValueError as error:
         raise InputError(f"Setting locale: {error}.") from None
 
 
-def _chosen(*overrides: Overrides) -> dict[str, Any]:
+def choose_ledger(settings: Overrides | None = None) -> str | None:
+    """The name of the ledger to use, if any. Like `choose_locale`, it needs no profile."""
+    return ledger_name(chosen_layers(settings or {}).get("ledger", Settings.model_fields["ledger"].default))
+
+
+def chosen_layers(*overrides: Overrides) -> dict[str, Any]:
     try:
         variables = EnvSettingsSource(_Variables, env_parse_none_str="none")()
     except ValueError as error:
