@@ -41,6 +41,10 @@ class Check(BaseModel):
     kind: CheckKind | None = Field(None, exclude_if=lambda kind: kind is None)
     places: list[str] = Field([], exclude_if=lambda listed: not listed)
     """The paths of the values that a failed check is about."""
+    quotes: list[str] = Field([], exclude_if=lambda listed: not listed)
+    """What else it is about, such as the printed rows that no reading has."""
+    table: str | None = Field(None, exclude_if=lambda name: name is None)
+    """The one that may lack a row."""
     reviewed_by: str | None = Field(None, exclude_if=lambda by: by is None)
     """Who has seen that it fails."""
 
