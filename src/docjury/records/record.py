@@ -16,6 +16,7 @@ CheckKind = Literal[
     "attachment",
     "shape",
     "split",
+    "sorting",
     "unread",
     "awaits_reading",
     "bank_account",
@@ -43,6 +44,8 @@ class Check(BaseModel):
     """The paths of the values that a failed check is about."""
     quotes: list[str] = Field([], exclude_if=lambda listed: not listed)
     """What else it is about, such as the printed rows that no reading has."""
+    known: list[str] = Field([], exclude_if=lambda listed: not listed)
+    """What earlier documents had in its place, such as a vendor's IBANs."""
     table: str | None = Field(None, exclude_if=lambda name: name is None)
     """The one that may lack a row."""
     reviewed_by: str | None = Field(None, exclude_if=lambda by: by is None)
@@ -111,7 +114,7 @@ class Record(BaseModel):
     region: tuple[float, float, float, float] | None = Field(None, exclude_if=lambda box: box is None)
     """Its part of the page, where one sheet holds several documents."""
     schema_name: str | None = Field(alias="schema")
-    """None for a document that fits no schema. That is `skipped`, with a `reason`."""
+    """None for a document that fits no schema. That is `skipped`, with a `reason`, unless the sorting is in doubt."""
     status: Literal["answered", "needs_review", "not_found", "reviewed", "skipped"]
     reason: str | None = None
     fields: dict[str, Cell]
@@ -120,8 +123,13 @@ class Record(BaseModel):
     data: dict[str, JsonValue] = {}
     """The whole record in the schema's own shape and types, doubtful values included."""
     duplicate_of: str | None = None
+    duplicate_reason: str | None = Field(None, exclude_if=lambda reason: reason is None)
     duplicate_decided: bool = Field(False, exclude_if=lambda is_decided: not is_decided)
     """A person has said whether it is a duplicate."""
+    ibans: list[str] = Field([], exclude_if=lambda ibans: not ibans)
+    """All that its pages print."""
+    listed: dict[str, str | None] = Field({}, exclude_if=lambda columns: not columns)
+    """The columns that the user's own lists add."""
     reviewed_by: str | None = None
     usage: Usage
     run_id: str
