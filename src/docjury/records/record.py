@@ -126,6 +126,8 @@ class Record(BaseModel):
     duplicate_reason: str | None = Field(None, exclude_if=lambda reason: reason is None)
     duplicate_decided: bool = Field(False, exclude_if=lambda is_decided: not is_decided)
     """A person has said whether it is a duplicate."""
+    reminder_of: str | None = Field(None, exclude_if=lambda name: name is None)
+    """The invoice that a reminder is about."""
     ibans: list[str] = Field([], exclude_if=lambda ibans: not ibans)
     """All that its pages print."""
     listed: dict[str, str | None] = Field({}, exclude_if=lambda columns: not columns)
