@@ -18,7 +18,7 @@ from docjury.search.identity import names_in
 
 def _subject(question: str) -> list[str]:
     """The terms of a question that are neither years nor names."""
-    telling = (word for word in terms.fold(question).split() if word not in terms.STOP_WORDS)
+    telling = (word for word in terms.fold(question).split() if word not in terms.small_words(question))
     return [
         term for term in map(terms.stem, telling) if not years_in(term) and term not in names_in(question)
     ]

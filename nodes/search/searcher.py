@@ -13,7 +13,7 @@ from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update
 from docjury.runtime.view import BLIND
 from docjury.search.identity import likeliest
-from docjury.search.ranking import names_a_page
+from docjury.search.page_numbers import names_a_page
 from docjury.verify.abstention import abstains
 
 _MOST_SEARCHES = 4

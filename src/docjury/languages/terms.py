@@ -6,12 +6,11 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-_ASKING = """a about according all also an and answer any are as at be been being between both but by can
-could did do does document each for from give given had has have how i if image in into is it its listed many
-may me mentioned much of on or our please provide provided shown should so tell than that the their them then
-there these they this those to us was we were what when where which who whom whose why will with would written
-you your s t"""
-STOP_WORDS = frozenset(_ASKING.split())
+from docjury.languages.words import by_language
+
+_ASKING = {
+    language: frozenset(lists["asking"]) for language, lists in by_language("questions").items()
+}
 _SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
 _ENDING = re.compile(r"(?:ations?|ings?|ments?|ies|ied|ed|es|ly|(?<![su])s|e|y)$")
@@ -55,6 +54,14 @@ def quoted(question: str) -> list[str]:
     return [double or single for double, single in _QUOTED.findall(question)]
 
 
+def small_words(text: str) -> frozenset[str]:
+    """The words that only ask or join, in the text's own language. `die` is one in German, and not in English."""
+    every = fold(text).split()
+    counts = {language: len(listed.intersection(every)) for language, listed in _ASKING.items()}
+    likeliest = max(counts, key=counts.__getitem__)
+    return _ASKING[likeliest if counts[likeliest] > counts["en"] + 1 else "en"]
+
+
 def words(question: str) -> list[str]:
     """A question's words, without those that only ask. One that is all such words keeps them."""
     every = fold(question).split()
@@ -63,7 +70,8 @@ def words(question: str) -> list[str]:
     )  # FY2018 is also 2018.
     months = {"may"} if re.search(r"\w\W+May\b", question) else set()
     labels = {word for label in quoted(question) if len(named := fold(label).split()) < 3 for word in named}
-    return ([word for word in every if word not in STOP_WORDS or word in months | labels] or every)[:64]
+    dropped = small_words(question) - months - labels
+    return ([word for word in every if word not in dropped] or every)[:64]
 
 
 def terms(question: str) -> list[str]:

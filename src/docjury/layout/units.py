@@ -157,7 +157,7 @@ class _Table:
             or any(
                 term in terms.fold(both)
                 for term in named
-                if len(term) > 4 and term.strip() not in terms.STOP_WORDS
+                if len(term) > 4 and term.strip() not in terms.small_words(excepted)
             )
             or names_a_plain_currency(names)
         )

@@ -81,7 +81,7 @@ def names_in(question: str) -> dict[str, str]:
         and not question.istitle()
         and not question.isupper()
         for word in terms.fold(name).split()
-        if word not in terms.STOP_WORDS
+        if word not in terms.small_words(question)
     }
 
 

@@ -1,7 +1,6 @@
 """Choosing the pages, and the rows, that a question is about."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 from docjury.documents.collection import Collection
@@ -10,12 +9,10 @@ from docjury.documents.types import Evidence, Progress
 from docjury.languages import terms
 from docjury.search import identity, index, structure
 from docjury.search.index import Entry
+from docjury.search.page_numbers import named_pages
 from docjury.search.relevance import Question
 from docjury.search.structure import Scores
 
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_PAGE = r"\b(?:pages?|slides?|pp?\.)\s*(?:no\.?|number|#)?\s*"
 
 
 def bm25(wanted: Sequence[str], entries: Mapping[int, Entry]) -> Scores:
@@ -27,30 +24,6 @@ def bm25(wanted: Sequence[str], entries: Mapping[int, Entry]) -> Scores:
         rarity = math.log(1 + (len(entries) - len(counts) + 0.5) / (len(counts) + 0.5))
         for page, count in counts.items():
             scores[page] += rarity * count / (count + 1.2 * (0.25 + 0.75 * len(entries[page].text) / usual))
-    return scores
-
-
-def names_a_page(question: str) -> bool:
-    return bool(_named_pages(question, {1: index.entry("")}))
-
-
-def _named_pages(question: str, entries: Mapping[int, Entry]) -> Scores:
-    """`page 14` is the fourteenth page, or the one with 14 printed on it."""
-    text = question.lower()
-    for number, word in enumerate(_CARDINALS.split(), 1):
-        text = re.sub(rf"\b{word}\b", str(number), text)
-    numbers = [n for n, word in enumerate(_ORDINALS, 1) if re.search(rf"\b{word} (?:page|slide)", text)]
-    numbers += map(int, re.findall(r"\b(\d{1,4})(?:st|nd|rd|th) (?:page|slide)", text))
-    for found in re.finditer(_PAGE + r"(\d{1,4}(?:\s*(?:[-–,&]|to|and)\s*\d{1,4})*)\b", text):
-        for first, last in re.findall(r"(\d+)(?:\s*(?:[-–]|to)\s*(\d+))?", found[1]):
-            numbers += range(int(first), int(last or first) + 1)
-    scores = dict.fromkeys(numbers, 1.0)
-    if re.search(r"\b(?:cover|front|title) (?:page|slide)|\bthe cover\b", text):
-        scores[1] = 1
-    if re.search(r"\b(?:last|final) (?:page|slide)|\bback cover", text):
-        scores[max(entries)] = 1
-    if numbers and (shift := structure.page_shift(entries)) is not None:
-        scores |= dict.fromkeys((number + shift for number in numbers), 1.2)
     return scores
 
 
@@ -78,7 +51,7 @@ SIGNALS: dict[str, Signal] = {
     "stems": (_words, 0.5),
     "whole words": (_whole_words, 0.5),
     "phrases": (_phrases, 0.4),
-    "page numbers": (_named_pages, 3),
+    "page numbers": (named_pages, 3),
     "figure and table names": (_named_parts, 1),
     "headings": (structure.headings, 0.25),
     "statements": (structure.statements, 1.5),

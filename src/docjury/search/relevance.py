@@ -2,19 +2,12 @@
 
 import math
 
-from docjury.languages import terms
+from docjury.languages import terms, words
 
-# A question may name what the page only abbreviates.
 _SHORT = {
-    " number": (" no ", " nr ", " num "),
-    " quantit": (" qty ",),
-    " telephon": (" tel ", " phon"),
-    " phon": (" tel ", " telephon"),
-    " amount": (" amt ",),
-    " referenc": (" ref ",),
-    " account": (" acct ",),
+    terms.stem(word): [terms.stem(short) for short in forms] for word, forms in words.table("short_forms").items()
 }
-_FRAMING = {" valu", " amount", " field", " form", " receipt", " page", " tabl", " chart", " name", " invoic"}
+_FRAMING = set(map(terms.stem, words.entries("framing", section="questions")))
 
 
 class Question:
@@ -45,8 +38,8 @@ class Question:
 
     def explains(self, label: str) -> float:
         """The share of a label's words that the question has: `Total` suits it better than `Total tax`."""
-        words = [f" {word} " for word in terms.words(label) if not word.isdigit()]
-        return sum(any(self._has(term, word) for term in self.weights) for word in words) / (len(words) or 1)
+        own = [f" {word} " for word in terms.words(label) if not word.isdigit()]
+        return sum(any(self._has(term, word) for term in self.weights) for word in own) / (len(own) or 1)
 
     def row_scores(self) -> list[float]:
         """How well each row matches. Words that stand together in both count for more."""

@@ -134,7 +134,7 @@ class QuestionLabels(LabelWitness):
             for one, following in pairwise(question.split()[1:])
             if following.islower() and {*terms.terms(following)} & {*row}
         )
-        telling = (one for one in before if one.isalpha() and one.lower() not in terms.STOP_WORDS)
+        telling = (one for one in before if one.isalpha() and one.lower() not in terms.small_words(question))
         return any(
             (is_a_date or not one.islower()) and terms.terms(one)[0] not in own + printed for one in telling
         )
@@ -199,7 +199,7 @@ class QuestionLabels(LabelWitness):
             rest = terms.fold(first.cell.text.rpartition(":")[2])
             for other in self.located.places.values():
                 rest = rest.replace(terms.fold(other.text), " ", 1)
-            return all(word in terms.STOP_WORDS or word.isdecimal() for word in rest.split())
+            return all(word in terms.small_words(rest) or word.isdecimal() for word in rest.split())
         if is_in_running_text(first):
             began = re.search(r"\S+ [A-ZÀ-Þ][\w-]* $|\w-$", first.before) and first.text[:1].isupper()
             goes_on = re.match(r" (?:& )?[A-ZÀ-Þ]|-\w", last.after) and last.text.split()[-1][:1].isupper()
