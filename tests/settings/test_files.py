@@ -75,7 +75,16 @@ def test_every_setting_that_takes_free_text_has_been_judged():
             elif any(kind in str(field.annotation) for kind in ("str", "Path")):
                 yield prefix + name
 
-    privileged = {"profile", "base_url", "model", "second_base_url", "second_model", "replies", "mact.tools", "ledger"}
+    privileged = {
+        "profile",
+        "base_url",
+        "model",
+        "second_base_url",
+        "second_model",
+        "replies",
+        "mact.tools",
+        "ledger",
+    }
     assert set(free_text(Settings)) - privileged <= {"limits", "fingerprint", "locale"}
 
 

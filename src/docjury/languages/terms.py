@@ -8,9 +8,7 @@ from itertools import pairwise
 
 from docjury.languages.words import by_language
 
-_ASKING = {
-    language: frozenset(lists["asking"]) for language, lists in by_language("questions").items()
-}
+_ASKING = {language: frozenset(lists["asking"]) for language, lists in by_language("questions").items()}
 _SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
 _ENDING = re.compile(r"(?:ations?|ings?|ments?|ies|ied|ed|es|ly|(?<![su])s|e|y)$")

@@ -13,7 +13,9 @@ _PAGE, _FIRST, _LAST = (
 )
 _UP_TO, _AND = (words.pattern(name, section="questions") for name in ("up_to", "and"))
 _NUMBERS = rf"\d{{1,4}}(?:\s*(?:[-–,&]|{_UP_TO}|{_AND})\s*\d{{1,4}})*"
-_AFTER_THE_WORD = re.compile(rf"{_PAGE}\.?\s*(?:{words.pattern('number', section='words')}\.?|#)?\s*({_NUMBERS})\b")
+_AFTER_THE_WORD = re.compile(
+    rf"{_PAGE}\.?\s*(?:{words.pattern('number', section='words')}\.?|#)?\s*({_NUMBERS})\b"
+)
 _BEFORE_THE_WORD = re.compile(rf"\b(\d{{1,4}})(?:[^\W\d]{{1,3}}|\.) {_PAGE}")
 _RANGE = re.compile(rf"(\d+)(?:\s*(?:[-–]|{_UP_TO})\s*(\d+))?")
 

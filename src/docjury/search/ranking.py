@@ -14,7 +14,6 @@ from docjury.search.relevance import Question
 from docjury.search.structure import Scores
 
 
-
 def bm25(wanted: Sequence[str], entries: Mapping[int, Entry]) -> Scores:
     """BM25 by counting strings, which is so fast that no inverted index has to be built first."""
     scores = dict.fromkeys(entries, 0.0)

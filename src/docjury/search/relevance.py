@@ -5,7 +5,8 @@ import math
 from docjury.languages import terms, words
 
 _SHORT = {
-    terms.stem(word): [terms.stem(short) for short in forms] for word, forms in words.table("short_forms").items()
+    terms.stem(word): [terms.stem(short) for short in forms]
+    for word, forms in words.table("short_forms").items()
 }
 _FRAMING = set(map(terms.stem, words.entries("framing", section="questions")))
 

@@ -120,6 +120,8 @@ def checks_of(judgement: Judgement) -> Iterator[Check]:
                 outcome="skipped" if finding.holds is None else "passed" if finding.holds else "failed",
                 detail=detail_of(finding, judgement.schema),
                 kind=finding.kind,
+                table=finding.rule if finding.kind == "missing_row" else None,
+                quotes=list(finding.quotes) if finding.holds is False and not finding.keys else [],
                 places=[
                     judgement.claims[key].path
                     for key in finding.keys
