@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from docjury.schemas.mistakes import MOST_FIELDS
-from docjury.schemas.model import FIGURES, Field, usual_json_type
+from docjury.schemas.model import FIGURES, ROLES, Field, usual_json_type
 from docjury.schemas.shapes import Shape, joined, shape_of
 
 ALIAS = "x-docjury-alias"
@@ -158,5 +158,5 @@ def converted(root: Mapping[str, Any], usual: Mapping[str, Field]) -> dict[str, 
         "fields": flat.fields,
         "tables": flat.tables,
         "groups": flat.groups,
-        **_own(shape, ("rules", "issuer", "number")),
+        **_own(shape, ("rules", "lists", *ROLES)),
     }

@@ -12,8 +12,9 @@ from docjury.errors import SchemaError
 from docjury.plumbing.decoding import decoded
 from docjury.schemas import json_schema
 from docjury.schemas.from_pydantic import json_schema_of
+from docjury.schemas.list_files import with_list_files
 from docjury.schemas.mistakes import check_schema
-from docjury.schemas.model import Field, Schema, Table
+from docjury.schemas.model import Field, Lookup, Schema, Table
 from docjury.schemas.text import MOST_BYTES, TOO_LARGE, check_size, parsed
 
 Given = str | PathLike[str] | Mapping[str, Any] | Schema | type[BaseModel]
@@ -32,7 +33,7 @@ def _built_in(name: str) -> Schema:
 
 
 def is_built_in(schema: Schema) -> bool:
-    return schema.name in BUILT_IN and schema == _built_in(schema.name)
+    return schema.name in BUILT_IN and schema.for_reading() == _built_in(schema.name).for_reading()
 
 
 def _usual_fields() -> dict[str, Field]:
@@ -47,9 +48,8 @@ def _usual_fields() -> dict[str, Field]:
 def _problem(error: Any) -> str:
     place = ".".join(str(part) for part in error["loc"] if part != "[key]")
     if error["type"] == "extra_forbidden":
-        model: Any = (
-            Schema if len(error["loc"]) == 1 else Table if error["loc"][-3:-2] == ("tables",) else Field
-        )
+        holders = {(): Schema, ("tables",): Table, ("lists",): Lookup}
+        model: Any = holders.get(error["loc"][:-2], Field)
         return f"{place} is unknown. The keys there are: {', '.join(model.model_fields)}"
     if "[key]" in error["loc"]:
         return f"{place}: a name is text of 1 to 1,000 characters"
@@ -58,7 +58,7 @@ def _problem(error: Any) -> str:
     )
 
 
-def _from_mapping(given: Any, source: str, name: str) -> Schema:
+def _from_mapping(given: Any, source: str, name: str, folder: Path | None, confined: bool) -> Schema:
     try:
         if not isinstance(given, Mapping):
             raise ValueError("it must be a mapping, with `fields` or `tables`")
@@ -70,6 +70,7 @@ def _from_mapping(given: Any, source: str, name: str) -> Schema:
             {"name": name, **own} | ({"format": 1} if own.get("format") == "1" else {})
         )
         check_schema(schema)
+        return with_list_files(schema, folder, confined=confined)
     except ValidationError as error:
         raise SchemaError(f"Schema {source}: {'; '.join(map(_problem, error.errors()[:5]))}.") from None
     except RecursionError:
@@ -78,33 +79,36 @@ def _from_mapping(given: Any, source: str, name: str) -> Schema:
         raise SchemaError(
             f"Schema {source}: {error}{'' if str(error).endswith(('.', '?')) else '.'}"
         ) from None
-    return schema
 
 
-def from_text(text: str, source: str) -> Schema:
+def from_text(text: str, source: str, folder: Path | None = None, *, confined: bool = True) -> Schema:
     """From YAML or JSON. `source` names it in errors, and is its name unless it has one."""
-    return _from_mapping(parsed(text, source), source, Path(source).stem[:64])
+    return _from_mapping(parsed(text, source), source, Path(source).stem[:64], folder, confined)
 
 
-def from_file(file: IO[bytes], source: str) -> Schema:
+def from_file(file: IO[bytes], source: str, folder: Path | None = None, *, confined: bool = True) -> Schema:
     try:
         if len(raw := file.read(MOST_BYTES + 1)) > MOST_BYTES:
             raise ValueError(TOO_LARGE)
         text = decoded(raw)
     except ValueError as error:
         raise SchemaError(f"Cannot read {source}: {error}") from None
-    return from_text(text, source)
+    return from_text(text, source, folder, confined=confined)
 
 
-def load_schema(given: Given) -> Schema:
-    """Raises `SchemaError`, which names a mistake and its place."""
+def load_schema(given: Given, *, confined: bool = False) -> Schema:
+    """Raises `SchemaError`, which names a mistake and its place.
+
+    One that a server's caller gives is `confined`: its lists lie in DOCJURY_HOME/lists, or by its own file.
+    """
+    here = None if confined else Path()
     if isinstance(given, Schema):
         return given
     if isinstance(given, Mapping):
-        return _from_mapping(given, "given", "document")
+        return _from_mapping(given, "given", "document", here, confined)
     if isinstance(given, type) and issubclass(given, BaseModel):
         try:
-            return _from_mapping(json_schema_of(given), given.__name__, given.__name__[:64])
+            return _from_mapping(json_schema_of(given), given.__name__, given.__name__[:64], here, confined)
         except PydanticUserError as error:
             raise SchemaError(f"Schema {given.__name__}: {error.message}") from None
     if not isinstance(given, str | PathLike):
@@ -120,6 +124,6 @@ def load_schema(given: Given) -> Schema:
         )
     try:
         with path.open("rb") as file:
-            return from_file(file, str(given))
+            return from_file(file, str(given), path.parent, confined=confined)
     except OSError as error:
         raise SchemaError(f"Cannot read {given}: {error}") from None

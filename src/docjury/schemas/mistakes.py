@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 from docjury.languages import words
-from docjury.schemas.model import Field, Schema, Table, path_of, visible
+from docjury.schemas.model import ROLES, Field, Schema, Table, path_of, visible
 from docjury.schemas.rule_mistakes import check_rule
 
 MOST_FIELDS = 2000
 MOST_RULES = 200
+MOST_LISTS = 20
 MOST_STEPS = 48
 
 
@@ -57,11 +58,26 @@ def _check_names(schema: Schema) -> None:
             if isinstance(part, Field) and part.like and part.like not in known:
                 close = "".join(f" Did you mean {one}?" for one in get_close_matches(part.like, known, 1))
                 raise ValueError(f"{place}.like: no field is known as {part.like!r}.{close}")
-    named = {"issuer": schema.issuer, "number": schema.number}
+    named = {role: getattr(schema, role) for role in ROLES}
     named |= {f"tables.{name}.labelled": table.labelled for name, table in schema.tables.items()}
     for place, name in named.items():
         if name and name not in schema.fields:
             raise ValueError(f"{place}: there is no field {name!r}")
+
+
+def _check_lists(schema: Schema) -> None:
+    if len(schema.lists) > MOST_LISTS:
+        raise ValueError(f"it has more than {MOST_LISTS} lists")
+    taken = {*schema.fields, *schema.tables}
+    for name, lookup in schema.lists.items():
+        if not lookup.match:
+            raise ValueError(f"lists.{name}.match: give a field and its column, as in {{vendor: Name}}")
+        for part, fields in (("match", lookup.match), ("check", lookup.check)):
+            if unknown := [one for one in fields if one not in visible(schema.fields)]:
+                raise ValueError(f"lists.{name}.{part}: there is no field {unknown[0]!r}")
+        if twice := [one for one in lookup.add if one in taken]:
+            raise ValueError(f"lists.{name}.add: the name {twice[0]!r} is taken")
+        taken.update(lookup.add)
 
 
 def check_schema(schema: Schema) -> None:
@@ -74,6 +90,7 @@ def check_schema(schema: Schema) -> None:
         raise ValueError(f"it has more than {MOST_RULES} rules")
     _check_tables(schema)
     _check_names(schema)
+    _check_lists(schema)
     for number, rule in enumerate(schema.rules, 1):
         try:
             check_rule(rule, schema)

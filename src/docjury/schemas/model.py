@@ -131,6 +131,26 @@ def path_of(name: str, part: Field | Table) -> tuple[str, ...]:
     return (name,) if part.path is None else part.path
 
 
+class Lookup(_Part):
+    """One of the user's own lists, in which each document must have exactly one row."""
+
+    file: Name
+    """CSV or Excel. Loading makes it absolute."""
+    sheet: str | None = None
+    match: dict[Name, Name]
+    """The fields that find the row, each with its column's heading."""
+    check: dict[Name, Name] = {}
+    """Further fields, which must say what the row does."""
+    add: dict[Name, Name] = {}
+    """New columns of the output, each with the heading of the column that fills it."""
+    optional: bool = False
+    """A document that lacks a field of `match` is not held for that."""
+
+
+ROLES = ("issuer", "issuer_id", "number", "date", "total", "account")
+"""The keys by which a schema says which of its fields identify a document."""
+
+
 class Schema(_Part):
     format: Literal[1] = 1
     name: Annotated[str, StringConstraints(min_length=1, max_length=64)]
@@ -143,6 +163,20 @@ class Schema(_Part):
     issuer: str | None = None
     number: str | None = None
     """Two documents with one issuer and one number are duplicates, and a new number starts a new document."""
+    issuer_id: str | None = None
+    date: str | None = None
+    total: str | None = None
+    account: str | None = None
+    """`identity.py` finds those that are left out."""
+    lists: dict[Name, Lookup] = {}
+
+    def for_reading(self) -> "Schema":
+        """Without what applies only to finished records, so that a change to that has nothing read again."""
+        later = dict.fromkeys(("issuer_id", "date", "total", "account"))
+        return self.model_copy(update=later | {"lists": {}})
+
+    def added_columns(self) -> list[str]:
+        return [name for lookup in self.lists.values() for name in lookup.add]
 
     def field_of(self, key: Key) -> Field:
         return self.fields[key.name] if key.table is None else self.tables[key.table].columns[key.name]
