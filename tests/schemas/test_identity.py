@@ -32,7 +32,14 @@ def test_a_model_with_other_names_is_understood():
         due: datetime.date
         grand_total: float
 
-    assert identifying(load_schema(Bill)) == ("supplier_name", None, "invoice_no", "issued_on", "grand_total", None)
+    assert identifying(load_schema(Bill)) == (
+        "supplier_name",
+        None,
+        "invoice_no",
+        "issued_on",
+        "grand_total",
+        None,
+    )
 
 
 def test_what_a_schema_says_comes_first_and_two_candidates_are_none():
