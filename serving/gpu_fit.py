@@ -1,6 +1,8 @@
 """Fits a profile to a GPU's memory: which built-in one fits, what share vLLM gets, and what to try instead."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 from docjury.errors import ServerUnavailable
@@ -41,7 +43,7 @@ def largest_fit(gpu: Gpu, among: tuple[str, ...] = GPU_PROFILES) -> str | None:
 def fits(profile: Profile, gpu: Gpu, *, empty: bool = False) -> bool:
     """For a profile with one vLLM server. A GPU that does not tell its memory is given the benefit of the doubt."""
     share = _share(profile, gpu, gpu.total_gib if empty else gpu.free_gib)
-    return not gpu.total_gib or share * gpu.total_gib >= _needed_gib(profile)
+    return not gpu.total_gib or share * gpu.total_gib >= _needed_gib(profile, _vllm_servers(profile)[0])
 
 
 def gpu_for(profile: Profile) -> Gpu | None:
@@ -65,6 +67,36 @@ def placed_on(gpu: Gpu, profile: Profile) -> Profile:
     )
 
 
+def check_layout(profile: Profile) -> None:
+    """Refuses servers that these GPUs could not hold even if empty, so that none of their models is downloaded."""
+    gpus = visible_gpus()
+    if not gpus or not all(gpu.total_gib for gpu in gpus):
+        return
+    if lack := next(_layout_faults(profile, gpus), None):
+        best = best_gpu()
+        instead = _how_to_use((best and largest_fit(best)) or "laptop")
+        raise ServerUnavailable(
+            f"Profile {profile.name} {lack}. Change `gpu` and `memory` in a profile of your own, or use {instead}"
+        )
+
+
+def _layout_faults(profile: Profile, gpus: list[Gpu]) -> Iterator[str]:
+    shares: defaultdict[int, float] = defaultdict(float)
+    for name in _vllm_servers(profile):
+        if _has_own_arguments(profile, name):
+            continue
+        server = profile.servers[name]
+        needed = _needed_gib(profile, name) / server.tensor_parallel
+        for position in server.gpu or range(server.data_parallel * server.tensor_parallel):
+            shares[position] += server.memory
+            if position >= len(gpus):
+                yield f"needs {position + 1} GPUs, and finds {len(gpus)}"
+            elif (given := server.memory * gpus[position].total_gib) < needed:
+                yield f"gives {server.model} {given:.1f} GiB of {gpus[position]}, and it needs about {needed:.1f}"
+            elif round(shares[position], 2) > 1:
+                yield f"gives its servers {shares[position]:.0%} of GPU {position}"
+
+
 def smaller_choice(profile: Profile) -> str:
     """What to try after the profile ran out of GPU memory."""
     following = dict([*pairwise([*GPU_PROFILES, "laptop"]), *pairwise([*QWEN3_5_PROFILES, "gpu-12gb"])])
@@ -74,7 +106,8 @@ def smaller_choice(profile: Profile) -> str:
 
 
 def _too_little(profile: Profile, gpu: Gpu) -> str:
-    lack = f"Profile {profile.name} needs about {_needed_gib(profile) + _CUDA_GIB:.1f} GiB of free GPU memory"
+    needed = _needed_gib(profile, _vllm_servers(profile)[0]) + _CUDA_GIB
+    lack = f"Profile {profile.name} needs about {needed:.1f} GiB of free GPU memory"
     instead = _how_to_use(largest_fit(gpu) or "laptop")
     if not fits(profile, gpu, empty=True):
         return f"{lack}, which is more than it can have on {gpu}. What fits is {instead}"
@@ -100,10 +133,15 @@ def _share(profile: Profile, gpu: Gpu, free_gib: float) -> float:
     return min(profile.servers[_vllm_servers(profile)[0]].memory, math.floor(100 * free_share) / 100)
 
 
-def _needed_gib(profile: Profile) -> float:
-    server = profile.servers[_vllm_servers(profile)[0]]
+def _has_own_arguments(profile: Profile, name: str) -> bool:
+    """A user's own arguments may quantise the model, or move some of it off the GPU."""
+    built_in = load_profile(profile.built_in or "gpu").servers.get(name)
+    return profile.servers[name].args != (built_in.args if built_in else ())
+
+
+def _needed_gib(profile: Profile, name: str) -> float:
+    server = profile.servers[name]
     size = SIZES.get(str(server.model))
-    # A user's own arguments may quantise the model or move some of it off the GPU.
-    if not size or server.args != load_profile(profile.built_in or "gpu").server_for("reader").args:
+    if not size or _has_own_arguments(profile, name):
         return _LEAST_GIB
     return size.gpu_gib(server.context or profile.limits.context)

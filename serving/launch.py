@@ -20,7 +20,14 @@ from docjury.plumbing import disk
 from docjury.serving.commands import command, environment, working_folder
 from docjury.serving.default_profile import forget_choice, keep_choice
 from docjury.serving.endpoints import printable
-from docjury.serving.gpu_fit import GPU_PROFILES, gpu_for, largest_fit, placed_on, smaller_choice
+from docjury.serving.gpu_fit import (
+    GPU_PROFILES,
+    check_layout,
+    gpu_for,
+    largest_fit,
+    placed_on,
+    smaller_choice,
+)
 from docjury.serving.gpus import Gpu
 from docjury.serving.profiles import Profile
 from docjury.serving.weights import announce_download, fetched_mark, progress
@@ -62,6 +69,8 @@ class ServerProcess:
                 f"Cannot store {self.server.model}: {error}. {ModelUnavailable.ADVICE}"
             ) from None
         if self.server.engine == "vllm":
+            if not gpu:
+                check_layout(profile)
             announce_download(self.server)
         # Kept before it is up, so that a command given meanwhile does not choose from what memory is left.
         self._on_trial = gpu if gpu and keep_choice(profile, gpu) else None

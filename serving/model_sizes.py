@@ -28,6 +28,7 @@ SIZES = {
     "Qwen/Qwen3.5-4B": ModelSize(9.3, 32),
     "Qwen/Qwen3.5-9B": ModelSize(19.3, 32),
     "Qwen/Qwen3.5-27B-FP8": ModelSize(30.9, 64),
+    "zai-org/GLM-4.6V-Flash": ModelSize(20.6, 40),
 }
 DOWNLOAD_GB = {model: size.weights_gb for model, size in SIZES.items()} | {
     "Qwen/Qwen3-VL-4B-Instruct-GGUF": 3.0,

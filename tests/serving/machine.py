@@ -16,13 +16,18 @@ VLLM = """
 import json, os, sys, time
 sys.path.insert(0, {root!r})
 folder = {folder!r}
-json.dump({{"arguments": sys.argv[1:], "environment": dict(os.environ)}}, open(folder + "/started.json", "w"))
+def note(file, entry):
+    with open(folder + file, "a") as log:
+        print(json.dumps(entry), file=log)
+note("/starts", {{"arguments": sys.argv[1:], "environment": dict(os.environ)}})
+note("/events", ["started", sys.argv[2]])
 if os.path.exists(folder + "/last_words"):
     sys.exit(open(folder + "/last_words").read())
 from tests.scripted_server import ScriptedServer
 from tests.scripts import agreeing
 after = dict(zip(sys.argv, sys.argv[1:]))
 port, context = int(after["--port"]), int(after["--max-model-len"])
+note("/events", ["loaded", sys.argv[2]])
 with ScriptedServer(agreeing(), port=port, model=after["serve"], context=context):
     time.sleep(120)
 """
@@ -39,7 +44,7 @@ class Machine:
         self.folder, self.monkeypatch = folder, monkeypatch
         built_in = folder / "builtin"
         built_in.mkdir(parents=True)
-        self.ports = {8410: free_port(), 8440: free_port()}
+        self.ports = {usual: free_port() for usual in (8410, 8440, 8460, 8461)}
         for file in profiles._BUILT_IN.glob("*.toml"):
             text = file.read_text()
             for usual, ours in self.ports.items():
@@ -85,11 +90,15 @@ class Machine:
         if last_words:
             (self.folder / "last_words").write_text(last_words)
 
+    def noted(self, name):
+        """What vllm has noted of its `starts`, or of their `events`."""
+        log = self.folder / name
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
     @property
     def started(self):
         """How vllm was last started, if it was."""
-        record = self.folder / "started.json"
-        return json.loads(record.read_text()) if record.exists() else None
+        return next(reversed(self.noted("starts")), None)
 
     def download(self, model, shards=("a", "b")):
         """Of a model in two shards."""
