@@ -16,7 +16,7 @@ from docjury.runtime.state import Update, Work, settings_of
 from docjury.runtime.view import IMAGE_ALONE, TEXT_ALONE
 from docjury.runtime.workspace import workspace
 from docjury.verify.questions.assessing import assess
-from docjury.verify.questions.case import BY_SIGHT, Case, LabelChoice
+from docjury.verify.questions.case import BY_SIGHT, THE_DOCUMENT, Case, LabelChoice
 from docjury.verify.questions.ruling import Ruling
 
 _LOOKS = ("image_only", "text_only", "second_reader")
@@ -64,10 +64,13 @@ async def judge_labels(state: Work, context: AgentContext, answer: str | None = 
         # The labels take one call. Each document that is in doubt then takes one more.
         if not request or (choices and request.among == "labels"):
             return {"chosen_labels": choices} if choices else {}
-        prompt = "label_judge" if request.among == "labels" else "document_judge"
+        are_labels = request.among == "labels"
+        prompt = "label_judge" if are_labels else "document_judge"
         chosen = await choose_labels(context, request.wanted, request.labels, prompt=prompt)
         choices += (
-            LabelChoice(wanted=wanted, offered=request.labels, chosen=chosen.get(name))
+            LabelChoice(
+                wanted=wanted if are_labels else THE_DOCUMENT, offered=request.labels, chosen=chosen.get(name)
+            )
             for name, wanted in request.wanted.items()
         )
 

@@ -45,6 +45,10 @@ class Source(TypedDict):
     printed: str
 
 
+THE_DOCUMENT = "the document"
+"""What is `wanted` where the label judge is offered a document's title."""
+
+
 class LabelChoice(TypedDict):
     """What the label judge was asked, and its choice."""
 

@@ -7,8 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from docjury.languages.terms import fold, years_in
-from docjury.prompts import phrase
-from docjury.verify.questions.case import Case, Origin
+from docjury.verify.questions.case import THE_DOCUMENT, Case, Origin
 from docjury.verify.questions.ruling import LabelRequest, Objection, Ruling
 
 
@@ -56,15 +55,16 @@ def with_its_documents_weighed(ruling: Ruling, case: Case) -> Ruling:
     if veto := next(_vetoes(uses, case.question), None):
         return replace(ruling, objections=[veto, *ruling.objections], basis=None, request=None)
     labels = fold(" ".join(use.label for use in uses))
-    choices = {tuple(one["offered"]): one["chosen"] for one in case.label_choices}
+    choices = {
+        tuple(one["offered"]): one["chosen"] for one in case.label_choices if one["wanted"] == THE_DOCUMENT
+    }
     for value, _, origin in uses:
         offered = _as_offered(origin)
         if all(term in labels for term in origin.misfit.unexplained) or choices.get((offered,)):
             continue
         doubt = Objection.of("unconfirmed_document", value=value, document=origin.name)
         may_ask = ruling.stands and (offered,) not in choices
-        wanted = {"answer": phrase("document_wanted", question=case.question)}
-        request = LabelRequest(wanted, [offered], "documents") if may_ask else None
+        request = LabelRequest({"answer": case.question}, [offered], "documents") if may_ask else None
         return replace(
             ruling, objections=[*ruling.objections, doubt], basis=None, request=ruling.request or request
         )

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from docjury.documents.spelling import unread_script
 from docjury.languages import terms
 from docjury.layout.labels import labels_of
+from docjury.prompts import phrase
 from docjury.records.reading import Citation, Reading
 from docjury.schemas.model import Field, Key, Schema
 from docjury.search.entries import score
@@ -262,7 +263,7 @@ class Trial:
         return Objection.of(
             kind,
             value=part.said,
-            label=verdict.label or "no label",
+            label=f'"{verdict.label}"' if verdict.label else phrase("no_label"),
             quote=doubt.quote or part.given,
             script=script,
             other=next(others, ""),
