@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from langgraph.types import Send
+from langgraph.types import Overwrite, Send
 
 from docjury.decisions.applying import split_decided
 from docjury.documents.ranges import parse_pages
@@ -21,7 +21,6 @@ from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
 from docjury.runtime.doubts import record_lines
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import agent
 from docjury.runtime.state import Allowance, Update, settings_of
 from docjury.runtime.workspace import Workspace
@@ -36,7 +35,7 @@ def task_of(state: ExtractState, typed: str, confined: bool) -> Update:
     is_file = not isinstance(given, Mapping) and str(given).lower() not in BUILT_IN
     schema = load_schema(within_root(given) if confined and is_file else given)
     dump = schema.model_dump(mode="json", exclude_defaults=True)
-    return {"question": f"Extract: {schema.name}", "run_schema": dump, "parts": [], "records": overwrite([])}
+    return {"question": f"Extract: {schema.name}", "run_schema": dump, "parts": [], "records": Overwrite([])}
 
 
 def after_load(state: ExtractState) -> Literal["loaded", "bad_input"]:
@@ -132,7 +131,7 @@ async def collect(state: ExtractState, context: AgentContext) -> Update:
         "answer": result["answer"],
         "status": result["status"],
         "result": result,
-        "records": overwrite([]),
+        "records": Overwrite(records),
     }
     lines = (line for record in records for line in record_lines(Record.model_validate(record)))
     return update | ({"messages": [as_text(list(lines))]} if state["chat"] else {})
