@@ -15,7 +15,7 @@ from docjury.serving.endpoints import Endpoint, PassingFault
 from docjury.serving.probing import Prober
 from docjury.serving.profiles import Limits
 from docjury.serving.prompt_size import fewest_tokens, is_large, most_tokens
-from docjury.serving.protocol import Message, Reply, Request
+from docjury.serving.protocol import Message, Reply, Request, joined
 from docjury.serving.transport import Transport
 from docjury.serving.workarounds import restored, simplified
 
@@ -88,15 +88,7 @@ class Chat:
                 replies.append(await self._adapted(part, replace(options, seed=seed)))
             long = replies[0].prompt_tokens + replies[0].completion_tokens > _LONG_PROMPT_TOKENS
             self._long_prompt = request if self.endpoint.slots and long else None
-        candidates = [candidate for reply in replies for candidate in reply.candidates][:wanted]
-        return Reply(
-            candidates=candidates * (request.n // wanted),  # Greedy candidates are all the same.
-            model=options.model,
-            prompt_tokens=sum(reply.prompt_tokens for reply in replies),
-            cached_tokens=sum(reply.cached_tokens for reply in replies),
-            completion_tokens=sum(reply.completion_tokens for reply in replies),
-            seconds=sum(reply.seconds for reply in replies),
-        )
+        return joined(replies, request)
 
     async def _keep_page(self, headers: dict[str, str]) -> None:
         """Leaves a short prompt with the last page in llama.cpp's cache, before a text-only request evicts it.

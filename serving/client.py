@@ -21,7 +21,6 @@ from docjury.serving.profiles import ROLES, Profile, Server
 from docjury.serving.protocol import Reply, Request
 from docjury.serving.reply_store import ReplyStore, reply_key
 from docjury.serving.server_pool import DOWN_SECONDS, Replica, ServerPool, weight
-from docjury.serving.tracing import guard_tracing
 from docjury.serving.weights import served_name
 
 if TYPE_CHECKING:
@@ -224,7 +223,6 @@ class Client:
         return await asyncio.shield(self._chats[replica][1])
 
     def _connect(self, replica: Replica) -> "Chat":
-        guard_tracing()
         endpoint = self._pool.find(replica)
         # Imported here because it takes a second, which `docjury --help` and replays need not pay.
         from docjury.serving.chat import Chat

@@ -1,5 +1,6 @@
 """What an agent asks of a model and what it gets back, whichever server answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -71,3 +72,17 @@ class Reply:
     seconds: float
     replayed: bool = False
     """It came from the store of replies, and no model ran."""
+
+
+def joined(replies: Sequence[Reply], request: Request) -> Reply:
+    """The replies of the calls that drew a request's candidates, as one."""
+    wanted = request.n if request.temperature else 1
+    candidates = [candidate for reply in replies for candidate in reply.candidates][:wanted]
+    return Reply(
+        candidates=candidates * (request.n // wanted),  # Greedy candidates are all the same.
+        model=replies[0].model,
+        prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+        cached_tokens=sum(reply.cached_tokens for reply in replies),
+        completion_tokens=sum(reply.completion_tokens for reply in replies),
+        seconds=sum(reply.seconds for reply in replies),
+    )

@@ -1,8 +1,9 @@
 """Keeps pages and questions away from LangSmith, and telemetry off, whatever the shell's variables say."""
 
 import os
-
-import langsmith
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 _SWITCHES = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2")
 # LangChain refuses to run while these are set and tracing is off.
@@ -29,8 +30,29 @@ def guard_tracing() -> None:
     for name in _OLD_SWITCHES:
         os.environ.pop(name, None)
     os.environ.update(dict.fromkeys(_SWITCHES, str(wanted).lower()))
-    # LangSmith may have cached the variables already. This setting outranks them.
+    import langsmith
+
     langsmith.configure(enabled=wanted)
+
+
+@contextmanager
+def own_tracing() -> Iterator[None]:
+    """Within this, LangSmith traces only with DOCJURY_TRACING=true. The process and the caller's runs are untouched."""
+    from langchain_core.callbacks import BaseCallbackHandler
+    from langchain_core.tracers.context import tracing_v2_callback_var
+    from langsmith import get_tracing_context, tracing_context
+
+    now, wanted = get_tracing_context(), tracing_wanted()
+    kept = {key: now[key] for key in ("project_name", "client", "tags", "metadata", "replicas")}
+    tracer: Any = tracing_v2_callback_var.get()
+    if not (wanted or tracer) and any(map(os.environ.get, _OLD_SWITCHES)):
+        tracer = BaseCallbackHandler()  # It passes for tracing, and does nothing.
+    token = tracing_v2_callback_var.set(tracer)
+    try:
+        with tracing_context(enabled=wanted, **kept):
+            yield
+    finally:
+        tracing_v2_callback_var.reset(token)
 
 
 def private_env() -> dict[str, str]:

@@ -50,9 +50,14 @@ def _loop() -> "Future[asyncio.AbstractEventLoop]":
     return started
 
 
+def is_own_loop() -> bool:
+    """Whether this code runs on docjury's loop, as all does that a synchronous caller waits for."""
+    return threading.current_thread().name == "docjury-loop"
+
+
 def run(work: Coroutine[Any, Any, T]) -> T:
     """Wait for `work` from synchronous code."""
-    if threading.current_thread().name == "docjury-loop":
+    if is_own_loop():
         work.close()
         raise RuntimeError("A listener or a callback cannot wait for docjury. Call it from another thread.")
     finished = threading.Event()
