@@ -16,6 +16,7 @@ from docjury.serving.probing import Prober
 from docjury.serving.profiles import Limits
 from docjury.serving.prompt_size import fewest_tokens, is_large, most_tokens
 from docjury.serving.protocol import Message, Reply, Request, joined
+from docjury.serving.tracing import own_tracing
 from docjury.serving.transport import Transport
 from docjury.serving.workarounds import restored, simplified
 
@@ -65,7 +66,8 @@ class Chat:
             raise PassingFault(f"The connection to {self.endpoint.url} was closed.")
         self._in_flight += 1
         try:
-            return await self._send(request, _Options(model, headers, think))
+            with own_tracing():  # Also for a request from outside any graph.
+                return await self._send(request, _Options(model, headers, think))
         finally:
             self._in_flight -= 1
             if self._retired:

@@ -167,7 +167,6 @@ async def test_stored_replies_replay_without_a_server(tmp_path):
 IN_A_DIRTY_SHELL = """
 import asyncio, sys
 from blockbuster import BlockBuster
-from langchain_core.runnables import RunnableLambda
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from pathlib import Path
 from tests.serving.conftest import client_at, question
@@ -180,7 +179,6 @@ async def main():
 client = client_at(sys.argv[1], replies=Path(sys.argv[2]))
 BlockBuster().activate()
 asyncio.run(main())
-RunnableLambda(str).invoke("private")
 wait_for_all_tracers()
 """
 
