@@ -10,6 +10,7 @@ from docjury.documents.types import Progress
 from docjury.languages.terms import years_in
 from docjury.nodes.search.coverage import asked_pages, covered
 from docjury.nodes.search.searcher import remarked
+from docjury.plumbing.events import progress_made
 from docjury.runtime.context import AgentContext
 from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import Node, agent
@@ -24,7 +25,7 @@ _BEST_PAGES = 2
 
 
 def progress_of(context: AgentContext) -> Progress:
-    return lambda what, done, total: context.emit({"progress": what, "done": done, "total": total})
+    return lambda what, done, total: context.emit(progress_made(what, done, total))
 
 
 def with_time_for_reading(state: State, context: AgentContext) -> Update:

@@ -10,6 +10,7 @@ from docjury.errors import BudgetSpent, RequestRefused, UnusableReply
 from docjury.nodes.search.coverage import covered, unread
 from docjury.nodes.search.searcher import so_far
 from docjury.nodes.search.select_pages import progress_of, with_time_for_reading
+from docjury.plumbing.events import progress_made
 from docjury.runtime.context import AgentContext
 from docjury.runtime.generate import generate_text, together
 from docjury.runtime.node import agent
@@ -101,9 +102,7 @@ async def sweep(state: State, context: AgentContext) -> Update:
     had = covered(state).union(*(shown for shown, _ in skimmed))
     finds = {page: said for _, found in skimmed for page, said in found.items()}
     named = [page for page, said in finds.items() if said]
-    context.emit(
-        {"progress": "Sweeping", "done": len(had), "total": len(covered(state)) + len(unread(state))}
-    )
+    context.emit(progress_made("Sweeping", len(had), len(covered(state)) + len(unread(state))))
     return more_time | {
         "covered": sorted(had),
         "leads": list(dict.fromkeys([*named, *state.get("leads", []), *finds])),

@@ -17,6 +17,7 @@ from docjury.plumbing.home import user_config
 from docjury.plumbing.layers import Overrides, merge, nested
 from docjury.prompts import Prompts
 from docjury.serving.default_profile import default_profile_name
+from docjury.serving.given import given_settings
 from docjury.serving.profiles import Profile, load_profile
 from docjury.settings.files import read_file, trusted_layer, working_folder_layer
 from docjury.settings.model import Settings, ledger_name
@@ -87,7 +88,7 @@ def chosen_layers(*overrides: Overrides) -> dict[str, Any]:
         variables = EnvSettingsSource(_Variables, env_parse_none_str="none")()
     except ValueError as error:
         raise InputError(f"A DOCJURY_* variable is wrong: {error}") from error
-    given = nest(variables, *overrides)
+    given = nest(variables, given_settings(), *overrides)
     if config := given.pop("config", None) or os.environ.get("DOCJURY_CONFIG"):
         local = trusted_layer(Path(str(config)).expanduser())
     else:
