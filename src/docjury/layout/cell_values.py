@@ -145,19 +145,18 @@ def _check_agrees(answer: str, value: Value) -> None:
         raise Unparsed(f"the page's conventions make it {value.value}, which the answer does not say")
 
 
+def _term(place: _Place, *, money: bool) -> tuple[Decimal, Decimal]:
+    """An operand's size, or 0 where it has no scale, and its scale."""
+    figure, _, cell = place.figure()
+    has_its_own = figure.currency or len(figure.scale) > 1
+    power = amounts.own_power(figure, place.format, money=True) if has_its_own else 0
+    power = power or Surroundings(cell, place.others).power(figure, place.format, money=money)
+    return abs(Decimal(figure.number)) if power else Decimal(0), Decimal(10) ** power
+
+
 def _computed(said: Value, answer: str, operands: Sequence[_Place], *, money: bool) -> Value:
     """A sum or a difference has the scale of its terms. Anything else of scaled figures is in doubt."""
-    terms = []
-    for place in operands:
-        if not any(dates.find(place.printed)):
-            figure, _, cell = place.figure()
-            power = (
-                amounts.own_power(figure, place.format, money=True)
-                if figure.currency or len(figure.scale) > 1
-                else 0
-            )
-            power = power or Surroundings(cell, place.others).power(figure, place.format, money=money)
-            terms.append((abs(Decimal(figure.number)) if power else Decimal(0), Decimal(10) ** power))
+    terms = [_term(place, money=money) for place in operands if not any(dates.find(place.printed))]
     scales = {scale for _, scale in terms}
     if scales <= {1} or any(figure.percent for figure in figures(clean(answer))):
         return said

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from docjury.layout.page import Page, Span, Value
+from docjury.layout.page import Cell, Page, Span, Value
 
 _LEAST_TICKS = 4
 _SLACK = 0.15
@@ -107,12 +107,16 @@ class Charts:
 
     def _categories(self, axis: Axis) -> list[tuple[Span, str]]:
         """What is printed along the other axis, each with the lines that it wraps onto."""
-        cells, zero = list(self._page.cells()), axis.ticks[0]
-        if not axis.is_upright:
-            left = (one for one in cells if one.box[2] < zero.box[2] and one.box[3] < zero.box[1])
-            return [(one.whole, one.text) for one in left if one.has_words or one.values]
-        foot = (one for one in cells if one.box[1] > _middle(zero, down=True) and one.box[2] > zero.box[2])
-        under = [one for one in foot if one.has_words or one.values]
+        zero = axis.ticks[0]
+        cells = [one for one in self._page.cells() if one.has_words or one.values]
+        if axis.is_upright:
+            return self._under_the_axis(cells, zero)
+        return [
+            (one.whole, one.text) for one in cells if one.box[2] < zero.box[2] and one.box[3] < zero.box[1]
+        ]
+
+    def _under_the_axis(self, cells: Sequence[Cell], zero: Value) -> list[tuple[Span, str]]:
+        under = [one for one in cells if one.box[1] > _middle(zero, down=True) and one.box[2] > zero.box[2]]
         top = min((one.box[1] for one in under), default=0)
         found: list[tuple[Span, str]] = []
         for cell in (one for one in under if one.box[1] < top + zero.cell.height):

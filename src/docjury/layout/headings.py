@@ -58,6 +58,13 @@ def _heading_in(page: Page, row: Sequence[Cell], cell: Cell) -> Heading | None:
     for other, note in noted:
         if are_aligned(other, cell) and len(row) > 1 and not note.exceptions and not has_amounts(row):
             return Heading(note, other.line, own=other.column > 0)
+    return _heading_aside(page, row, noted, cell)
+
+
+def _heading_aside(
+    page: Page, row: Sequence[Cell], noted: Sequence[tuple[Cell, Note]], cell: Cell
+) -> Heading | None:
+    """By a note that does not head the cell's own column."""
     for other, note in noted:
         beneath = [one for one in page.lines[cell.line] if are_aligned(other, one)]
         if has_amounts(row):

@@ -37,6 +37,14 @@ def _places(figure: Figure) -> int:
     return len(decimals[1]) if decimals else 0
 
 
+def _is_excepted(labels: str, exceptions: str) -> bool:
+    """Whether the labels have a word of what a note excepts, beyond the usual amounts per share."""
+    excepted = _USUAL_EXCEPTIONS.sub("", exceptions)
+    named = terms.terms(excepted) if re.search(r"\w{4}", excepted) else []
+    telling = (term for term in named if len(term) > 4 and term.strip() not in terms.small_words(excepted))
+    return any(term in terms.fold(labels) for term in telling)
+
+
 def _whole_digits(figure: Figure) -> int:
     return len(re.sub(r"\D", "", figure.digits)) - _places(figure)
 
@@ -143,24 +151,27 @@ class _Table:
         note, names, both = self._heading.note, self._names, f"{self._names} | {self._section}"
         if note.counts:
             return money or not (self._heading.own or _COUNTED.search(names))
-        top = next((row[0].text for row in self._rows if has_amounts(row)), "")
-        of_money = note.codes or (self._first and self._first.currency) or _MONEY.search(top)
-        among_money = of_money and not self._heading.own
-        excepted = _USUAL_EXCEPTIONS.sub("", note.exceptions)
-        named = terms.terms(excepted) if re.search(r"\w{4}", excepted) else []
+        is_plain = not figure.currency
         return bool(
             _PER_SHARE.search(both)
             or _RATE.search(names)
-            or (_PERCENT.search(both) and not figure.currency)
-            or (_RATIO.search(both) and not figure.currency and _whole_digits(figure) < 3)
-            or (not money and (_COUNTED.search(both) or (among_money and not _MONEY.search(both))))
-            or any(
-                term in terms.fold(both)
-                for term in named
-                if len(term) > 4 and term.strip() not in terms.small_words(excepted)
-            )
+            or (is_plain and _PERCENT.search(both))
+            or (is_plain and _RATIO.search(both) and _whole_digits(figure) < 3)
+            or (not money and (_COUNTED.search(both) or (self._is_among_money() and not _MONEY.search(both))))
+            or _is_excepted(both, note.exceptions)
             or names_a_plain_currency(names)
         )
+
+    def _is_among_money(self) -> bool:
+        top = next((row[0].text for row in self._rows if has_amounts(row)), "")
+        of_money = self._heading.note.codes or (self._first and self._first.currency) or _MONEY.search(top)
+        return bool(of_money) and not self._heading.own
+
+    def _is_under_a_percent_sign(self) -> bool:
+        left, _, right, _ = self._cell.box
+        top = self._page.lines[max(0, self._heading.line - 2) : self._heading.line + 4]
+        percent = (one for row in top for one in row[1:] if _PERCENT.search(one.text))
+        return any(one.box[0] - 0.1 < right and left < one.box[2] + 0.1 for one in percent)
 
     def _looks_apart(self, figure: Figure) -> bool:
         """A year, a figure with more decimals than the table's, or one in what may be a column of percentages."""
@@ -168,22 +179,20 @@ class _Table:
         too_large = _whole_digits(figure) + min(self._heading.note.powers) > 13
         if figure.is_year or too_large:
             return True
-        if first and first.digits == figure.digits:
-            return _places(figure) > 1 and _whole_digits(figure) < 3 and not self._heading.own
-        if first and not self._heading.own and _places(figure) > _places(first):
-            return True
-        column = [
-            amount
-            for row in self._rows
-            for one in row
-            if are_aligned(one, cell) and (amount := amount_in(one))
-        ]
-        if self._heading.own or figure.currency or not column or column[0].currency:
+        if self._heading.own:
             return False
-        top = self._page.lines[max(0, self._heading.line - 2) : self._heading.line + 4]
-        percent = [one for row in top if len(row) > 1 for one in row[1:] if _PERCENT.search(one.text)]
-        under = any(one.box[0] - 0.1 < cell.box[2] and cell.box[0] < one.box[2] + 0.1 for one in percent)
-        return column[0].percent or (under and _whole_digits(figure) < 4 and not self._is_in_first_column())
+        if first and first.digits == figure.digits:
+            return _places(figure) > 1 and _whole_digits(figure) < 3
+        if first and _places(figure) > _places(first):
+            return True
+        own_column = (amount_in(one) for row in self._rows for one in row if are_aligned(one, cell))
+        top = next(filter(None, own_column), None)
+        if figure.currency or not top or top.currency:
+            return False
+        is_small = _whole_digits(figure) < 4
+        return top.percent or (
+            is_small and self._is_under_a_percent_sign() and not self._is_in_first_column()
+        )
 
     def _is_in_first_column(self) -> bool:
         first = next(one for row in self._rows for one in row if amount_in(one))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Context, Decimal
+from itertools import pairwise
 
 from docjury.languages import words
 from docjury.values import currencies, locales
@@ -53,6 +54,22 @@ def _groups_by_custom(mark: str, figure: Figure, codes: Codes, page: Conventions
     return english or (mark == "," and mark not in spoken and bool(page.words))
 
 
+def _may_group_all_the_same(mark: str, figure: Figure, codes: Codes, page: Conventions, money: bool) -> bool:
+    """Neither other figures nor a locale turn `$1,234` into a price with three decimals."""
+    english = mark == "," and "en" in page.languages and not page.decimal_marks
+    misread = money and not figure.codes and page.may_have_no_cents  # OCR lost a digit of `100,000`.
+    return english or misread or _groups_by_currency(mark, figure, codes)
+
+
+def _is_likelier_a_decimal_mark(
+    mark: str, figure: Figure, codes: Codes, page: Conventions, money: bool
+) -> bool:
+    if not money:
+        return {habits.decimal for habits in ([page.home] if page.home else page.speakers)} == {mark}
+    by_its_currency = bool(figure.codes) and not _groups_by_currency(mark, figure, codes)
+    return by_its_currency or currencies.has_three_decimals(page.currency(codes))
+
+
 def _lone_mark(mark: str, figure: Figure, codes: Codes, page: Conventions, money: bool) -> list[bool]:
     """Whether the one mark in `1.234` or `1,234` is a decimal mark: the answers that are open, likeliest first."""
     if money and not (figure.scale or figure.per_measure) and page.has_no_cents:
@@ -63,19 +80,11 @@ def _lone_mark(mark: str, figure: Figure, codes: Codes, page: Conventions, money
         return [False]
     if figure.per_measure:
         return [True] if settled == {mark} else [True, False]
-    groups = _groups_by_currency(mark, figure, codes)
     if settled == {mark}:
-        # Neither other figures nor a locale turn `$1,234` into a price with three decimals.
-        english = mark == "," and "en" in page.languages and not shown
-        misread = money and not figure.codes and page.may_have_no_cents  # OCR lost a digit of `100,000`.
-        return [False, True] if english or groups or misread else [True]
+        return [False, True] if _may_group_all_the_same(mark, figure, codes, page, money) else [True]
     if not settled and _groups_by_custom(mark, figure, codes, page):
         return [False]
-    if money:
-        decimals = currencies.has_three_decimals(page.currency(codes)) or (figure.codes and not groups)
-    else:
-        decimals = {habits.decimal for habits in ([page.home] if page.home else page.speakers)} == {mark}
-    return [True, False] if decimals else [False, True]
+    return [True, False] if _is_likelier_a_decimal_mark(mark, figure, codes, page, money) else [False, True]
 
 
 def sizes(figure: Figure, page: Conventions, *, money: bool, codes: Codes = frozenset()) -> list[Decimal]:
@@ -175,20 +184,31 @@ def own_power(figure: Figure, page: Conventions, *, money: bool) -> int:
     return one_power(powers(figure, page, money=money), figure.scale)
 
 
+def _are_parts_across_a_space(first: Figure, second: Figure, text: str) -> bool:
+    """As `5 - 7`, `$12 50`, `1 1/2` or `2 million 300`."""
+    if text[second.start] == "-" and second.sign == "unclear":
+        return True
+    if second.currency:
+        return False
+    is_cents = first.currency and len(second.digits) == 2
+    is_a_fraction = re.match(r"/\d", text[second.end : second.end + 2])
+    are_whole = first.digits.isdigit() and second.digits.isdigit()
+    return bool((are_whole and (is_cents or is_a_fraction)) or first.scale or second.power == -2)
+
+
 def _check_neighbours(figure: Figure, text: str) -> None:
     """A figure must not be a part of a range, a fraction, a time or an amount in several parts."""
     every = figures(text)
     at = every.index(figure)
-    for first, second in zip(every[max(0, at - 1) : at + 1], every[max(1, at) : at + 2], strict=False):
+    for first, second in pairwise(every[max(0, at - 1) : at + 2]):
         between = text[first.end : second.start]
-        dashed = between == " " and text[second.start] == "-" and second.sign == "unclear"
-        parts = between == " " and first.digits.isdigit() and second.digits.isdigit() and not second.currency
-        cents = parts and first.currency and len(second.digits) == 2
-        fraction = parts and re.match(r"/\d", text[second.end : second.end + 2])
-        compound = between == " " and (first.scale or second.power == -2) and not second.currency
         units = re.match(r" ?[^\W\d]{1,7} [\d.,]+ ?[^\W\d]", text[first.end : second.end + 2])
-        measures = units and not (first.currency or second.currency or first.is_year or second.is_year)
-        if _JOINS.fullmatch(between) or dashed or cents or fraction or compound or measures:
+        measures = units and not any(one.currency or one.is_year for one in (first, second))
+        if (
+            _JOINS.fullmatch(between)
+            or measures
+            or (between == " " and _are_parts_across_a_space(first, second, text))
+        ):
             raise Unparsed("it is not one figure")
 
 
@@ -219,6 +239,15 @@ def _check_next_word(figure: Figure, after: str, page: Conventions, *, money: bo
         raise Unparsed(f'"{word[1]}" after the figure is not understood')
 
 
+def _check_its_start(figure: Figure, before: str, after: str) -> None:
+    joined_label = re.search(r"[^\W\d]{4}$", before) and not figure.digits.isdigit()
+    if re.search(r"[A-Za-z]-?$", before) and not figure.currency and not joined_label:
+        raise Unparsed("it is a code, not a figure")
+    unknown_currency = re.search(r"(?:^|[ :])[-(][^\s\d()]{1,4} ?$", before)
+    if (before.endswith("(") and ")" not in after) or (unknown_currency and not before.endswith(": ")):
+        raise Unparsed("it is ambiguous whether the figure is negative")
+
+
 def check_explained(figure: Figure, text: str, page: Conventions, *, money: bool, asked: str = "") -> None:
     """Raises if something beside a figure in its cell may change what it means.
 
@@ -241,10 +270,5 @@ def check_explained(figure: Figure, text: str, page: Conventions, *, money: bool
         raise Unparsed(f'"{mark[0].strip()}" before the figure is not understood')
     if figure.currency_follows and figure.currency.lower() in _MINOR_UNITS:
         raise Unparsed(f'it is ambiguous whether "{figure.currency}" is a currency or a hundredth of one')
-    joined_label = re.search(r"[^\W\d]{4}$", before) and not figure.digits.isdigit()
-    if re.search(r"[A-Za-z]-?$", before) and not figure.currency and not joined_label:
-        raise Unparsed("it is a code, not a figure")
-    unknown_currency = re.search(r"(?:^|[ :])[-(][^\s\d()]{1,4} ?$", before)
-    if (before.endswith("(") and ")" not in after) or (unknown_currency and not before.endswith(": ")):
-        raise Unparsed("it is ambiguous whether the figure is negative")
+    _check_its_start(figure, before, after)
     _check_next_word(figure, after.removeprefix(".") if len(after) < 12 else after, page, money=money)

@@ -225,21 +225,41 @@ def _claims_next(text: str, unit: Unit, figure: Figure) -> bool:
     return bool(figure.currency) or figure.is_year or not again
 
 
+def _with_side(text: str, at: int, word: str, figure: Figure) -> Figure | None:
+    in_a_name = re.match(r"\.? ?[^\W\d]", text[at + len(word) : at + len(word) + 3])
+    if figure.side or in_a_name or word in DIRECTIONS or (text[at - 1] == "\t" and len(word) > 2):
+        return None
+    return replace(figure, side=word.lower(), end=at + len(word))
+
+
+def _currency_after(text: str, at: int, figure: Figure) -> Unit | None:
+    """After a scale word it may follow an `of`. A lone `R` is more often a tax class than the rand."""
+    joiner = re.match(rf"{words.pattern('of')} ?", text[at : at + 4]) if figure.scale else None
+    money = currency_at(text, at + (joiner.end() if joiner else 0))
+    return None if money and text[money.start : money.end] == "R" else money
+
+
+def _in_minor_units(text: str, at: int, figure: Figure) -> Figure | None:
+    """As `75¢` or `40p`."""
+    word = _word(text, at, _MINOR)
+    if not word or figure.scale or figure.currency:
+        return None
+    lone_letter = word.isalpha() and len(word) == 1
+    if lone_letter and (word.isupper() or text[at - 1] == " " or re.match(r"\.?\w", text[at + 1 : at + 3])):
+        return None
+    codes = frozenset(["GBP"] if word.lower() in ("p", "pence", "penny") else [])
+    return replace(figure, scale=word.lower(), power=-2, codes=codes, end=at + len(word))
+
+
 def _next_unit(text: str, at: int, figure: Figure) -> Figure | None:
     """The figure with the one unit or mark that begins at `at`, if that is part of it."""
-    if not figure.percent and not figure.currency and (word := _word(text, at, _PERCENT)):
-        return replace(figure, percent=True, end=at + len(word))
     if figure.percent:
         return None
+    if not figure.currency and (word := _word(text, at, _PERCENT)):
+        return replace(figure, percent=True, end=at + len(word))
     if word := _word(text, at, _SIDES):
-        in_a_name = re.match(r"\.? ?[^\W\d]", text[at + len(word) : at + len(word) + 3])
-        if figure.side or in_a_name or word in DIRECTIONS or (text[at - 1] == "\t" and len(word) > 2):
-            return None
-        return replace(figure, side=word.lower(), end=at + len(word))
-    joiner = re.match(rf"{words.pattern('of')} ?", text[at : at + 4]) if figure.scale else None
-    money, scale = currency_at(text, at + (joiner.end() if joiner else 0)), scale_at(text, at)
-    if money and text[money.start : money.end] == "R":
-        money = None
+        return _with_side(text, at, word, figure)
+    money, scale = _currency_after(text, at, figure), scale_at(text, at)
     if money and not (scale and scale.end > money.end):
         if currencies.clash(money.codes, figure.codes) or _claims_next(text, money, figure):
             return None
@@ -247,16 +267,18 @@ def _next_unit(text: str, at: int, figure: Figure) -> Figure | None:
             return replace(_with(figure, money, text), end=money.end, currency_follows=not figure.currency)
     if not figure.scale and scale and _is_scale(text, scale, figure):
         return replace(_with(figure, scale, text), end=scale.end)
-    word = _word(text, at, _MINOR)
-    lone_letter = word.isalpha() and len(word) == 1
-    if word and not figure.scale and not figure.currency:
-        if lone_letter and (
-            word.isupper() or text[at - 1] == " " or re.match(r"\.?\w", text[at + 1 : at + 3])
-        ):
-            return None
-        codes = frozenset(["GBP"] if word.lower() in ("p", "pence", "penny") else [])
-        return replace(figure, scale=word.lower(), power=-2, codes=codes, end=at + len(word))
-    return None
+    return _in_minor_units(text, at, figure)
+
+
+def _after_the_gap(text: str, figure: Figure) -> tuple[int, str]:
+    """Where the next mark may begin, and the character before that. A scale word may wrap onto the next line."""
+    abbreviated = _LETTER.match(text, figure.end - 1) and text[figure.end : figure.end + 1] == "."
+    at = figure.end + bool(abbreviated and len(figure.scale or figure.currency) < 5)
+    gap = text[at : at + 1]
+    wrapped = (
+        gap == "\n" and text[at + 1 : at + 2].islower() and len(_word(text, at + 1, locales.scales())) > 5
+    )
+    return at + (gap in (" ", "\t") or wrapped), gap
 
 
 def _tail(text: str, figure: Figure, opened: bool) -> tuple[Figure, dict[str, int]]:
@@ -265,13 +287,7 @@ def _tail(text: str, figure: Figure, opened: bool) -> tuple[Figure, dict[str, in
     if no_cents := _NO_CENTS.match(text, figure.end):
         figure = replace(figure, end=no_cents.end())
     while True:
-        abbreviated = _LETTER.match(text, figure.end - 1) and text[figure.end : figure.end + 1] == "."
-        at = figure.end + bool(abbreviated and len(figure.scale or figure.currency) < 5)
-        gap = text[at : at + 1]
-        wrapped = (
-            gap == "\n" and text[at + 1 : at + 2].islower() and len(_word(text, at + 1, locales.scales())) > 5
-        )
-        at += gap in (" ", "\t") or wrapped
+        at, gap = _after_the_gap(text, figure)
         first = text[at : at + 1]
         if first == ")" and opened and ")" not in places:
             figure, places[")"] = replace(figure, end=at + 1), at
@@ -316,22 +332,9 @@ def _dash_before(text: str, figure: Figure, at: int, currency: int | None, floor
     return "+" if (floor and not text[floor:at].strip()) or before[-1] == "-" else "unclear"
 
 
-def _brackets(text: str, figure: Figure, opening: int, floor: int) -> Sign:
-    """In a cell or a field of its own a bracketed figure is a loss. In prose it is as likely an aside."""
-    before = text[max(0, opening - 80) : opening].rpartition("\n")[2]
-    if figure.is_year or (
-        figure.digits.startswith("0") and figure.digits.isdigit() and len(figure.digits) > 1
-    ):
-        return "aside"
-    if figure.start < opening or (figure.currency_follows and text[figure.end - 1] != ")"):
-        return "-"
+def _brackets_in_a_line(text: str, figure: Figure, label: list[str], *, follows_a_figure: bool) -> Sign:
     ends_cell, bare = _CELL_END.match(text, figure.end), figure.digits.isdigit() and not figure.currency
-    if _FIELD_START.search(before):
-        return "-" if ends_cell or not bare else "aside"
-    label = before.rpartition("\t")[2].lower().split() or [""]
-    if label[-1] in currencies.names() or label[-1] in _PERCENT - {"%"}:
-        return "aside"
-    if floor and not text[floor:opening].strip():
+    if follows_a_figure:
         return "unclear" if figure.percent or figure.currency or (bare and len(figure.digits) < 2) else "-"
     if figure.percent:
         return "-" if len(label) < 4 and text[figure.end : figure.end + 1] in ("", "\n") else "aside"
@@ -340,9 +343,28 @@ def _brackets(text: str, figure: Figure, opening: int, floor: int) -> Sign:
     return "-" if ends_cell or re.match(r" \W{0,2}\d", text[figure.end : figure.end + 4]) else "unclear"
 
 
-def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
-    figure, head = _head(text, Figure(at, at + len(digits), at, digits), floor)
-    figure, tail = _tail(text, figure, "(" in head)
+def _brackets(text: str, figure: Figure, opening: int, floor: int) -> Sign:
+    """In a cell or a field of its own a bracketed figure is a loss. In prose it is as likely an aside."""
+    before = text[max(0, opening - 80) : opening].rpartition("\n")[2]
+    if figure.is_year or re.fullmatch(r"0\d+", figure.digits):
+        return "aside"
+    if figure.start < opening or (figure.currency_follows and text[figure.end - 1] != ")"):
+        return "-"
+    if _FIELD_START.search(before):
+        is_an_amount = figure.currency or not figure.digits.isdigit()
+        return "-" if is_an_amount or _CELL_END.match(text, figure.end) else "aside"
+    label = before.rpartition("\t")[2].lower().split() or [""]
+    if label[-1] in currencies.names() or label[-1] in _PERCENT - {"%"}:
+        return "aside"
+    return _brackets_in_a_line(
+        text, figure, label, follows_a_figure=floor > 0 and not text[floor:opening].strip()
+    )
+
+
+def _signs_of_marks(
+    text: str, figure: Figure, head: dict[str, int], tail: dict[str, int], floor: int
+) -> list[Sign]:
+    """What the dashes and the brackets that were taken in with a figure say."""
     signs: list[Sign] = []
     if "-" in head:
         signs.append(_dash_before(text, figure, head["-"], head.get("currency"), floor))
@@ -351,19 +373,28 @@ def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
         signs.append("unclear" if plain and (text[tail["-"] - 1] == " " or figure.is_year) else "-")
     if ")" in tail and "-" not in signs:
         signs.append("+" if "+" in head else _brackets(text, figure, head["("], floor))
-    if text[figure.start - 1 : figure.start] + text[figure.end : figure.end + 1] == "<>":
+    return signs
+
+
+def _is_between(text: str, figure: Figure, marks: str) -> bool:
+    return text[figure.start - 1 : figure.start] + text[figure.end : figure.end + 1] == marks
+
+
+def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
+    figure, head = _head(text, Figure(at, at + len(digits), at, digits), floor)
+    figure, tail = _tail(text, figure, "(" in head)
+    signs = _signs_of_marks(text, figure, head, tail, floor)
+    if _is_between(text, figure, "<>"):
         figure = replace(figure, start=figure.start - 1, end=figure.end + 1)
         signs.append("-")
     word = re.search(r"\b(\w+) $", text[max(floor, figure.start - 12) : figure.start])
     if word and word[1].lower() in _MINUS:
         figure = replace(figure, start=figure.start - len(word[0]))
         signs.append("-" if _FIELD_START.search(text[max(0, figure.start - 3) : figure.start]) else "unclear")
-    loose = (signs[:1] == ["+"] and head.get("-") == figure.start) or (
-        ")" not in tail and head.get("(") == figure.start
-    )
-    if loose:
+    is_a_hyphen = signs[:1] == ["+"] and head.get("-") == figure.start
+    if is_a_hyphen or (")" not in tail and head.get("(") == figure.start):
         figure = replace(figure, start=figure.start + 1 + (text[figure.start + 1] == " "))
-    if text[figure.start - 1 : figure.start] + text[figure.end : figure.end + 1] == ")(":
+    if _is_between(text, figure, ")("):
         figure = replace(figure, start=figure.start - 1, end=figure.end + 1)
         signs.append("unclear")  # A right-to-left line mirrors its brackets.
     if before := _MINUS_BEFORE.search(text, max(floor, figure.start - 4), figure.start):
@@ -372,10 +403,9 @@ def _figure(text: str, at: int, digits: str, floor: int) -> Figure:
     elif after := _MINUS_AFTER.match(text, figure.end):
         figure = replace(figure, end=after.end())
         signs.append("-")
-    if _PER_MEASURE.match(text, figure.end):
-        figure = replace(figure, per_measure=True)
-    marked = [sign for sign in signs if sign != "+"]
-    return replace(figure, sign="unclear" if len(marked) > 1 else marked[0] if marked else "+")
+    marked: list[Sign] = [sign for sign in signs if sign != "+"] or ["+"]
+    per_measure = bool(_PER_MEASURE.match(text, figure.end))
+    return replace(figure, sign="unclear" if marked[1:] else marked[0], per_measure=per_measure)
 
 
 def _scan(text: str) -> Iterator[Figure]:

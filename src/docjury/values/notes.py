@@ -109,28 +109,38 @@ def _is_something_else(text: str, unit: Unit, money: Unit | None, lead: str | No
     return not lead and _is_in_words(text, unit, money)
 
 
-def _sureness(text: str, unit: Unit, money: Unit | None) -> bool | None:
-    """Whether a scale word is surely a note. None where it is plainly something else, as in `Thousand Oaks`."""
-    before = text[: min(unit.start, money.start) if money else unit.start]
-    after = text[max(unit.end, money.end) if money else unit.end :]
-    lead = _IN.search(text[: unit.start]) or _IN.search(before)
-    if _is_something_else(text, unit, money, lead["word"].lower() if lead else None):
-        return None
-    closed = bool(not re.match(r"\.? ?[^\W\d]", after) or _EXCEPT.match(after.lstrip(". ")))
-    bracketed, long = before.rfind("(") > before.rfind(")"), len(unit.scale) > 4
-    if len(text.split()) >= PROSE_WORDS and not bracketed:
-        return (closed or bool(_ALL.search(text))) if lead else None
-    if money:
-        return (closed or bracketed or bool(lead)) or (False if unit.codes or not long else None)
-    if lead:
-        in_a_name = not closed and not bracketed and lead.start() and after.lstrip(". ")[:1].isupper()
-        return len(unit.scale) > 1 and not in_a_name and (closed or long)
+def _sureness_by_itself(text: str, unit: Unit, *, closed: bool, bracketed: bool) -> bool | None:
+    """Of a scale with no currency beside it and no `in` before it."""
+    before = text[: unit.start]
     if unit.power:
         marked = before.endswith("'") or text[unit.end - 1] == "s"
         return True if marked or (bracketed and closed) or re.search(r"\b[x×] ?1$", before) else None
     if closed and (bracketed or re.search(r"(?:^|[-:,\[] ?)$", before)):
-        return long or (False if bracketed or "." in after else None)
+        return len(unit.scale) > 4 or (False if bracketed or "." in text[unit.end :] else None)
     return None
+
+
+def _sureness_after_in(unit: Unit, lead: re.Match[str], after: str, *, closed: bool, bracketed: bool) -> bool:
+    in_a_name = not closed and not bracketed and lead.start() and after.lstrip(". ")[:1].isupper()
+    return len(unit.scale) > 1 and not in_a_name and (closed or len(unit.scale) > 4)
+
+
+def _sureness(text: str, unit: Unit, money: Unit | None) -> bool | None:
+    """Whether a scale word is surely a note. None where it is plainly something else, as in `Thousand Oaks`."""
+    beside = money or unit
+    before, after = text[: min(unit.start, beside.start)], text[max(unit.end, beside.end) :]
+    lead = _IN.search(text[: unit.start]) or _IN.search(before)
+    if _is_something_else(text, unit, money, lead["word"].lower() if lead else None):
+        return None
+    closed = bool(not re.match(r"\.? ?[^\W\d]", after) or _EXCEPT.match(after.lstrip(". ")))
+    bracketed = before.rfind("(") > before.rfind(")")
+    if len(text.split()) >= PROSE_WORDS and not bracketed:
+        return (closed or bool(_ALL.search(text))) if lead else None
+    if money:
+        return any((closed, bracketed, lead)) or (False if unit.codes or len(unit.scale) <= 4 else None)
+    if lead:
+        return _sureness_after_in(unit, lead, after, closed=closed, bracketed=bracketed)
+    return _sureness_by_itself(text, unit, closed=closed, bracketed=bracketed)
 
 
 def thousand_as_a_unit(text: str) -> Note | None:
@@ -154,22 +164,33 @@ def names_a_plain_currency(text: str) -> bool:
     return any(not unit.scale and re.match(r"\)|$| \|", text[unit.end :]) for unit in units)
 
 
+_Scale = tuple[Unit, Unit | None, bool]
+"""A scale that may be a note, the currency beside it, and whether it surely is one."""
+
+
+def _main(scales: list[_Scale]) -> list[_Scale]:
+    """Of different scales, those of money."""
+    differ = len({unit.scale for unit, _, _ in scales}) > 1
+    return [one for one in scales if differ and one[1]] or scales
+
+
+def _scales_in(text: str, units: list[Unit]) -> Iterator[_Scale]:
+    for unit in sorted((unit for unit in units if unit.scale), key=lambda unit: unit.start):
+        money = _money_beside(text, unit, units)
+        if (sure := _sureness(text, unit, money)) is not None:
+            yield unit, money, sure
+
+
 @lru_cache(4096)
 def note_in(text: str) -> Note | None:
     """The note on scale in a cell's text, if it has one."""
     units = list(_units(text[:400]))
-    found = []
-    for unit in sorted((unit for unit in units if unit.scale), key=lambda unit: unit.start):
-        money = _money_beside(text, unit, units)
-        if (sure := _sureness(text, unit, money)) is not None:
-            found.append((unit, money, sure))
+    found = list(_scales_in(text, units))
     if not found:
         return None
     exception = _EXCEPT.search(text, found[0][0].end)
     limit = exception.start() if exception else len(text)
-    main = [one for one in found if one[0].start < limit]
-    if len({unit.scale for unit, _, _ in main}) > 1:
-        main = [one for one in main if one[1]] or main
+    main = _main([one for one in found if one[0].start < limit])
     unit, money, sure = main[0]
     named = [other.codes for other in units if other.codes and other.start < limit]
     return Note(

@@ -226,19 +226,24 @@ class LabelWitness:
             return None  # Its label may as well follow it, as in `Acme Ltd, as Borrower`.
         return Standing(chosen, is_ours and not rival, not is_ours and rival is not None, rival, not is_ours)
 
+    def _by_its_own_label(self, key: Key, place: Place, label: str, fit: Fit) -> Standing:
+        """Another value may stand by such a label too. The schema may say that the first or the last counts."""
+        span = place.spans[0]
+        rival = next((one for one in self.rivals(key, fit) if _is_alike(self, one, span)), None)
+        is_by_order = rival is not None and self.vocabulary[key].field.place == (
+            "first" if rival.cell.order > place.order else "last"
+        )
+        if not rival or is_by_order or len(place.spans) > 1:
+            return Standing(label, is_witness=True)
+        return self._chosen(key, span) or Standing(label, rival=rival)
+
     def _of_a_field(self, key: Key, place: Place) -> Standing:
         span, name = place.spans[0], self.vocabulary[key]
         is_in_a_row = place.order in self.located.row_lines and not self.labelled.labels(span).own
         fit = Fit.NONE if is_in_a_row else self.labelled.fit(key, span)
         label = max(self.labelled.labels(span).direct, key=name.fit, default="")
         if fit >= Fit.CLOSE and not self._is_shared(key, span, fit) and _suits(name.is_a_number, place):
-            rival = next((one for one in self.rivals(key, fit) if _is_alike(self, one, span)), None)
-            is_by_order = rival is not None and name.field.place == (
-                "first" if rival.cell.order > place.order else "last"
-            )
-            if not rival or is_by_order or len(place.spans) > 1:
-                return Standing(label, is_witness=True)
-            return self._chosen(key, span) or Standing(label, rival=rival)
+            return self._by_its_own_label(key, place, label, fit)
         rival = next(self.rivals(key, Fit.EXACT), None) if fit < Fit.CLOSE else None
         other = self.labelled.other_field(key, span)
         is_words = name.field.type in ("text", "name")
@@ -267,13 +272,18 @@ class LabelWitness:
             }
         return self._headings_by_column[column]
 
+    def _labels_of_a_cell(self, key: Key, span: Span) -> Iterator[str]:
+        heading, is_a_list = self.located.heading(key), self.vocabulary[key].is_a_list
+        yield heading
+        if span.before or is_a_list or not heading:
+            yield self.labelled.labels(span).own
+        if is_a_list:
+            yield span.before.partition(":")[0]
+            yield from (cell.text for cell in block_above(span.cell))
+
     def _of_a_cell(self, key: Key, place: Place) -> Standing:
         span, name, heading = place.spans[0], self.vocabulary[key], self.located.heading(key)
-        labels = self.labelled.labels(span)
-        texts = [heading, *([labels.own] if span.before or name.is_a_list or not heading else [])]
-        if name.is_a_list:
-            texts += [span.before.partition(":")[0], *(cell.text for cell in block_above(span.cell))]
-        label = max(texts, key=name.fit)
+        label = max(self._labels_of_a_cell(key, span), key=name.fit)
         fit, others = name.fit(label), self.vocabulary.others(key)
         better = [
             one for one in others if self.vocabulary[one].fit(label) > fit and not self._is_same(key, one)

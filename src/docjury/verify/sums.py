@@ -4,8 +4,9 @@ import datetime
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
+from docjury.layout.page import Span
 from docjury.schemas.model import Key
 from docjury.schemas.outcomes import Outcome, outcome_of, outcomes
 from docjury.schemas.record_values import RecordValues
@@ -15,6 +16,7 @@ from docjury.verify.findings import Finding
 from docjury.verify.hidden_terms import guesses, has_labels, place_of_term, stated_terms
 from docjury.verify.locate import Located
 from docjury.verify.meanings import Meaning
+from docjury.verify.places import Place
 from docjury.verify.usual_sums import usual_sums
 
 _MOST_OPEN_VALUES = 8
@@ -29,6 +31,12 @@ def _is_exact(outcome: Outcome) -> bool:
     return isinstance(left, Decimal) and isinstance(right, Decimal) and abs(left - right) < Decimal("0.005")
 
 
+def _hides_a_misreading(outcome: Outcome, places: list[Place]) -> bool:
+    """OCR may differ on a few figures, but the room that is left for rounding must not cover a misread last digit."""
+    misread = sum(one.match != "exact" for one in places)
+    return bool(misread) and (misread > 1 + len(places) // 5 or not _is_exact(outcome))
+
+
 class Sums:
     def __init__(self, located: Located) -> None:
         self.located, self.schema = located, located.schema
@@ -38,14 +46,7 @@ class Sums:
             if meanings and not self.schema.field_of(key).hidden
         } | stated_terms(located)
         """Each value's likeliest meaning, or the one that makes a rule hold."""
-        for rounds_left in reversed(range(len(self.schema.rules) + 1)):
-            self._dates_turned = self._other_order()
-            values = self._values()
-            by_rule = {rule: outcomes(rule, self.schema, values) for rule in self.schema.rules}
-            if not rounds_left or not self._settle(by_rule, values):
-                break
-        for rule in usual_sums(located, self.chosen) if not self.schema.rules else ():
-            by_rule[rule] = [outcome for outcome in outcomes(rule, self.schema, values) if outcome.holds]
+        by_rule, values = self._worked_out()
         self.findings = [finding for rule, found in by_rule.items() for finding in _findings(rule, found)]
         proofs = [
             (rule, one)
@@ -58,29 +59,47 @@ class Sums:
         """The values through which a sum of printed figures closes. That bears out their characters."""
         self.proved = {key for outcome in closed for key in self._told_apart(outcome)}
         """Those whose meaning it bears out too."""
-        self.implied = {
-            key: located.places[outcome.result[0]]
-            for outcome in closed
-            for key in outcome.factors
-            if outcome.result and self._is_an_implied_count(key, outcome)
-        }
+        self.implied = dict(self._implied_counts(closed))
         """For a count that is not printed, the amount that it follows from."""
         self.proved.update(self.implied)
-        self.lacking = {
-            key: span
-            for key, amount in self.chosen.items()
-            if self._is_a_guess(key)
-            and not self.schema.field_of(key).hidden
-            and (span := place_of_term(located, key, amount))
-        }
+        self.lacking = dict(self._lacking())
         """The fields that were read as empty, although a sum closes only through a figure by their label."""
         self.settled_dates = self._dates_settled_by_a_rule(values)
-        self.failed: dict[Key, Finding] = {}
-        for finding in self.findings:
-            is_order = finding.holds is False and not finding.outcomes[0].is_equation
-            for key in finding.keys if finding.holds is False else ():
+        self.failed = self._failed()
+
+    def _worked_out(self) -> tuple[dict[str, list[Outcome]], RecordValues]:
+        """Each rule's outcomes, once no other meaning of a value mends any. Without rules, the usual sums that hold."""
+        for rounds_left in reversed(range(len(self.schema.rules) + 1)):
+            self._dates_turned = self._other_order()
+            values = self._values()
+            by_rule = {rule: outcomes(rule, self.schema, values) for rule in self.schema.rules}
+            if not rounds_left or not self._settle(by_rule, values):
+                break
+        for rule in usual_sums(self.located, self.chosen) if not self.schema.rules else ():
+            by_rule[rule] = [outcome for outcome in outcomes(rule, self.schema, values) if outcome.holds]
+        return by_rule, values
+
+    def _implied_counts(self, closed: list[Outcome]) -> Iterator[tuple[Key, Place]]:
+        for outcome in closed:
+            for key in outcome.factors:
+                if outcome.result and self._is_an_implied_count(key, outcome):
+                    yield key, self.located.places[outcome.result[0]]
+
+    def _lacking(self) -> Iterator[tuple[Key, Span]]:
+        for key, amount in self.chosen.items():
+            is_left_out = self._is_a_guess(key) and not self.schema.field_of(key).hidden
+            if is_left_out and (span := place_of_term(self.located, key, amount)):
+                yield key, span
+
+    def _failed(self) -> dict[Key, Finding]:
+        """The values that a failed rule puts in doubt. One that another sum bears out is spared."""
+        failed: dict[Key, Finding] = {}
+        for finding in (one for one in self.findings if one.holds is False):
+            is_order = not finding.outcomes[0].is_equation
+            for key in finding.keys:
                 if is_order or key not in self.closed or self._is_its_result(key, finding):
-                    self.failed.setdefault(key, finding)
+                    failed.setdefault(key, finding)
+        return failed
 
     def _is_a_guess(self, key: Key) -> bool:
         """Whether a term is code's own find, which is printed, and no value of the record."""
@@ -122,8 +141,7 @@ class Sums:
         )
         return set(other) if fails else set()
 
-    def _tries(self, rule: str, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
-        """Another meaning of an ambiguous value, and then printed figures for the terms that no reader gave."""
+    def _other_meanings(self, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
         if any(isinstance(self.chosen.get(key), datetime.date) for key in failed.places):
             yield from filter(None, [self._dates_turned])
         is_open = [
@@ -134,7 +152,9 @@ class Sums:
         own_row = [key for key in is_open if key.table == failed.table and key.row == (failed.row or 0)]
         for key in (own_row or is_open)[:_MOST_OPEN_VALUES]:
             yield from ({key: one} for one in self.located.meanings[key] if one != self.chosen[key])
-        yield from self._turns(failed)
+
+    def _unread_terms(self, rule: str, failed: Outcome) -> Iterator[dict[Key, Meaning]]:
+        """Printed figures for the terms that no reader gave."""
         named = (
             key._replace(row=failed.row or 0) if key.table else key for key in keys_named(rule, self.schema)
         )
@@ -170,7 +190,9 @@ class Sums:
         again = partial(outcome_of, rule, self.schema, row=failed.row, newest_first=newest_first)
         fitting = (
             one
-            for one in self._tries(rule, failed)
+            for one in chain(
+                self._other_meanings(failed), self._turns(failed), self._unread_terms(rule, failed)
+            )
             if (outcome := again(values.trying(one))) and outcome.holds
         )
         return next(fitting, {})
@@ -206,19 +228,17 @@ class Sums:
 
     def _is_a_proof(self, outcome: Outcome) -> bool:
         """Zeros and repeats prove nothing, and neither does a sum through a figure that is not printed."""
-        own = [key for key in outcome.places if not self._is_a_guess(key)]
-        own = [key for key in own if not self._is_an_implied_count(key, outcome)]
+        own = [
+            key
+            for key in outcome.places
+            if not (self._is_a_guess(key) or self._is_an_implied_count(key, outcome))
+        ]
         figures = [key for key in own if isinstance(self.chosen.get(key), Decimal) and self.chosen[key]]
-        places = [self.located.places.get(key) for key in figures]
-        if not outcome.is_equation or not all(
-            one and (one.match == "exact" or one.is_scanned) for one in places
-        ):
+        found = (self.located.places.get(key) for key in figures)
+        places = [one for one in found if one and (one.match == "exact" or one.is_scanned)]
+        if not outcome.is_equation or len(places) < len(figures) or _hides_a_misreading(outcome, places):
             return False
-        misread = sum(one is not None and one.match != "exact" for one in places)
-        # The room that is left for rounding must not cover a misread last digit.
-        if misread and (misread > 1 + len(places) // 5 or not _is_exact(outcome)):
-            return False
-        printed = len({one.spans for one in places if one}) + len(outcome.places) - len(own)
+        printed = len({one.spans for one in places}) + len(outcome.places) - len(own)
         return printed >= 3 or (printed == 2 and len({key.table for key in figures}) == 2)
 
     def _told_apart(self, outcome: Outcome) -> Iterator[Key]:

@@ -76,13 +76,17 @@ def _is_remark(head: str, gap: str, aside: str, question: Question) -> bool:
         return False
     if points_at_page(aside) or starts(words.ASIDES, aside):
         return True
-    # What follows "12," may be the rest of an address, a list or a date.
+    return bool(gap.strip()) and _is_a_clause_of_its_own(head, gap, aside, question)
+
+
+def _is_a_clause_of_its_own(head: str, gap: str, aside: str, question: Question) -> bool:
+    """What follows "12," may also be the rest of an address, a list or a date."""
     clause = is_prose(aside) or (question.wants_figure and len(aside.split()) > 2 and aside[0].islower())
     is_amount = unit_signs(head) and not unit_signs(aside)
     more_figures = gap == ", " and re.search(r"\d", aside) and not is_amount
     goes_on = starts(words.AND, aside) or has(words.BUT, aside) or more_figures
     told = gap != ", " or question.wants_figure or starts(words.OPENERS, aside)
-    return bool(gap.strip()) and clause and told and not goes_on and _comments_on_figure(aside, question)
+    return clause and told and not goes_on and _comments_on_figure(aside, question)
 
 
 def without_remark(text: str, question: Question) -> str:

@@ -57,34 +57,52 @@ def _leading(sentences: Sequence[str], question: Question, restated: set[str]) -
     return None
 
 
+def _restated(sentences: Sequence[str], values: Sequence[str | None], question: Question) -> set[str]:
+    """The values of the sentences that name what was asked."""
+    named = {v for v, part in zip(values, sentences, strict=True) if v and question.is_named_by(part)}
+    if not named and values[-1] and question.is_restated_by(sentences[-1]) and not any(values[:-1]):
+        return {values[-1]}
+    return named
+
+
+def _wraps(sentences: Sequence[str], values: Sequence[str | None]) -> bool:
+    """Whether the first sentence's value goes on in the next line, as an address does."""
+    goes_on = not values[1] and not is_prose(sentences[1]) and "=" not in sentences[1]
+    return goes_on and sentences[0].endswith(values[0] or "")
+
+
+def _closing(sentences: Sequence[str], restated: set[str], question: Question) -> str | None:
+    """The value that a reply ends on, or restates."""
+    if is_figure(last := tidy(sentences[-1])) and is_prose(sentences[-2]) and sentences[-2].endswith("."):
+        return last
+    if len(restated) == 1:
+        return next(iter(restated))
+    gives_up = not restated and abstains(sentences[-1]) and question.is_restated_by(sentences[-1])
+    return NOT_FOUND if gives_up else None
+
+
+def _opening(sentences: Sequence[str], values: Sequence[str | None]) -> str | None:
+    """The first sentence's value, where the rest only talks about it."""
+    alone = set(values) <= {values[0], None} and not re.search(r"\d", "".join(sentences[1:]))
+    return values[0] if alone and _comments(sentences[1:], sentences[0]) else None
+
+
 def _from_sentences(text: str, question: Question, stressed: Sequence[str]) -> str:
     parts = _SENTENCE_END.split(re.sub(r":\n+", ": ", _GREETING.sub("", text)))
     sentences = [part.strip() for part in parts if part.strip()] or [text]
     values = [from_sentence(tidy(sentence), question, stressed) for sentence in sentences]
     if len(sentences) == 1:
         return values[0] or bare_value(text, question)
-    restated = {v for v, part in zip(values, sentences, strict=True) if v and question.is_named_by(part)}
-    if not restated and values[-1] and question.is_restated_by(sentences[-1]) and not any(values[:-1]):
-        restated = {values[-1]}
+    restated = _restated(sentences, values, question)
     if not values[0] and (value := _leading(sentences, question, restated)):
         return value
-    wraps = not values[1] and not is_prose(sentences[1]) and "=" not in sentences[1]
-    if values[0] and wraps and sentences[0].endswith(values[0]):
+    if values[0] and _wraps(sentences, values):
         return _from_sentences("\n".join([values[0], *sentences[1:]]), question, ())
     if re.search("[=≈]", sentences[-1]):
         return values[-1] or text
     if _turns(text) or not (question.wants_figure or any(map(is_prose, sentences))):
         return text
-    if is_figure(last := tidy(sentences[-1])) and is_prose(sentences[-2]) and sentences[-2].endswith("."):
-        return last
-    if len(restated) == 1:
-        return restated.pop()
-    if not restated and abstains(sentences[-1]) and question.is_restated_by(sentences[-1]):
-        return NOT_FOUND
-    alone = set(values) <= {values[0], None} and not re.search(r"\d", "".join(sentences[1:]))
-    if values[0] and alone and _comments(sentences[1:], sentences[0]):
-        return values[0]
-    return text
+    return _closing(sentences, restated, question) or _opening(sentences, values) or text
 
 
 def short_answer(statement: str, question: str, stressed: Sequence[str] = ()) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from docjury.languages import terms
@@ -19,7 +19,7 @@ from docjury.verify.questions.formulas import Formula, formulas_for
 from docjury.verify.questions.labels import are_named_by_the_question
 from docjury.verify.questions.likeness import differ, figure_of, items_of
 from docjury.verify.questions.parts import Part, part_for, source_of
-from docjury.verify.questions.ruling import Objection, Ruling
+from docjury.verify.questions.ruling import Cited, Objection, Ruling
 from docjury.verify.questions.trial import Trial
 
 _MOST_COUNTED = 30
@@ -129,17 +129,28 @@ def _conversions(said: str, formula: Formula, case: Case) -> tuple[set[str], boo
     return set(), True
 
 
+def _with_labels_settled(trial: Trial, formula: Formula, *, is_plain: bool) -> Trial:
+    """Operands whose labels are the question's own words need no label judge."""
+    places = [place for name in trial.parts if (place := trial.place_of(name))]
+    is_open = trial.is_located and is_plain and not any(trial.choices.values())
+    if is_open and are_named_by_the_question(places, trial.case):
+        own = {name: trial.names(place)[0] for name, place in zip(trial.parts, places, strict=True)}
+        return replace(trial, settled=own)
+    return _in_any_order(trial, formula)
+
+
+def _counted_twice(cited: Sequence[Cited]) -> Iterator[Objection]:
+    for at, one in enumerate(cited):
+        if any(one.place == other.place for other in cited[:at]):
+            yield Objection.of("counted_twice", value=one.said)
+
+
 def _as_computed(said: str, formula: Formula, case: Case) -> Ruling:
     case = replace(case, names_its_documents=True) if case.origins else case
     conversions, is_plain = _conversions(said, formula, case)
     trial = _trial_of(said, formula, [one for one in formula.operands if one not in conversions], case)
-    parts, places = trial.parts, [place for name in trial.parts if (place := trial.place_of(name))]
-    is_open = trial.is_located and is_plain and not any(trial.choices.values())
-    if is_open and are_named_by_the_question(places, case):
-        own = {name: trial.names(place)[0] for name, place in zip(parts, places, strict=True)}
-        trial = replace(trial, settled=own)
-    else:
-        trial = _in_any_order(trial, formula)
+    parts, places = trial.parts, list(filter(None, map(trial.place_of, trial.parts)))
+    trial = _with_labels_settled(trial, formula, is_plain=is_plain)
     if not trial.is_located:
         return replace(_ruling(trial, said, []), rival=None)
     cited = [one._replace(power=scales.operand_power(one.said, one.place, case)) for one in trial.cited]
@@ -148,12 +159,8 @@ def _as_computed(said: str, formula: Formula, case: Case) -> Ruling:
     first = places[0].spans[0]
     is_money = isinstance(first, Value) and first.is_amount and "%" not in said
     marks = scales.currency_objections(said, first, case) if is_money else ()
-    twice = [
-        one.said for at, one in enumerate(cited) if any(one.place == other.place for other in cited[:at])
-    ]
-    if twice and not trial.request:
-        objections = [*objections, Objection.of("counted_twice", value=twice[0])]
-    ruling = _ruling(trial, answer, [*objections, *marks])
+    twice = [] if trial.request else list(_counted_twice(cited))[:1]
+    ruling = _ruling(trial, answer, [*objections, *twice, *marks])
     return replace(ruling, support="computed", cited=cited, formula=formula.text) if ruling.cited else ruling
 
 

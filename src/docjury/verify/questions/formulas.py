@@ -84,6 +84,12 @@ def formulas_for(answer: str, calculations: Sequence[Calculation], question: str
     return list(filter(None, (_formula(text, answer, question) for text in islice(texts, _MOST_FORMS))))
 
 
+def _usual_factors(pieces: Sequence[str], letters: Mapping[int, str]) -> list[int]:
+    """The places of figures such as 12 or 1,000 that only ever multiply or divide."""
+    as_terms = {letter for at, letter in letters.items() if not re.search(r"[*×·x/÷] ?$", pieces[at - 1])}
+    return [at for at in letters if normalise(pieces[at]) in _CONVERSIONS and letters[at] not in as_terms]
+
+
 def _formula(text: str, answer: str, question: str) -> Formula | None:
     pieces, stated = _FIGURE.split(text), numbers_in(question)
     places = [
@@ -100,12 +106,7 @@ def _formula(text: str, answer: str, question: str) -> Formula | None:
     if not 0 < len(distinct) <= len(ascii_uppercase):
         return None
     letters = {at: ascii_uppercase[distinct.index(first)] for at, first in firsts.items()}
-    as_terms = {letters[at] for at in places if not re.search(r"[*×·x/÷] ?$", pieces[at - 1])}
-    factors = [
-        at
-        for at in places
-        if normalise(pieces[at]) in _CONVERSIONS and letters[at] not in as_terms and distinct[1:]
-    ]
+    factors = _usual_factors(pieces, letters) if distinct[1:] else []
     last = len(pieces) - 2
     return Formula(
         text,

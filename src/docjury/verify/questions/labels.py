@@ -1,7 +1,7 @@
 """A question's label witness: the judge's own, with the fuller names that questions need."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -33,15 +33,10 @@ def names_at(place: Place, case: Case, *, is_an_item: bool = False) -> list[str]
     return case.names.of(place.spans[0], place.spans[-1])
 
 
-def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> list[str]:
-    """The names of these places among those of others like them, in the pages' order. None gives a value away."""
-    places = places[:_MOST_PLACES] if not are_items else places
-    own = {name: place.spans[0] for place in places for name in names_at(place, case, is_an_item=are_items)}
+def _names_of_others(places: Sequence[Place], case: Case) -> dict[str, Span | None]:
+    """The names of the places that are like these: figures, codes or words. A field left blank has no place."""
     are_values = any(isinstance(place.spans[0], Value) or figure_of(place.text) for place in places)
     are_codes = any(is_mostly_digits(place.text) for place in places)
-    values = {
-        terms.fold(place.text) for place in places if len(place.text) > 2 and place.text not in case.question
-    }
 
     def is_alike(span: Span) -> bool:
         if any(span.meets(one) for place in places for one in place.spans):
@@ -56,9 +51,18 @@ def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> 
         if not spans or any(map(is_alike, spans))
     }
     lines = {one.cell for place in places for one in place.spans}
-    others |= {
-        name: span for name, span in case.names.sentences() if not are_values and span.cell not in lines
+    sentences = () if are_values else case.names.sentences()
+    return others | {name: span for name, span in sentences if span.cell not in lines}
+
+
+def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> list[str]:
+    """The names of these places among those of others like them, in the pages' order. None gives a value away."""
+    places = places[:_MOST_PLACES] if not are_items else places
+    own = {name: place.spans[0] for place in places for name in names_at(place, case, is_an_item=are_items)}
+    values = {
+        terms.fold(place.text) for place in places if len(place.text) > 2 and place.text not in case.question
     }
+    others = _names_of_others(places, case)
     if own.keys() & case.names.ranks.keys():
         others |= {name: labels[0].whole for name, labels in case.names.ranks.items()}
     others = {
@@ -81,6 +85,14 @@ def offered(places: Sequence[Place], case: Case, *, are_items: bool = False) -> 
 def _other_year(names: Iterable[str], question: str) -> bool:
     asked, printed = set(terms.years_in(question)), set(terms.years_in(" ".join(names)))
     return bool(asked and printed) and not asked & printed
+
+
+def _words_before(label: Sequence[str], question: str) -> Iterator[str]:
+    """The question's words that stand just before one of the label's terms, and so may narrow it."""
+    for word, following in pairwise(question.split()[1:]):
+        is_telling = word.isalpha() and word.lower() not in terms.small_words(question)
+        if is_telling and following.islower() and {*terms.terms(following)} & {*label}:
+            yield word
 
 
 class QuestionLabels(LabelWitness):
@@ -129,15 +141,16 @@ class QuestionLabels(LabelWitness):
             cell for cell in self._case.pages.cells() if not (is_a_date and (cell.is_prose or cell.values))
         )
         printed = terms.fold(" ".join(cell.text for cell in cells))
-        before = (
-            one
-            for one, following in pairwise(question.split()[1:])
-            if following.islower() and {*terms.terms(following)} & {*row}
-        )
-        telling = (one for one in before if one.isalpha() and one.lower() not in terms.small_words(question))
+        telling = _words_before(row, question)
         return any(
             (is_a_date or not one.islower()) and terms.terms(one)[0] not in own + printed for one in telling
         )
+
+    def _twin(self, key: Key, span: Span, label: str) -> Span | None:
+        """Another value that goes by the same label."""
+        goes_by_its_name = label == self.choices.get(key.name) or isinstance(span, Value)
+        alike = (self.by_name if goes_by_its_name else self.labelled.by_label).get(label, ())
+        return next((one for one in alike if _is_a_twin(one, span) and self.says_otherwise(key, one)), None)
 
     def _weighed(self, key: Key, standing: Standing, place: Place) -> Standing:
         """A label that fits is still no witness where these facts of the page say otherwise."""
@@ -148,13 +161,7 @@ class QuestionLabels(LabelWitness):
         if is_the_answer and _other_year(dated, self._case.question):
             return replace(standing, is_witness=False, means_another_field=True)
         is_chosen = label == self.choices.get(key.name)
-        alike = (
-            self.by_name.get(label, ())
-            if is_chosen or isinstance(span, Value)
-            else self.labelled.by_label.get(label, ())
-        )
-        twins = (one for one in alike if _is_a_twin(one, span))
-        if twin := next((one for one in twins if self.says_otherwise(key, one)), None):
+        if twin := self._twin(key, span, label):
             return replace(standing, is_witness=False, rival=twin)
         is_an_echo = self._is_named_in_the_question(place) and label not in self._case.names.ranks
         is_too_wide = is_the_answer and is_chosen and self._is_for_something_wider(label, span)

@@ -52,6 +52,12 @@ def _operand(cited: Cited) -> dict[str, Any]:
     )
 
 
+def _reason(checks: list[Check], doubt: str | None, ruling: Ruling) -> str | None:
+    """At most two failed checks, the characters and a veto before the meaning. After a doubt, only with a rival."""
+    failed = [one.detail for one in (*checks[::2], *checks[1::2]) if one.outcome == "failed"]
+    return " ".join(filter(None, [doubt, *failed[: 2 if not doubt or ruling.rival else 0]])) or None
+
+
 def outcome(said: str | None, case: Case, calibration: Calibration, doubt: str | None) -> dict[str, Any]:
     """An agent's `doubt` sends an answer to review in any case."""
     if not said or not (ruling := assess(said, case)):
@@ -71,8 +77,7 @@ def outcome(said: str | None, case: Case, calibration: Calibration, doubt: str |
         passed = sureness >= calibration.threshold
         detail = f"Confidence {sureness:.2f} is {'not ' * passed}under the threshold of {calibration.threshold:.2f}."
         checks.append(Check(rule="confidence", outcome="passed" if passed else "failed", detail=detail))
-    failed = [one.detail for one in (*checks[::2], *checks[1::2]) if one.outcome == "failed"]
-    reason = " ".join(filter(None, [doubt, *failed[: 2 if not doubt or ruling.rival else 0]])) or None
+    reason = _reason(checks, doubt, ruling)
     evidence = [one.model_dump(mode="json") for cited in ruling.cited for one in cited.evidence]
     rival = ruling.rival.evidence[0].model_dump(mode="json") if ruling.rival else None
     return {

@@ -232,36 +232,32 @@ class Trial:
     def rival(self) -> Cited | None:
         return next(filter(None, map(self._rival_of, self.verdicts.values())), None)
 
-    def _objection(self, doubt: Doubt, verdict: Verdict) -> Objection:
-        part, rival, kind = self.parts[verdict.claim.key.name], self._rival_of(verdict), str(doubt.kind)
-        script = unread_script(part.said) or unread_script(self.case.question)
+    def _why_unprinted(self, script: str | None) -> str:
+        if self.are_operands:
+            return "operand_not_printed"
+        if script and any(page.is_scanned or not page.lines for page in self.case.pages):
+            return "unread_script"
+        return "unprinted" if self.may_be_unprinted else "not_printed"
+
+    def _kind_of(self, doubt: Doubt, verdict: Verdict, script: str | None) -> str:
+        """The judge's doubt, told apart further for a question."""
+        kind, place = doubt.kind, verdict.place
         if kind in ("not_printed", "unprinted_choice", "wrong_type") or (
             kind == "misread" and self.are_operands
         ):
-            is_unread = script and any(page.is_scanned or not page.lines for page in self.case.pages)
-            is_seen = self.may_be_unprinted
-            kind = (
-                "operand_not_printed"
-                if self.are_operands
-                else "unread_script"
-                if is_unread
-                else "unprinted"
-                if is_seen
-                else "not_printed"
-            )
-        elif kind == "only_ocr" and part.is_in_dispute:
-            kind = "ocr_differs"
-        elif (
-            kind == "no_witness"
-            and verdict.place
-            and not self.case.names.needs_a_label(verdict.place.spans[0])
-        ):
-            kind = "no_label"
-        elif kind == "other_label" and not rival:
-            kind = "other_year"
+            return self._why_unprinted(script)
+        if kind == "only_ocr" and self.parts[verdict.claim.key.name].is_in_dispute:
+            return "ocr_differs"
+        if kind == "no_witness" and place and not self.case.names.needs_a_label(place.spans[0]):
+            return "no_label"
+        return "other_year" if kind == "other_label" and not self._rival_of(verdict) else kind
+
+    def _objection(self, doubt: Doubt, verdict: Verdict) -> Objection:
+        part, rival = self.parts[verdict.claim.key.name], self._rival_of(verdict)
+        script = unread_script(part.said) or unread_script(self.case.question)
         others = (one["answer"] for one in self.case.answers if differ(self.answer, one["answer"]))
         return Objection.of(
-            kind,
+            self._kind_of(doubt, verdict, script),
             value=part.said,
             label=f'"{verdict.label}"' if verdict.label else phrase("no_label"),
             quote=doubt.quote or part.given,
