@@ -1,7 +1,7 @@
 """A file's records, or an answer, as they stand after people's decisions. What was read stays as it is."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from docjury.decisions.draft import Draft, Stored, cell_id
@@ -31,9 +31,19 @@ class Edited(NamedTuple):
     """None where the judge does without them."""
 
 
-def split_decided(sha: str, schema: str) -> list[int] | None:
+def split_decided(sha: str, *schemas: str) -> list[int] | None:
     with open_log() as log:
-        return starts_decided(log.about(sha, schema))
+        return starts_decided(log.about(sha, *schemas))
+
+
+def schema_decided(
+    sha: str, schemas: Collection[str], pages: Sequence[int], region: Sequence[float] | None
+) -> str | None:
+    """The name of one of the schemas, or `none`. None where nobody has said."""
+    with open_log() as log:
+        sorts = reversed(in_force(log.about(sha, "")))
+    own = (one for one in sorts if set(pages) <= set(one["pages"]) and bool(region) == bool(one["region"]))
+    return next((one["new"] or "none" for one in own if one["new"] in (None, *schemas)), None)
 
 
 def _shown(fields: Mapping[str, Field], names: Mapping[str, Any]) -> dict[str, Field]:
