@@ -4,13 +4,12 @@ from langgraph.graph import StateGraph
 from langgraph.types import Checkpointer
 
 from docjury.graphs import mact, orca
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading
+from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading
 from docjury.nodes.auto.check import after_check, check
 from docjury.nodes.auto.choice import choice
 from docjury.nodes.auto.looks import LOOK_NODES, reader
 from docjury.nodes.auto.state import BLANK, AutoState
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.node import unless_halted
 from docjury.runtime.state import Input
 
 
@@ -32,8 +31,8 @@ def build(
     for name, way in ways.items():
         graph.add_node(name, way)
         graph.add_edge(name, "check")
-    graph.add_conditional_edges(
-        "check", unless_halted(after_check, "cite"), {"done": "cite", **{name: name for name in ways}}
+    add_branches(
+        graph, "check", after_check, {"done": "cite", **{name: name for name in ways}}, halted="cite"
     )
 
     add_citing(graph, "auto")

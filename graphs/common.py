@@ -1,6 +1,6 @@
 """How every graph begins and ends: loading the document, choosing its pages and citing the answer."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
@@ -15,11 +15,22 @@ from docjury.nodes.search.searcher import after_searcher, searcher_node
 from docjury.nodes.search.select_pages import select_pages_node
 from docjury.nodes.search.sweep import after_sweep, sweep
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.node import unless_halted
 from docjury.serving.tracing import guard_tracing
 
 Builder = StateGraph[Any, Any, Any, Any]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
+HALTED = "halted"
+
+
+def add_branches(
+    graph: Builder, source: str, router: Callable[[Any], Any], ends: Mapping[str, str], *, halted: str
+) -> None:
+    """Conditional edges, and one more for a run whose budget is spent or whose model gave no usable reply."""
+
+    def route(state: Any) -> Any:
+        return HALTED if state.get("halted") else router(state)
+
+    graph.add_conditional_edges(source, route, dict([*ends.items(), (HALTED, halted)]))
 
 
 def add_loading(
@@ -49,15 +60,19 @@ def add_loading(
     graph.add_edge(START, "load")
     graph.add_conditional_edges("load", after_load, sizes | {"follow_up": "follow_up", "bad_input": "refuse"})
     graph.add_conditional_edges("follow_up", by_length, sizes)
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "searcher",
-        unless_halted(lambda state: after_searcher(state, baseline), "cite"),
+        lambda state: after_searcher(state, baseline),
         {"some_pages": "select_pages", "all_pages": "sweep"},
+        halted="cite",
     )
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "sweep",
-        unless_halted(after_sweep, "cite"),
+        after_sweep,
         {"next_wave": "sweep", "read": "select_pages", "nothing": "cite"},
+        halted="cite",
     )
     graph.add_edge("select_pages", first)
 

@@ -3,7 +3,7 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading, add_witnesses
+from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading, add_witnesses
 from docjury.nodes.mact.answerer import answerer, solo
 from docjury.nodes.mact.branches import after_choice, after_examples, after_executor, after_judge
 from docjury.nodes.mact.executor import executor
@@ -12,7 +12,6 @@ from docjury.nodes.mact.paths import choose_path, end_path
 from docjury.nodes.mact.planner import planner, recall_examples
 from docjury.nodes.mact.state import BLANK, MactState, PathOutput, PathState
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.node import unless_halted
 from docjury.runtime.state import Input, Outcome
 
 
@@ -27,18 +26,20 @@ def plan_path() -> Graph:
 
     graph.add_edge(START, "planner")
     graph.add_edge("planner", "executor")
-    graph.add_conditional_edges(
-        "executor", unless_halted(after_executor, "end_path"), {"next_step": "executor", "executed": "judge"}
+    add_branches(
+        graph, "executor", after_executor, {"next_step": "executor", "executed": "judge"}, halted="end_path"
     )
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "judge",
-        unless_halted(after_judge, "end_path"),
+        after_judge,
         {
             "flag_plan": "planner",
             "flag_exe": "executor",
             "accepted": "answerer",
             "out_of_corrections": "answerer",
         },
+        halted="end_path",
     )
     graph.add_edge("answerer", "end_path")
     graph.add_edge("end_path", END)
@@ -52,8 +53,8 @@ def add_paths(graph: Builder, end: str) -> None:
     graph.add_node("choose_path", choose_path)
     graph.add_node("solo", solo)  # The paper's ablation with one agent.
 
-    graph.add_conditional_edges(
-        "planner", unless_halted(after_examples, end), {"each_path": "plan_path", "single_agent": "solo"}
+    add_branches(
+        graph, "planner", after_examples, {"each_path": "plan_path", "single_agent": "solo"}, halted=end
     )
     graph.add_edge("plan_path", "choose_path")
     graph.add_conditional_edges("choose_path", after_choice, {"chosen": end, "all_failed": "plan_path"})

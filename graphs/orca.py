@@ -3,7 +3,7 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading, add_witnesses
+from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading, add_witnesses
 from docjury.nodes.orca.branches import (
     after_antithesis,
     after_compare,
@@ -21,7 +21,6 @@ from docjury.nodes.orca.state import BLANK, OrcaState
 from docjury.nodes.orca.stress import challenger, evaluator, specialist_reply
 from docjury.nodes.orca.thinker import thinker
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.node import unless_halted
 from docjury.runtime.state import Input, Outcome
 
 
@@ -38,10 +37,12 @@ def add_stages(graph: Builder, end: str) -> None:
     for name, specialist in SPECIALIST_NODES.items():
         graph.add_node(name, specialist, metadata=stage)
         graph.add_edge(name, "orchestrator")
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "orchestrator",
-        unless_halted(after_orchestrator, end),
+        after_orchestrator,
         {**{name: name for name in SPECIALIST_NODES}, "all_have_read": "compare"},
+        halted=end,
     )
 
     # The agreement test, in code. Most questions skip stages 3 and 4 here.
@@ -56,10 +57,12 @@ def add_stages(graph: Builder, end: str) -> None:
     graph.add_node("evaluator", evaluator, metadata=stage)
     graph.add_edge("challenger", "specialist_reply")
     graph.add_edge("specialist_reply", "evaluator")
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "evaluator",
-        unless_halted(after_evaluator, end),
+        after_evaluator,
         {"next_turn": "challenger", "pass": "sanity_checker", "fail": "antithesis"},
+        halted=end,
     )
 
     stage = {"stage": "4. Debate"}
@@ -67,16 +70,20 @@ def add_stages(graph: Builder, end: str) -> None:
     graph.add_node("thesis", thesis, metadata=stage)
     graph.add_node("debate_judge", debate_judge, metadata=stage)
     # The antithesis first finds an alternative, and then comes back to argue for it.
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "antithesis",
-        unless_halted(after_antithesis, end),
+        after_antithesis,
         {"no_alternative": "sanity_checker", "alternative": "antithesis", "argument": "thesis"},
+        halted=end,
     )
     graph.add_edge("thesis", "debate_judge")
-    graph.add_conditional_edges(
+    add_branches(
+        graph,
         "debate_judge",
-        unless_halted(after_debate_judge, end),
+        after_debate_judge,
         {"continue": "antithesis", "convinced": "sanity_checker", "undecided": "sanity_checker"},
+        halted=end,
     )
 
     graph.add_node("sanity_checker", sanity_checker, metadata={"stage": "5. Sanity check"})

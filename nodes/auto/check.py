@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from typing import cast
 
-from langgraph.types import Send
+from langgraph.types import Overwrite, Send
 
 from docjury.nodes.auto.state import AutoState
 from docjury.nodes.auto.ways import Standings, next_way
@@ -13,7 +13,6 @@ from docjury.nodes.orca import state as orca
 from docjury.nodes.search.coverage import covered
 from docjury.runtime.case import case_of, ruling_on
 from docjury.runtime.context import AgentContext
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update, blank_findings, handover
 from docjury.values.text import same
@@ -109,7 +108,7 @@ async def check(state: AutoState, context: AgentContext) -> Update:
     moved = await asyncio.to_thread(_with_cited_pages_shown, state)
     update = await asyncio.to_thread(_weigh, cast(AutoState, state | moved), context)
     if moved:
-        update |= moved | {"readings": overwrite(moved["readings"])}
+        update |= moved | {"readings": Overwrite(moved["readings"])}
     return update if update["last"] == "done" else update | {"tried": [*state["tried"], update["last"]]}
 
 

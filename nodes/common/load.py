@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.types import Overwrite
 
 from docjury.documents.mail import has_a_mails_name
 from docjury.documents.ranges import parse_pages
@@ -19,7 +20,6 @@ from docjury.errors import InputError, UsageError
 from docjury.nodes.common import uploads
 from docjury.plumbing.confinement import within
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import Emit, Node
 from docjury.runtime.questions import check_question
 from docjury.runtime.server_limits import fitted_to_server
@@ -171,7 +171,7 @@ class _Loader:
         seconds = round(time.monotonic() - began, 3)
         ledger = {"path": ["load"], "usage": {"seconds": seconds}, "elapsed": seconds, "squeeze": 0}
         return update | {
-            key: overwrite(value)
+            key: Overwrite(value)
             for key, value in {
                 **ledger,
                 "pages_read": [],

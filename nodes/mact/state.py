@@ -3,9 +3,9 @@
 import operator
 from typing import Annotated, Any, NotRequired
 
+from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.state import Ledger, State, Work
 from docjury.values.calculator import Calculation
 from docjury.verify.questions.case import Answer, Source
@@ -92,4 +92,4 @@ class MactState(State, total=False):
     chosen_path: int | None
 
 
-BLANK: dict[str, Any] = {"examples": [], "paths": overwrite([]), "chosen_path": None}
+BLANK: dict[str, Any] = {"examples": [], "paths": Overwrite([]), "chosen_path": None}

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
+from langgraph.types import Overwrite
+
 from docjury.documents.types import Progress
 from docjury.languages.terms import years_in
 from docjury.nodes.search.coverage import asked_pages, covered
 from docjury.nodes.search.searcher import remarked
 from docjury.plumbing.events import progress_made
 from docjury.runtime.context import AgentContext
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import Allowance, State, Update, blank_findings
 from docjury.search import identity
@@ -99,8 +100,8 @@ def _choose(state: State, context: AgentContext) -> Update:
         "kept": kept,
         "leads": [page for page in leads if page not in shown and not (page in kept and page in wanted)],
         "learnt": [*state.get("learnt", []), *found],
-        "remarks": overwrite([]),
-        "pages_dropped": overwrite([page for page in state.get("pages_dropped", []) if page not in shown]),
+        "remarks": Overwrite([]),
+        "pages_dropped": Overwrite([page for page in state.get("pages_dropped", []) if page not in shown]),
         "page_round": state["page_round"] + 1,
     }
 

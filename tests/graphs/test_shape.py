@@ -4,7 +4,7 @@ import pytest
 from langchain_core.callbacks import BaseCallbackHandler, UsageMetadataCallbackHandler
 
 import docjury
-from docjury.graphs import mact, orca
+from docjury.graphs import GRAPHS, compiled, mact, orca
 from docjury.reports.outline import outline
 from tests.scripted_server import Say
 from tests.scripts import QUESTION, SUBTOTAL, TOTAL, debating
@@ -21,13 +21,20 @@ def test_orcas_branches_are_the_papers():
         "next_turn": "challenger",
         "pass": "sanity_checker",
         "fail": "antithesis",
+        "halted": "label_judge",
     }
     assert branches(graph, "antithesis")["no_alternative"] == "sanity_checker"
     assert len(set(outline(graph).stages.values()) - {""}) == 5
-    assert [edge.source for edge in graph.get_graph().edges if edge.target == "cite"] == [
-        "proofread",
-        "sweep",
-    ]
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+@pytest.mark.parametrize("calls", [1, 2, 3, 5, 100])
+def test_every_edge_that_a_run_takes_is_drawn(ask, server, name, calls):
+    server.script = debating("thesis") | {"reader": "$9,999.00"}
+    main = compiled(name)
+    graphs = {"": main, **dict(main.get_subgraphs(recurse=True))}
+    for place, taken in docjury.show(ask(name, {"budget.calls": calls}).run_id).edges().items():
+        assert taken <= {(edge.source, edge.target) for edge in graphs[place].get_graph().edges}
 
 
 def test_macts_branches_are_the_papers():
@@ -35,6 +42,7 @@ def test_macts_branches_are_the_papers():
         "flag_plan": "planner",
         "flag_exe": "executor",
         "accepted / out_of_corrections": "answerer",
+        "halted": "end_path",
     }
 
 

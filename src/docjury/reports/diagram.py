@@ -8,9 +8,10 @@ from typing import cast
 from langgraph.constants import END, START
 
 from docjury import graphs
+from docjury.graphs.common import HALTED
 from docjury.reports.outline import SPECIALISTS_BOX, outline
 from docjury.run_store.run import StoredRun
-from docjury.runtime.langgraph_internals import subgraph_name
+from docjury.run_store.saved import subgraph_name
 
 ROW, HEIGHT, LEFT, WIDTH, REACH, HEADING = 38, 22, 50, 180, 115, 18
 
@@ -100,13 +101,14 @@ def _lay_out(
         Node(titles.get(n, n.strip("_")), top, n in visited, steps.get(n, [])) for n, top in tops.items()
     ]
     edges = []
-    # A halted run leaves by an edge that the graph does not draw.
+    # A run of an earlier release may have taken an edge that is gone.
     for (source, target), label in (dict.fromkeys(taken, "") | drawn.edges).items():
         if {source, target} <= tops.keys():
             step = rows.index(target) - rows.index(source)
             curve, place = _curve(tops[source], tops[target], next_row=step == 1)
-            # There is no room for a loop's name, nor for the three of `load`.
-            name = label if label and step > 0 and source != "load" else ""
+            # There is no room for a loop's name, for the three of `load`, or for each way out of a halted run.
+            is_named = step > 0 and source != "load" and (label != HALTED or (source, target) in taken)
+            name = label if label and is_named else ""
             edges.append(
                 Edge(source, target, curve, (source, target) in taken, label is not None, name, place)
             )

@@ -8,12 +8,13 @@ from langchain_core.runnables import RunnableConfig
 from docjury import graphs
 from docjury.documents.types import DocumentInfo
 from docjury.result import Result, result_from
+from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.database import run_config
 from docjury.run_store.migrations import is_outdated
 from docjury.run_store.run_ids import new_run_id
+from docjury.run_store.saved import Change, frontier, namespace, put
 from docjury.run_store.saver import Saver
 from docjury.run_store.steps import read_checkpoints
-from docjury.runtime import langgraph_internals as internals
 from docjury.schemas.model import Schema
 from docjury.settings.model import Settings
 
@@ -80,12 +81,13 @@ async def continue_run(
     run_id: str,
     graph: str,
     listen: Listener | None = None,
-    change: internals.Change | None = None,
+    change: Change | None = None,
 ) -> Result:
     """Go on with a stored run that `saver` holds. `change` first amends the state of each graph that is open."""
-    config, open_graphs = run_config(run_id, graph), internals.frontier(await read_checkpoints(saver, run_id))
-    for item in sorted(open_graphs, key=lambda item: internals.namespace(item.config), reverse=True):
+    config, open_graphs = run_config(run_id, graph), frontier(await read_checkpoints(saver, run_id))
+    for item in sorted(open_graphs, key=lambda item: namespace(item.config), reverse=True):
         if change or is_outdated(item):
-            await saver.forget_writes(item.config)
-            await internals.put(saver, internals.changed(item, change) if change else item, config)
+            # Its tasks run again, on the replies in the call log.
+            await saver.sql(*internals.deleting_writes(saver.database, item.config))
+            await put(saver, internals.changed(item, change) if change else item, config)
     return await drive(graphs.compiled(graph, saver), None, config, listen)

@@ -14,6 +14,7 @@ from docjury.documents.store import page_store
 from docjury.errors import UnfitEdit
 from docjury.plumbing import bridge
 from docjury.result import Result
+from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.database import checkpoints, run_config
 from docjury.run_store.deleting import erase
 from docjury.run_store.drive import Listener, drive
@@ -21,9 +22,9 @@ from docjury.run_store.edits import apply_edits
 from docjury.run_store.linked_edits import carry_over
 from docjury.run_store.run import StoredRun, read_run
 from docjury.run_store.run_ids import new_run_id
+from docjury.run_store.saved import Change, frontier, in_namespace, namespace, subgraph_name
 from docjury.run_store.saver import run_inputs
 from docjury.run_store.steps import Step, plain_state, read_checkpoints
-from docjury.runtime import langgraph_internals as internals
 from docjury.runtime.call_log import CallLog
 from docjury.runtime.state import settings_of
 from docjury.runtime.workspace import workspace
@@ -45,11 +46,11 @@ def _cut(run: StoredRun, step: Step) -> list[CheckpointTuple]:
 
 def _schema(run: StoredRun, place: str) -> type:
     graph = graphs.compiled(run.graph)
-    owner: Any = dict(graph.get_subgraphs(recurse=True))[internals.subgraph_name(place)] if place else graph
+    owner: Any = dict(graph.get_subgraphs(recurse=True))[subgraph_name(place)] if place else graph
     return cast(type, owner.builder.state_schema)
 
 
-def _shared(before: Any, after: Any) -> internals.Change:
+def _shared(before: Any, after: Any) -> Change:
     """The question and the settings are the whole run's, so an edit to them reaches every open graph."""
     old, new = settings_of(before), settings_of(after)
     more = {
@@ -69,7 +70,7 @@ def _shared(before: Any, after: Any) -> internals.Change:
 def _edited(run: StoredRun, step: Step, edits: Mapping[str, Any]) -> list[CheckpointTuple]:
     """The new run's checkpoints. The last holds the edit."""
     saved = _cut(run, step)
-    last, place = saved[-1], internals.namespace(saved[-1].config)
+    last, place = saved[-1], namespace(saved[-1].config)
     before = plain_state(last)
     after, understood = apply_edits(before, _schema(run, place), edits)
     earlier = [s.state for s in run.steps[: step.number - 1] if s.namespace == place]
@@ -80,7 +81,7 @@ def _edited(run: StoredRun, step: Step, edits: Mapping[str, Any]) -> list[Checkp
     record = json.dumps({"run_id": run.run_id, "step": step.number, "edits": understood}, default=str)
     different = {key: value for key, value in after.items() if value != before.get(key)}
     saved.append(internals.edit_of(last, different, fork=record))
-    change, still_open = _shared(before, after), {item.checkpoint["id"] for item in internals.frontier(saved)}
+    change, still_open = _shared(before, after), {item.checkpoint["id"] for item in frontier(saved)}
     return [
         internals.changed(item, change) if item.checkpoint["id"] in still_open else item for item in saved
     ]
@@ -95,9 +96,7 @@ async def _draft(
         await internals.copy(draft, await asyncio.to_thread(_edited, run, step, edits), config)
         if step.node not in _LAST:  # An empty update in the node's name takes its conditional edge again.
             graph = graphs.compiled(run.graph, draft)
-            await graph.aupdate_state(
-                internals.in_namespace(config, step.namespace), {}, as_node=step.graph_node
-            )
+            await graph.aupdate_state(in_namespace(config, step.namespace), {}, as_node=step.graph_node)
     except _UNFIT as error:
         raise _unfit(error) from error
     saved = await read_checkpoints(draft, config["configurable"]["thread_id"])

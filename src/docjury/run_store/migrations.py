@@ -5,7 +5,8 @@ In format 1, ORCA passed through a junction named `dispatch`, and a specialist's
 
 from langgraph.checkpoint.base import CheckpointTuple
 
-from docjury.runtime import langgraph_internals as internals
+from docjury.run_store import langgraph_internals as internals
+from docjury.run_store.saved import state_in
 
 CHECKPOINT_FORMAT = 2
 
@@ -18,7 +19,7 @@ def upgraded(item: CheckpointTuple) -> CheckpointTuple:
     """The checkpoint with today's node due in the place of one that has gone. Its state stays as it was."""
     if not is_outdated(item):
         return item
-    stress = internals.state_in(item.checkpoint).get("stress")
+    stress = state_in(item.checkpoint).get("stress")
     for node in internals.due_nodes(item):
         if stress and (node == "dispatch" or node.endswith("_specialist")):
             return internals.redirected(

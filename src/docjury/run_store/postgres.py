@@ -14,8 +14,8 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 from docjury.errors import RunError
+from docjury.run_store.saved import map_values
 from docjury.run_store.saver import FORMAT, RUNS_TABLE, Saver
-from docjury.runtime import langgraph_internals as internals
 
 _SETUP = "the tables' setup"
 
@@ -26,7 +26,7 @@ def _storable(value: object) -> object:
 
 
 class Postgres(Saver, AsyncPostgresSaver):
-    writes_table = internals.WRITES_TABLES["postgres"]
+    database = "postgres"
 
     async def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         async with self._cursor() as cursor:
@@ -52,7 +52,7 @@ class Postgres(Saver, AsyncPostgresSaver):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        return await super().aput(config, internals.map_values(checkpoint, _storable), metadata, new_versions)
+        return await super().aput(config, map_values(checkpoint, _storable), metadata, new_versions)
 
     async def _format(self) -> int:
         with suppress(psycopg.errors.UndefinedTable):

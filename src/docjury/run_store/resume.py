@@ -16,7 +16,7 @@ from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import Listener, continue_run
 from docjury.run_store.edits import revised
 from docjury.run_store.run import StoredRun, read_run
-from docjury.runtime.langgraph_internals import Change
+from docjury.run_store.saved import Change
 from docjury.runtime.state import union
 from docjury.runtime.workspace import workspace
 from docjury.settings.model import Settings

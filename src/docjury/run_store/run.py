@@ -11,10 +11,11 @@ from langgraph.checkpoint.base import CheckpointTuple
 from docjury.documents.store import page_store
 from docjury.errors import RunError
 from docjury.result import Result, result_from
+from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.run_ids import no_such_run
+from docjury.run_store.saved import is_edit, namespace, state_in, subgraph_name
 from docjury.run_store.saver import Saver, run_inputs
 from docjury.run_store.steps import Step, fork_of, read_checkpoints, steps_in
-from docjury.runtime import langgraph_internals as internals
 from docjury.runtime.call_log import CallLog
 
 
@@ -47,14 +48,14 @@ class StoredRun:
         """The edges taken in each graph: "" is the main one, and "mact|plan_path" a subgraph's subgraph."""
         visits: dict[str, list[set[str]]] = defaultdict(list)
         for item in self.saved:
-            due = visits[internals.namespace(item.config)]
-            if internals.is_edit(item):  # An edit overrules what was due before it.
+            due = visits[namespace(item.config)]
+            if is_edit(item):  # An edit overrules what was due before it.
                 due.pop()
             due.append(internals.due_nodes(item))
         taken: dict[str, set[tuple[str, str]]] = defaultdict(set)
         for place, due in visits.items():
             for sources, targets in pairwise(due):
-                taken[internals.subgraph_name(place)].update(product(sources, targets))
+                taken[subgraph_name(place)].update(product(sources, targets))
         return dict(taken)
 
     def as_json(self) -> dict[str, Any]:
@@ -70,10 +71,10 @@ async def read_run(saver: Saver, run_id: str, password: str | None = None) -> St
     if password and (sha := await saver.document_of(run_id)):
         await asyncio.to_thread(page_store().unlock, sha, password)
     saved = await read_checkpoints(saver, run_id)
-    last = next((item for item in reversed(saved) if not internals.namespace(item.config)), None)
+    last = next((item for item in reversed(saved) if not namespace(item.config)), None)
     if last is None:
         raise no_such_run(run_id)
-    values = internals.state_in(last.checkpoint)
+    values = state_in(last.checkpoint)
     question, document, settings = run_inputs(last.checkpoint)
     return StoredRun(
         run_id=run_id,

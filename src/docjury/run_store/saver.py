@@ -5,7 +5,7 @@ import time
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -21,8 +21,8 @@ from docjury.errors import RunError
 from docjury.plumbing.encryption import Key
 from docjury.run_store import page_claims
 from docjury.run_store.run_ids import no_such_run
+from docjury.run_store.saved import is_input, map_values, namespace, records_failure, state_in, state_or_input
 from docjury.run_store.sealing import seal, seal_metadata, seal_text, unsealed
-from docjury.runtime import langgraph_internals as internals
 
 FORMAT = 2
 """Of the database. Since format 1, it has gained encrypted values, so an upgrade only marks it."""
@@ -39,7 +39,7 @@ INSERT INTO docjury_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (run_id)
 
 def run_inputs(checkpoint: Checkpoint) -> tuple[str, dict[str, Any], dict[str, Any]]:
     """A run's question, document and settings, from a checkpoint before its first step or after."""
-    values = internals.state_or_input(checkpoint)
+    values = state_or_input(checkpoint)
     source = values.get("source") or values.get("document")
     settings = values.get("run_settings") or values.get("settings") or {}
     return values.get("question", ""), source if isinstance(source, dict) else {}, settings
@@ -50,7 +50,7 @@ class Saver(BaseCheckpointSaver[str]):
 
     name: str
     """Which database this is, without its address or password."""
-    writes_table: str
+    database: Literal["sqlite", "postgres"]
     held: dict[str, Any]
     keys: dict[str, Key | None]
     """The key of each held run, or None where its document is not locked."""
@@ -105,7 +105,7 @@ class Saver(BaseCheckpointSaver[str]):
     ) -> None:
         """Enter a run in the table, or bring its row up to date."""
         question, source, _ = run_inputs(checkpoint)
-        result = internals.state_in(checkpoint).get("result") or {}
+        result = state_in(checkpoint).get("result") or {}
         if source:
             await asyncio.to_thread(page_claims.begin, source["sha256"], run_id, self.name)
         status = result.get("status", "unfinished")
@@ -113,10 +113,6 @@ class Saver(BaseCheckpointSaver[str]):
         asked, answer = seal_text(key, question), seal_text(key, result.get("answer"))
         row = (graph, source.get("name"), source.get("sha256"), asked, status, answer)
         await self.sql(_RECORD, run_id, time.time(), *row, forked_from)
-
-    async def forget_writes(self, config: RunnableConfig) -> None:
-        """Drop what tasks wrote after a checkpoint. They run again, on the replies in the call log."""
-        await self.sql(*internals.deleting_writes(self.writes_table, config))
 
     async def aput(
         self,
@@ -126,14 +122,14 @@ class Saver(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         run_id = str(config["configurable"]["thread_id"])
-        if internals.namespace(config):
+        if namespace(config):
             return await self._put(config, checkpoint, metadata, new_versions)
         graph = config.get("metadata", {}).get("graph", "")
         await self.hold(run_id)
-        if internals.is_input(metadata):
+        if is_input(metadata):
             await self.record(run_id, graph, checkpoint)
         stored = await self._put(config, checkpoint, metadata, new_versions)
-        if internals.state_in(checkpoint).get("result"):
+        if state_in(checkpoint).get("result"):
             await self.record(run_id, graph, checkpoint)
             await self.release(run_id)
         return stored
@@ -147,7 +143,7 @@ class Saver(BaseCheckpointSaver[str]):
     ) -> RunnableConfig:
         if key := await self._key(str(config["configurable"]["thread_id"])):
             checkpoint, metadata = (
-                internals.map_values(checkpoint, partial(seal, key)),
+                map_values(checkpoint, partial(seal, key)),
                 seal_metadata(key, metadata),
             )
         return await super().aput(config, checkpoint, metadata, versions)
@@ -164,10 +160,11 @@ class Saver(BaseCheckpointSaver[str]):
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
+        has_failed = records_failure(writes)
         if key := await self._key(str(config["configurable"]["thread_id"])):
             writes = [(channel, seal(key, value)) for channel, value in writes]
         await super().aput_writes(config, writes, task_id, task_path)
-        if not internals.namespace(config) and internals.records_failure(writes):
+        if not namespace(config) and has_failed:
             await self.release(str(config["configurable"]["thread_id"]))
 
     async def adelete_thread(self, thread_id: str) -> None:

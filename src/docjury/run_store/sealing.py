@@ -8,7 +8,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from docjury.documents.store import page_store
 from docjury.plumbing.encryption import Key, is_sealed
-from docjury.runtime import langgraph_internals as internals
+from docjury.run_store.saved import map_stored_values
 
 _SERIALIZER = JsonPlusSerializer()
 _SEALED_TEXT = "\x1fsealed:"
@@ -47,7 +47,7 @@ def seal_metadata(key: Key, metadata: CheckpointMetadata) -> CheckpointMetadata:
 
 
 def unsealed(item: CheckpointTuple) -> CheckpointTuple:
-    item = internals.map_stored_values(item, unseal)
+    item = map_stored_values(item, unseal)
     if edits := cast(str | None, item.metadata.get("fork")):
         return item._replace(metadata=cast(CheckpointMetadata, {**item.metadata, "fork": unseal_text(edits)}))
     return item

@@ -18,7 +18,6 @@ from docjury.plumbing import disk
 from docjury.plumbing.home import home
 from docjury.plumbing.locks import lock_file
 from docjury.run_store.saver import FORMAT, RUNS_TABLE, Saver
-from docjury.runtime import langgraph_internals as internals
 from docjury.runtime.call_log import CallLog
 
 _PATIENCE = 600  # Seconds. A writer may have to wait while a deletion rebuilds a large file.
@@ -38,7 +37,7 @@ class Compressed(JsonPlusSerializer):
 
 class Sqlite(Saver, AsyncSqliteSaver):
     name = "sqlite"
-    writes_table = internals.WRITES_TABLES["sqlite"]
+    database = "sqlite"
 
     async def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         async with self.lock, self.conn.execute(statement, values) as cursor:

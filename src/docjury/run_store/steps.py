@@ -11,7 +11,15 @@ from docjury.plumbing import bridge
 from docjury.run_store.database import checkpoints
 from docjury.run_store.migrations import upgraded
 from docjury.run_store.run_ids import no_such_run
-from docjury.runtime import langgraph_internals as internals
+from docjury.run_store.saved import (
+    is_edit,
+    namespace,
+    parent_id,
+    state_in,
+    subgraph_name,
+    task_id,
+    writes_by_task,
+)
 from docjury.runtime.call_log import Call, CallLog
 
 _LEDGER = ("path", "usage", "elapsed")
@@ -37,7 +45,7 @@ class Step:
     @property
     def namespace(self) -> str:
         """Which run of which subgraph it is part of. Empty in the main graph."""
-        return internals.namespace({"configurable": self.checkpoint})
+        return namespace({"configurable": self.checkpoint})
 
     @property
     def graph_node(self) -> str:
@@ -46,7 +54,7 @@ class Step:
 
 
 def plain_state(item: CheckpointTuple) -> dict[str, Any]:
-    plain = internals.state_in(item.checkpoint)
+    plain = state_in(item.checkpoint)
     if "messages" in plain:
         plain["messages"] = [
             {"role": message.type, "content": message.content} for message in plain["messages"]
@@ -54,8 +62,8 @@ def plain_state(item: CheckpointTuple) -> dict[str, Any]:
     return plain
 
 
-def _scope(namespace: str, state: dict[str, Any]) -> str:
-    names = internals.subgraph_name(namespace).split("|")
+def _scope(place: str, state: dict[str, Any]) -> str:
+    names = subgraph_name(place).split("|")
     counted = {"plan_path": "path", "read_document": "document"}
     return "/".join(f"{counted[name]} {state['index'] + 1}" if name in counted else name for name in names)
 
@@ -68,19 +76,21 @@ def fork_of(item: CheckpointTuple) -> dict[str, Any] | None:
 
 def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
     by_id = {item.checkpoint["id"]: item for item in saved}
-    subgraphs = {internals.task_id(item.config) for item in saved}
+    subgraphs = {task_id(item.config) for item in saved}
     found: list[Step] = []
     for _, after in sorted(by_id.items()):
-        if not (before := by_id.get(internals.parent_id(after) or "")):
+        if not (before := by_id.get(parent_id(after) or "")):
             continue
         state, earlier = plain_state(after), plain_state(before)
         place = after.config["configurable"]
-        if internals.is_edit(after) and found:
+        if is_edit(after) and found:
             edits = found[-1].edits | (fork_of(after) or {}).get("edits", {})
             found[-1] = replace(found[-1], state=state, checkpoint=dict(place), edits=edits)
             continue
-        for task, written in internals.writes_by_task(before).items():
+        for task, written in writes_by_task(before).items():
             if written.get("path") and task not in subgraphs:
+                # `load` starts both afresh. Earlier releases wrote that otherwise, and its state says the same.
+                own = written if isinstance(written["path"], list) else state
                 changed = {
                     key: value
                     for key, value in state.items()
@@ -89,11 +99,11 @@ def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
                 found.append(
                     Step(
                         number=len(found) + 1,
-                        node=written["path"][-1],
-                        scope=_scope(internals.namespace(after.config), state),
+                        node=own["path"][-1],
+                        scope=_scope(namespace(after.config), state),
                         state=state,
                         changed={key: value for key, value in changed.items() if value or earlier.get(key)},
-                        usage=written["usage"],
+                        usage=own["usage"],
                         calls=[call for call in calls if call["task"] == task],
                         checkpoint=dict(place),
                     )

@@ -6,20 +6,17 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.config import get_stream_writer
-from langgraph.graph import END
-from langgraph.types import Send
+from langgraph.runtime import get_runtime
 
 from docjury.errors import BudgetSpent, ModelError
 from docjury.plumbing import bridge
 from docjury.runtime.context import AgentContext
-from docjury.runtime.langgraph_internals import task_id
 from docjury.runtime.state import Update
 from docjury.runtime.workspace import workspace
 
 Emit = Callable[[Any], None]
 """Writes an event to the graph's `custom` stream."""
 Agent = Callable[[Any, AgentContext], Awaitable[Update]]
-Router = Callable[[Any], Any]
 
 
 class Node(Runnable[Any, Update]):
@@ -51,7 +48,7 @@ def agent(
     is no step of the path. `needed` does the same for a test that reads pages, and runs in a thread.
 
     A `ModelError`, such as a spent budget, sets `halted` and keeps the reason as the run's doubt. Later agents
-    then do nothing, and the next branch leaves the method: see `unless_halted`.
+    then do nothing, and the next branch leaves the method by its edge `halted`.
     """
 
     def decorate(work: Agent) -> Node:
@@ -63,9 +60,10 @@ def agent(
             node = name(state) if callable(name) else name or work.__name__
             emit({"node": node})
             space = await asyncio.to_thread(workspace, state["run_settings"])
-            thread = config["configurable"].get("thread_id")
+            thread, execution = config["configurable"].get("thread_id"), get_runtime().execution_info
+            assert execution
             context = AgentContext(
-                node, state, space, None if thread is None else str(thread), task_id(config), emit
+                node, state, space, None if thread is None else str(thread), execution.task_id, emit
             )
             try:
                 update = await work(state, context)
@@ -78,15 +76,3 @@ def agent(
         return Node(name if name and isinstance(name, str) else work.__name__, run)
 
     return decorate
-
-
-def unless_halted(router: Router, end: str) -> Router:
-    """`router`, except that a halted run goes straight to `end`. A `Send` needs no edge, so none is drawn."""
-
-    def route(state: Any) -> Any:
-        if not state.get("halted"):
-            return router(state)
-        return [] if end == END else Send(end, state)
-
-    route.__name__ = router.__name__
-    return route

@@ -7,11 +7,11 @@ from typing import Annotated, Any, cast
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
 from langgraph.graph import add_messages
+from langgraph.types import Overwrite
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
 from docjury.documents.types import DocumentInfo, Evidence
-from docjury.runtime.langgraph_internals import overwrite
 from docjury.settings.model import Settings
 from docjury.values.calculator import Calculation
 from docjury.verify.questions.case import Answer, LabelChoice, Source, Status
@@ -164,11 +164,11 @@ def blank_findings() -> Update:
         "kinds": [],
         "upheld": None,
         "objection": None,
-        "readings": overwrite([]),
-        "calculations": overwrite([]),
-        "sources": overwrite([]),
-        "chosen_labels": overwrite([]),
-        "transcripts": overwrite([]),
+        "readings": Overwrite([]),
+        "calculations": Overwrite([]),
+        "sources": Overwrite([]),
+        "chosen_labels": Overwrite([]),
+        "transcripts": Overwrite([]),
     }
 
 
@@ -182,7 +182,7 @@ def blank_search() -> Update:
     """The update that clears the search for pages, before another question."""
     lists = ("searches", "learnt", "covered", "kept", "leads")
     flags = dict.fromkeys(("spans_it_all", "needs_pictures", "sweep_ended"), False)
-    return {**{key: [] for key in lists}, **flags, "beside": None, "waves": 0, "remarks": overwrite([])}
+    return {**{key: [] for key in lists}, **flags, "beside": None, "waves": 0, "remarks": Overwrite([])}
 
 
 def handover(state: Work, share: int = 1) -> Work:

@@ -1,6 +1,6 @@
 """What docjury assumes about LangGraph's insides, on a graph that is none of docjury's.
 
-A failure here after an upgrade of LangGraph names what to mend in `runtime/langgraph_internals.py`.
+A failure here after an upgrade of LangGraph names what to mend in `run_store/langgraph_internals.py`.
 """
 
 import operator
@@ -12,10 +12,24 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Send
+from langgraph.types import Overwrite, Send
 
 import docjury
-from docjury.runtime import langgraph_internals as internals
+from docjury.run_store import langgraph_internals as internals
+from docjury.run_store.saved import (
+    frontier,
+    is_edit,
+    is_input,
+    namespace,
+    parent_id,
+    put,
+    records_failure,
+    state_in,
+    state_or_input,
+    subgraph_name,
+    task_id,
+    writes_by_task,
+)
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -27,14 +41,14 @@ class State(TypedDict, total=False):
 
 
 def build(saver):
-    def inner(state, config):
+    def inner(state, runtime):
         if state["word"] == "fail":
             raise ValueError("failed")
-        return {"task": internals.task_id(config), "seen": [state["word"]]}
+        return {"task": runtime.execution_info.task_id, "seen": [state["word"]]}
 
     child = StateGraph(State).add_node("inner", inner).add_edge(START, "inner").compile()
     graph = StateGraph(State)
-    graph.add_node("first", lambda state: {"seen": internals.overwrite(["first"])}, metadata={"stage": "One"})
+    graph.add_node("first", lambda state: {"seen": Overwrite(["first"])})
     graph.add_node("child", child)
     graph.add_node("last", lambda state: {"seen": ["last"]})
     graph.add_node("other", lambda state: {"seen": ["other"]})
@@ -49,7 +63,7 @@ def history(saver, thread=THREAD):
 
 
 def in_main_graph(saved):
-    return [item for item in saved if not internals.namespace(item.config)]
+    return [item for item in saved if not namespace(item.config)]
 
 
 @pytest.fixture
@@ -69,22 +83,36 @@ def test_reading_a_finished_run(saver):
     assert end["seen"] == ["first", "hello", "last"]
     main = in_main_graph(saved := history(saver))
     assert list(map(internals.due_nodes, main)) == [{START}, {"first"}, {"child"}, {"last"}, {END}]
-    assert [internals.is_input(item.metadata) for item in main] == [True, False, False, False, False]
-    assert list(map(internals.parent_id, main)) == [None, *(item.checkpoint["id"] for item in main[:-1])]
-    assert internals.state_or_input(main[0].checkpoint)["word"] == "hello"
-    assert internals.state_in(main[2].checkpoint) == {"seen": ["first"], "word": "hello"}
-    assert [writes["seen"] for writes in internals.writes_by_task(main[1]).values()] == [["first"]]
+    assert [is_input(item.metadata) for item in main] == [True, False, False, False, False]
+    assert list(map(parent_id, main)) == [None, *(item.checkpoint["id"] for item in main[:-1])]
+    assert state_or_input(main[0].checkpoint)["word"] == "hello"
+    assert state_in(main[2].checkpoint) == {"seen": ["first"], "word": "hello"}
+    assert [writes["seen"] for writes in writes_by_task(main[1]).values()] == [Overwrite(["first"])]
 
     inside = [item for item in saved if item not in main]
-    assert {internals.subgraph_name(internals.namespace(item.config)) for item in inside} == {"child"}
-    assert list(internals.writes_by_task(main[2])) == [internals.task_id(inside[0].config)]
-    assert list(internals.writes_by_task(inside[1])) == [end["task"]]
-    assert internals.frontier(saved) == [main[-1]]
+    assert {subgraph_name(namespace(item.config)) for item in inside} == {"child"}
+    assert list(writes_by_task(main[2])) == [task_id(inside[0].config)]
+    assert list(writes_by_task(inside[1])) == [end["task"]]
+    assert frontier(saved) == [main[-1]]
 
 
 def test_a_failure_leaves_the_subgraph_open(failed):
-    assert [internals.due_nodes(item) for item in internals.frontier(failed)] == [{"child"}, {"inner"}]
-    assert internals.records_failure([write[1:] for write in in_main_graph(failed)[-1].pending_writes])
+    assert [internals.due_nodes(item) for item in frontier(failed)] == [{"child"}, {"inner"}]
+
+
+def test_a_checkpointer_is_handed_a_nodes_exception():
+    failures = []
+
+    class Watching(InMemorySaver):
+        def put_writes(self, config, writes, *more, **named):
+            failures.append(records_failure(writes))
+            super().put_writes(config, writes, *more, **named)
+
+    build(Watching()).invoke({"word": "hello"}, THREAD)
+    assert failures and not any(failures)
+    with pytest.raises(ValueError, match="failed"):
+        build(Watching()).invoke({"word": "fail"}, THREAD)
+    assert any(failures)
 
 
 async def test_a_copy_goes_on_from_a_changed_state(saver, failed):
@@ -98,15 +126,13 @@ async def test_an_edit_reaches_a_send_and_replaces_a_reduced_key(saver, failed):
     main, other = in_main_graph(failed), {"configurable": {"thread_id": "edit"}}
     edit = internals.edit_of(main[-1], {"word": "edited"}, fork="mine")
     await internals.copy(saver, [*main, edit], other)
-    assert [internals.is_edit(item) for item in history(saver, other)][-2:] == [False, True]
+    assert [is_edit(item) for item in history(saver, other)][-2:] == [False, True]
     assert (await build(saver).ainvoke(None, other))["seen"] == ["first", "edited", "last"]
 
 
 async def test_another_node_can_be_made_due(saver):
     await build(saver).ainvoke({"word": "hello"}, THREAD, interrupt_before=["last"])
-    await internals.put(
-        saver, internals.redirected(in_main_graph(history(saver))[-1], "last", "other"), THREAD
-    )
+    await put(saver, internals.redirected(in_main_graph(history(saver))[-1], "last", "other"), THREAD)
     assert (await build(saver).ainvoke(None, THREAD))["seen"][-1] == "other"
 
 
@@ -114,26 +140,14 @@ def test_a_checkpoints_writes_can_be_deleted():
     with SqliteSaver.from_conn_string(":memory:") as saver:
         build(saver).invoke({"word": "hello"}, THREAD)
         first = history(saver)[0]
-        statement, *values = internals.deleting_writes(internals.WRITES_TABLES["sqlite"], first.config)
+        statement, *values = internals.deleting_writes("sqlite", first.config)
         saver.conn.execute(statement, values)
         assert first.pending_writes and not history(saver)[0].pending_writes
 
 
-def test_the_wiring_has_every_named_branch():
-    graph = build(None)
-    assert internals.wiring(graph) == [
-        (START, "first", None),
-        ("first", "child", "each"),
-        ("first", "child", "again"),
-        ("first", "other", "skip"),
-        ("child", "last", None),
-    ]
-    assert internals.node_metadata(graph)["first"] == {"stage": "One"}
-
-
 def test_no_other_module_knows_them():
-    private = re.compile(
-        r"branch:to|__pregel|__error__|__overwrite__|channel_values|pending_writes|\"checkpoint_ns\""
-    )
+    private = re.compile(r"branch:to|__pregel|__error__|__overwrite__|langgraph(\.\w+)*\._")
     files = [path for folder in Path(docjury.__file__).parent.iterdir() for path in folder.rglob("*.py")]
     assert [path.name for path in files if private.search(path.read_text())] == ["langgraph_internals.py"]
+    users = {path.stem for path in files if "import langgraph_internals" in path.read_text()}
+    assert users == {"drive", "fork", "migrations", "run"}
