@@ -7,8 +7,9 @@ from langgraph.types import Checkpointer
 
 from docjury.errors import InputError
 from docjury.graphs.common import Graph
+from docjury.nodes.common.choices import Context
 
-__all__ = ["DEFAULT", "GRAPHS", "Graph", "compiled", "named"]
+__all__ = ["DEFAULT", "GRAPHS", "Context", "Graph", "compiled", "named"]
 
 GRAPHS = ("auto", "orca", "mact", "direct", "vote")
 """Those that answer a question. `extract` takes a schema."""

@@ -1,23 +1,27 @@
 """The default: one reading, checked in code, with more evidence, ORCA or MACT only while it is in doubt."""
 
-from langgraph.graph import StateGraph
 from langgraph.types import Checkpointer
 
 from docjury.graphs import mact, orca
-from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading
+from docjury.graphs.common import Graph, add_branches, add_citing, add_loading, question_graph
 from docjury.nodes.auto.check import after_check, check
 from docjury.nodes.auto.choice import choice
 from docjury.nodes.auto.looks import LOOK_NODES, reader
 from docjury.nodes.auto.state import BLANK, AutoState
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.state import Input
+from docjury.runtime.hosting import Model, hosted
 
 
 def build(
-    checkpointer: Checkpointer = None, settings: Overrides | None = None, *, confined: bool = False
+    checkpointer: Checkpointer = None,
+    settings: Overrides | None = None,
+    *,
+    model: Model | None = None,
+    review: bool = False,
+    confined: bool = False,
 ) -> Graph:
-    graph: Builder = StateGraph(AutoState, input_schema=Input)
-    add_loading(graph, "reader", BLANK, settings, confined)
+    graph = question_graph(AutoState)
+    add_loading(graph, "reader", BLANK, settings, confined, review)
     graph.add_node("reader", reader)
     graph.add_node("check", check)
     graph.add_edge("reader", "check")
@@ -36,4 +40,4 @@ def build(
     )
 
     add_citing(graph, "auto")
-    return graph.compile(checkpointer, name="auto")
+    return hosted(graph.compile(checkpointer, name="auto"), model)

@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from docjury.nodes.common.choices import Context
 from docjury.nodes.common.cite import cite_node
 from docjury.nodes.common.load import after_load, by_length, load_node, refuse
 from docjury.nodes.common.witnesses import witness_nodes
@@ -15,11 +16,15 @@ from docjury.nodes.search.searcher import after_searcher, searcher_node
 from docjury.nodes.search.select_pages import select_pages_node
 from docjury.nodes.search.sweep import after_sweep, sweep
 from docjury.plumbing.layers import Overrides
-from docjury.serving.tracing import guard_tracing
+from docjury.runtime.state import Input, Output, State
 
 Builder = StateGraph[Any, Any, Any, Any]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 HALTED = "halted"
+
+
+def question_graph(state: type[State]) -> Builder:
+    return StateGraph(state, Context, input_schema=Input, output_schema=Output)
 
 
 def add_branches(
@@ -39,6 +44,7 @@ def add_loading(
     blank: Mapping[str, Any],
     settings: Overrides | None,
     confined: bool,
+    review: bool,
     *,
     baseline: bool = False,
 ) -> None:
@@ -48,8 +54,7 @@ def add_loading(
     its callers read files under one folder only, and cannot choose where pages are sent. A `baseline` spends
     no call on finding pages unless a setting says so.
     """
-    guard_tracing()
-    graph.add_node("load", load_node(blank, settings or {}, confined))
+    graph.add_node("load", load_node(blank, settings or {}, confined, review=review))
     graph.add_node("refuse", refuse)
     graph.add_node("follow_up", follow_up_node(baseline))
     graph.add_node("searcher", searcher_node(baseline))
@@ -81,6 +86,11 @@ def add_witnesses(graph: Builder, group: str, switch: str) -> None:
     """From the node `label_judge` to `cite`. Each step runs only where the answer lacks that witness."""
     graph.add_sequence(list(witness_nodes(group, switch).items()))
     graph.add_edge("proofread", "cite")
+
+
+def add_ending(graph: Builder, last: str) -> None:
+    """From the node that writes the result to the end."""
+    graph.add_edge(last, END)
 
 
 def add_citing(graph: Builder, name: str, *, baseline: bool = False) -> None:

@@ -3,7 +3,8 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph
+from docjury.graphs.common import Builder, Graph, add_ending
+from docjury.nodes.common.choices import Context
 from docjury.nodes.common.load import load_node, refuse
 from docjury.nodes.extract.confirming import label_judge, second_reading
 from docjury.nodes.extract.correction import correction
@@ -21,7 +22,8 @@ from docjury.nodes.extract.state import (
 )
 from docjury.nodes.extract.witnesses import attachment, geometry
 from docjury.plumbing.layers import Overrides
-from docjury.serving.tracing import guard_tracing
+from docjury.runtime.hosting import Model, hosted
+from docjury.runtime.state import ExtractOutput
 
 
 def document_graph() -> Graph:
@@ -46,11 +48,15 @@ def document_graph() -> Graph:
 
 
 def build(
-    checkpointer: Checkpointer = None, settings: Overrides | None = None, *, confined: bool = False
+    checkpointer: Checkpointer = None,
+    settings: Overrides | None = None,
+    *,
+    model: Model | None = None,
+    review: bool = False,
+    confined: bool = False,
 ) -> Graph:
-    guard_tracing()
-    graph: Builder = StateGraph(ExtractState, input_schema=ExtractInput)
-    graph.add_node("load", load_node({}, settings or {}, confined, task_of, settings_for))
+    graph: Builder = StateGraph(ExtractState, Context, input_schema=ExtractInput, output_schema=ExtractOutput)
+    graph.add_node("load", load_node({}, settings or {}, confined, task_of, settings_for, review=review))
     graph.add_node("refuse", refuse)
     graph.add_node("split", split)
     graph.add_node("read_document", document_graph())
@@ -60,5 +66,7 @@ def build(
     graph.add_conditional_edges("load", after_load, {"loaded": "split", "bad_input": "refuse"})
     graph.add_conditional_edges("split", after_split, ["read_document"])
     graph.add_edge("read_document", "collect")
-    graph.add_edge("collect", END)
-    return graph.compile(checkpointer, name="extract").with_config(max_concurrency=DOCUMENTS_AT_ONCE)
+    add_ending(graph, "collect")
+    return hosted(
+        graph.compile(checkpointer, name="extract").with_config(max_concurrency=DOCUMENTS_AT_ONCE), model
+    )

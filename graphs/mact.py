@@ -3,7 +3,15 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading, add_witnesses
+from docjury.graphs.common import (
+    Builder,
+    Graph,
+    add_branches,
+    add_citing,
+    add_loading,
+    add_witnesses,
+    question_graph,
+)
 from docjury.nodes.mact.answerer import answerer, solo
 from docjury.nodes.mact.branches import after_choice, after_examples, after_executor, after_judge
 from docjury.nodes.mact.executor import executor
@@ -12,7 +20,8 @@ from docjury.nodes.mact.paths import choose_path, end_path
 from docjury.nodes.mact.planner import planner, recall_examples
 from docjury.nodes.mact.state import BLANK, MactState, PathOutput, PathState
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.state import Input, Outcome
+from docjury.runtime.hosting import Model, hosted
+from docjury.runtime.state import Outcome
 
 
 def plan_path() -> Graph:
@@ -62,14 +71,19 @@ def add_paths(graph: Builder, end: str) -> None:
 
 
 def build(
-    checkpointer: Checkpointer = None, settings: Overrides | None = None, *, confined: bool = False
+    checkpointer: Checkpointer = None,
+    settings: Overrides | None = None,
+    *,
+    model: Model | None = None,
+    review: bool = False,
+    confined: bool = False,
 ) -> Graph:
-    graph: Builder = StateGraph(MactState, input_schema=Input)
-    add_loading(graph, "planner", BLANK, settings, confined)
+    graph = question_graph(MactState)
+    add_loading(graph, "planner", BLANK, settings, confined, review)
     add_paths(graph, end="label_judge")
     add_witnesses(graph, "mact", "second_look")  # Not in the paper.
     add_citing(graph, "mact")
-    return graph.compile(checkpointer, name="mact")
+    return hosted(graph.compile(checkpointer, name="mact"), model)
 
 
 def subgraph() -> Graph:

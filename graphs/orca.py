@@ -3,7 +3,15 @@
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_branches, add_citing, add_loading, add_witnesses
+from docjury.graphs.common import (
+    Builder,
+    Graph,
+    add_branches,
+    add_citing,
+    add_loading,
+    add_witnesses,
+    question_graph,
+)
 from docjury.nodes.orca.branches import (
     after_antithesis,
     after_compare,
@@ -21,7 +29,8 @@ from docjury.nodes.orca.state import BLANK, OrcaState
 from docjury.nodes.orca.stress import challenger, evaluator, specialist_reply
 from docjury.nodes.orca.thinker import thinker
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.state import Input, Outcome
+from docjury.runtime.hosting import Model, hosted
+from docjury.runtime.state import Outcome
 
 
 def add_stages(graph: Builder, end: str) -> None:
@@ -91,14 +100,19 @@ def add_stages(graph: Builder, end: str) -> None:
 
 
 def build(
-    checkpointer: Checkpointer = None, settings: Overrides | None = None, *, confined: bool = False
+    checkpointer: Checkpointer = None,
+    settings: Overrides | None = None,
+    *,
+    model: Model | None = None,
+    review: bool = False,
+    confined: bool = False,
 ) -> Graph:
-    graph: Builder = StateGraph(OrcaState, input_schema=Input)
-    add_loading(graph, "thinker", BLANK, settings, confined)
+    graph = question_graph(OrcaState)
+    add_loading(graph, "thinker", BLANK, settings, confined, review)
     add_stages(graph, end="label_judge")
     add_witnesses(graph, "orca", "proofread")  # Not in the paper.
     add_citing(graph, "orca")
-    return graph.compile(checkpointer, name="orca")
+    return hosted(graph.compile(checkpointer, name="orca"), model)
 
 
 def subgraph() -> Graph:

@@ -1,20 +1,25 @@
 """A majority of sampled answers: the fair baseline for methods that spend more than one call."""
 
-from langgraph.graph import StateGraph
 from langgraph.types import Checkpointer
 
-from docjury.graphs.common import Builder, Graph, add_citing, add_loading
+from docjury.graphs.common import Graph, add_citing, add_loading, question_graph
 from docjury.nodes.common.reader import voting_reader
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.state import Input, State
+from docjury.runtime.hosting import Model, hosted
+from docjury.runtime.state import State
 
 
 def build(
-    checkpointer: Checkpointer = None, settings: Overrides | None = None, *, confined: bool = False
+    checkpointer: Checkpointer = None,
+    settings: Overrides | None = None,
+    *,
+    model: Model | None = None,
+    review: bool = False,
+    confined: bool = False,
 ) -> Graph:
-    graph: Builder = StateGraph(State, input_schema=Input)
-    add_loading(graph, "reader", {}, settings, confined, baseline=True)
+    graph = question_graph(State)
+    add_loading(graph, "reader", {}, settings, confined, review, baseline=True)
     graph.add_node("reader", voting_reader)
     graph.add_edge("reader", "cite")
     add_citing(graph, "vote", baseline=True)
-    return graph.compile(checkpointer, name="vote")
+    return hosted(graph.compile(checkpointer, name="vote"), model)

@@ -18,17 +18,18 @@ from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError, UsageError
 from docjury.nodes.common import uploads
+from docjury.nodes.common.choices import chosen_settings, run_context
 from docjury.plumbing.confinement import within
+from docjury.plumbing.events import progress_made, step_started
 from docjury.plumbing.layers import Overrides
-from docjury.runtime.node import Emit, Node
+from docjury.runtime.node import Emit, Node, is_in_a_subgraph
 from docjury.runtime.questions import check_question
 from docjury.runtime.server_limits import fitted_to_server
 from docjury.runtime.state import Allowance, State, Turn, Update, blank_findings, blank_search, turns_after
 from docjury.runtime.workspace import workspace
 from docjury.search.gathering import Upload, gather, is_several
-from docjury.settings.files import privileged_keys
 from docjury.settings.model import Settings
-from docjury.settings.sources import nest, resolve
+from docjury.settings.sources import resolve
 
 _MOST_TURNS = 10
 Task = Callable[[Any, str, bool], Update]
@@ -75,15 +76,12 @@ class _Loader:
     confined: bool
     task: Task
     narrowed: Narrowing
+    review: bool
 
-    def _overrides(self, state: State) -> Overrides:
-        given = state.get("settings") or {}
-        if not isinstance(given, Mapping):
-            raise InputError('Settings are an object, such as {"orca.lite": true}.')
-        nested = nest(given)
-        if self.confined and (fixed := privileged_keys(nested)):
-            raise InputError(f"{', '.join(fixed)} can only be set where the server is started.")
-        return nested
+    def _without_others_chat(self, state: State) -> State:
+        """A parent graph that fills in the form keeps its messages for its own ends."""
+        is_a_form = state.get("question" if self.task is _question else "document") and not state.get("chat")
+        return {**state, "messages": []} if is_a_form else state
 
     def _several(self, given: Any, emit: Emit) -> DocumentInfo:
         if self.task is not _question:
@@ -93,12 +91,14 @@ class _Loader:
         return gather(
             page_store(),
             given,
-            lambda what, done, total: emit({"progress": what, "done": done, "total": total}),
+            lambda what, done, total: emit(progress_made(what, done, total)),
             lambda file: not self.confined or _is_inside(file),
         )
 
     def _document(self, state: State, files: list[Upload], emit: Emit) -> DocumentInfo:
         store, document = page_store(), state.get("document")
+        if not (files or document):
+            files = uploads.earlier_uploads(state.get("messages", []))
         if files:
             is_plural = files[1:] or (self.task is _question and has_a_mails_name(files[0].name))
             return self._several(files, emit) if is_plural else store.add(files[0].data, name=files[0].name)
@@ -119,7 +119,7 @@ class _Loader:
         messages = uploads.unread(state.get("messages", []))
         typed = "\n".join(filter(None, (message.text for message in messages)))
         task = self.task(state, typed, self.confined)
-        given = self._overrides(state)
+        given = chosen_settings(run_context(), state.get("settings"), self.confined)
         resolved = (
             given.get("fingerprint") and not self.confined
         )  # As `ask`, a batch or an evaluation passes them.
@@ -149,15 +149,19 @@ class _Loader:
         }
 
     async def load(self, state: State, config: RunnableConfig, emit: Emit) -> Update:
-        emit({"node": "load"})
+        emit(step_started("load"))
         began = time.monotonic()
+        is_nested, review = is_in_a_subgraph(), run_context().review
+        state = self._without_others_chat(state) if is_nested else state
         messages = uploads.unread(state.get("messages", []))
         update: Update = {**self.blank, **blank_findings(), "chat": bool(messages), "refusal": None}
         update |= {
             "status": None,
             "evidence": [],
             "result": None,
-            "messages": list(map(uploads.taken, messages)),
+            "messages": [] if is_nested else list(map(uploads.taken, uploads.untaken(state["messages"]))),
+            "pauses": self.review if review is None else review,
+            "put_to_review": [],
         }
         try:
             update |= await self._start(state, emit)
@@ -188,8 +192,10 @@ def load_node(
     confined: bool,
     task: Task = _question,
     narrowed: Narrowing = lambda task, settings: settings,
+    *,
+    review: bool = False,
 ) -> Node:
-    return Node("load", _Loader(blank, defaults, confined, task, narrowed).load)
+    return Node("load", _Loader(blank, defaults, confined, task, narrowed, review).load)
 
 
 def by_length(state: State) -> Literal["short", "long"]:

@@ -1,7 +1,8 @@
 """A chat's question and its attached files, in any of the spellings that clients use."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from langchain_core.messages import AnyMessage, HumanMessage
@@ -13,9 +14,15 @@ UNNAMED = "upload"
 _TAKEN = "docjury_taken"
 
 
-def unread(messages: Sequence[AnyMessage]) -> list[HumanMessage]:
-    """The person's messages that no run has taken up yet."""
+def untaken(messages: Iterable[AnyMessage]) -> list[HumanMessage]:
+    """The person's messages that no run has taken up yet. Those of a parent graph are never marked as taken."""
     return [m for m in messages if isinstance(m, HumanMessage) and not m.additional_kwargs.get(_TAKEN)]
+
+
+def unread(messages: Sequence[AnyMessage]) -> list[HumanMessage]:
+    """The person's last turn. A parent graph's own agents may have spoken before it and since."""
+    turns = [list(turn) for is_theirs, turn in groupby(messages, lambda m: m.type == "human") if is_theirs]
+    return untaken(turns[-1]) if turns else []
 
 
 def _files(message: HumanMessage) -> list[Mapping[str, Any]]:
@@ -45,6 +52,11 @@ def taken(message: HumanMessage) -> HumanMessage:
 
 def uploads_in(messages: Sequence[HumanMessage]) -> list[Upload]:
     return [decoded(block) for message in messages for block in _files(message)]
+
+
+def earlier_uploads(messages: Sequence[AnyMessage]) -> list[Upload]:
+    """Those of the latest message that has any."""
+    return uploads_in(list(filter(_files, untaken(messages)))[-1:])
 
 
 def decoded(block: Mapping[str, Any]) -> Upload:

@@ -25,7 +25,9 @@ class Result(BaseModel):
     answer: str | None
     as_read: str | None = Field(None, exclude_if=lambda text: text is None)
     """The answer as its reader signed it and without a note's scale, where that differs. Benchmarks score this."""
-    status: Literal["answered", "needs_review", "not_found"]
+    status: Literal["answered", "needs_review", "not_found", "reviewed", "skipped"]
+    """`reviewed` once a person has decided its doubt. `skipped` is an extraction that no schema fits."""
+    reviewed_by: str | None = Field(None, exclude_if=lambda name: name is None)
     reason: str | None = None
     """Why the answer needs review."""
     basis: Basis | None = None

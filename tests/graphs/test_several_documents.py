@@ -234,5 +234,6 @@ def test_a_chat_takes_several_files_and_follows_up(server, folder):
     graph.invoke(chat("What was the revenue of Acme in 2022?", *files), THREAD)
     server.script = agreeing("$640.00")
     state = graph.invoke(chat("And in 2023?"), THREAD)
-    assert state["status"] == "answered" and "scan1.pdf page 2" in state["messages"][-1].content
-    assert graph.invoke(chat("And in 2023?", files[0]), THREAD)["turns"] == []
+    assert state["result"]["status"] == "answered" and "scan1.pdf page 2" in state["messages"][-1].content
+    graph.invoke(chat("And in 2023?", files[0]), THREAD)
+    assert graph.get_state(THREAD).values["turns"] == []

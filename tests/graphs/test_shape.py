@@ -86,11 +86,5 @@ async def test_a_callers_callbacks_see_the_model_calls(server, invoice, asynchro
     )
     run = ({"document": invoice, "question": QUESTION}, {"callbacks": [roles, usage]})
     state = await graph.ainvoke(*run) if asynchronous else graph.invoke(*run)
-    assert roles.heard == [(node, node) for node in state["path"][1:-1]]
-    assert usage.usage_metadata["scripted"]["input_tokens"] == state["usage"]["prompt_tokens"]
-
-
-def test_a_chats_stream_has_only_the_checked_answer(server, invoice):
-    start = {"document": invoice, "messages": [{"role": "user", "content": QUESTION}]}
-    stream = orca.build(settings={"base_url": server.url}).stream(start, stream_mode="messages")
-    assert [about["langgraph_node"] for message, about in stream if message.type != "human"] == ["cite"]
+    assert roles.heard == [(node, node) for node in state["result"]["path"][1:-1]]
+    assert usage.usage_metadata["scripted"]["input_tokens"] == state["result"]["usage"]["prompt_tokens"]

@@ -32,9 +32,10 @@ def test_plain_graphs_run_both_ways_with_state_of_plain_json(name, server, invoi
     monkeypatch.setenv("DOCJURY_BASE_URL", server.url)
     start = {"document": str(invoice), "question": QUESTION}
     with SqliteSaver.from_conn_string(":memory:") as saver:
-        state = named(name, saver).invoke(start, THREAD)
+        (graph := named(name, saver)).invoke(start, THREAD)
+        state = graph.get_state(THREAD).values
     assert json.loads(json.dumps(state))["result"]["answer"] == state["answer"] == TOTAL
-    assert asyncio.run(named(name).ainvoke(start))["status"] == "answered"
+    assert asyncio.run(named(name).ainvoke(start))["result"]["status"] == "answered"
 
 
 async def test_ask_works_inside_a_running_loop(ask, server, invoice):
@@ -167,7 +168,8 @@ def test_a_second_question_on_a_thread_starts_clean(server, invoice):
         {"document": invoice, "question": "One?", "settings": {"orca.sanity_checker": False}}, THREAD
     )
     server.script = agreeing()
-    state = graph.invoke({"question": QUESTION}, THREAD)
+    graph.invoke({"question": QUESTION}, THREAD)
+    state = graph.get_state(THREAD).values
     assert state["path"] == ["load", "thinker", "router", "table_specialist", "sanity_checker", "cite"]
     assert (state["debate"], len(state["readings"]), state["usage"]["calls"]) == ([], 2, 4)
 

@@ -1,12 +1,13 @@
 """Running a graph as a stored run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
 from docjury import graphs
 from docjury.documents.types import DocumentInfo
+from docjury.plumbing.events import Listener, run_started
 from docjury.result import Result, result_from
 from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.database import run_config
@@ -18,8 +19,7 @@ from docjury.run_store.steps import read_checkpoints
 from docjury.schemas.model import Schema
 from docjury.settings.model import Settings
 
-Listener = Callable[[Mapping[str, Any]], None]
-"""Hears `{"run_id": ...}` at the start, `{"node": ...}` as each node starts, and `{"progress", "done", "total"}`."""
+__all__ = ["Listener", "continue_run", "drive", "run_extraction", "run_question"]
 
 
 async def drive(
@@ -64,7 +64,7 @@ async def run_question(
     }
     await saver.begin(run_id, source["sha256"])
     if listen:
-        listen({"run_id": run_id})
+        listen(run_started(run_id))
     return await drive(graphs.compiled(graph, saver), start, run_config(run_id, graph), listen)
 
 

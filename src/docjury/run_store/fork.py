@@ -13,11 +13,12 @@ from docjury import graphs
 from docjury.documents.store import page_store
 from docjury.errors import UnfitEdit
 from docjury.plumbing import bridge
+from docjury.plumbing.events import Listener, run_started
 from docjury.result import Result
 from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.database import checkpoints, run_config
 from docjury.run_store.deleting import erase
-from docjury.run_store.drive import Listener, drive
+from docjury.run_store.drive import drive
 from docjury.run_store.edits import apply_edits
 from docjury.run_store.linked_edits import carry_over
 from docjury.run_store.run import StoredRun, read_run
@@ -134,7 +135,7 @@ async def afork(
             await erase(saver, new_id, sha)
             raise
         if listen:
-            listen({"run_id": new_id})
+            listen(run_started(new_id))
         try:
             async with space.client.lease():
                 return await drive(graphs.compiled(run.graph, saver), None, config, listen)

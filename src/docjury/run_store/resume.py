@@ -10,10 +10,11 @@ from pydantic import ValidationError
 from docjury.documents.store import page_store
 from docjury.errors import InputError, RunError
 from docjury.plumbing import bridge
+from docjury.plumbing.events import Listener, run_started
 from docjury.plumbing.layers import Overrides
 from docjury.result import Result
 from docjury.run_store.database import checkpoints
-from docjury.run_store.drive import Listener, continue_run
+from docjury.run_store.drive import continue_run
 from docjury.run_store.edits import revised
 from docjury.run_store.run import StoredRun, read_run
 from docjury.run_store.saved import Change
@@ -78,7 +79,7 @@ async def aresume(
         await asyncio.to_thread(page_store().unlock, run.document["sha256"], password)
         change = _amendment(settings, notes) if notes or settings != run.settings else None
         if listen:
-            listen({"run_id": run_id})
+            listen(run_started(run_id))
         async with space.client.lease():
             return await continue_run(saver, run_id, run.graph, listen, change)
 

@@ -17,7 +17,7 @@ def _in_doubt(reason: str | None) -> str:
 
 def with_its_doubt(result: Result, answer: str | None) -> str:
     """`answer`, which is the result's in any form. A doubt comes first, so that no reader stops short of it."""
-    if result.status == "answered":
+    if result.status in ("answered", "reviewed", "skipped"):
         return answer or ""
     if result.status == "not_found":
         return f"{_NOT_FOUND}: {result.reason or 'No answer was found on the pages.'}"

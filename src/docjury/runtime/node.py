@@ -6,10 +6,11 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.config import get_stream_writer
-from langgraph.runtime import get_runtime
+from langgraph.runtime import ExecutionInfo, get_runtime
 
 from docjury.errors import BudgetSpent, ModelError
 from docjury.plumbing import bridge
+from docjury.plumbing.events import step_started
 from docjury.runtime.context import AgentContext
 from docjury.runtime.state import Update
 from docjury.runtime.workspace import workspace
@@ -35,6 +36,16 @@ class Node(Runnable[Any, Update]):
         return await self._work(input, config or {}, get_stream_writer())
 
 
+def _execution() -> ExecutionInfo:
+    execution = get_runtime().execution_info
+    assert execution, "Only a node can ask."
+    return execution
+
+
+def is_in_a_subgraph() -> bool:
+    return "|" in _execution().checkpoint_ns
+
+
 def agent(
     name: str | Callable[[Any], str] = "",
     *,
@@ -58,12 +69,11 @@ def agent(
             if needed and not await asyncio.to_thread(needed, state):
                 return {}
             node = name(state) if callable(name) else name or work.__name__
-            emit({"node": node})
+            emit(step_started(node))
             space = await asyncio.to_thread(workspace, state["run_settings"])
-            thread, execution = config["configurable"].get("thread_id"), get_runtime().execution_info
-            assert execution
+            thread = config["configurable"].get("thread_id")
             context = AgentContext(
-                node, state, space, None if thread is None else str(thread), execution.task_id, emit
+                node, state, space, None if thread is None else str(thread), _execution().task_id, emit
             )
             try:
                 update = await work(state, context)

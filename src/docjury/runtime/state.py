@@ -65,6 +65,22 @@ class Input(TypedDict, total=False):
     messages: Annotated[list[AnyMessage], add_messages]
 
 
+class Reply(TypedDict, total=False):
+    """What every graph hands back. As a subgraph, it writes no other key of its parent's but its own output."""
+
+    result: dict[str, Any] | None
+    """A `docjury.Result` as JSON, with the status, the evidence and the path."""
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class Output(Reply, total=False):
+    answer: str | None
+
+
+class ExtractOutput(Reply, total=False):
+    records: list[dict[str, Any]]
+
+
 class Ledger(TypedDict, total=False):
     """What each node adds to. A subgraph starts with these empty and hands back its own part."""
 
@@ -149,6 +165,12 @@ class State(Work, Input, total=False):
     status: Status | None
     evidence: list[Evidence]
     result: dict[str, Any] | None
+    pauses: bool
+    """Whether a doubt is an interrupt."""
+    put_to_review: list[int]
+    """Which of the result's documents a person has been asked about, from 0."""
+    in_review: dict[str, Any] | None
+    """The open interrupt's `value`, its `record` and the `version` of the decisions that it shows."""
 
 
 def settings_of(state: Work) -> Settings:

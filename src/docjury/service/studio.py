@@ -10,9 +10,9 @@ from typing import NoReturn
 
 from docjury.errors import InputError
 from docjury.plumbing.home import home, studio_folder
-from docjury.plumbing.layers import Overrides
+from docjury.plumbing.layers import Overrides, dotted, nested
 from docjury.serving.tracing import private_env, tracing_wanted
-from docjury.settings.sources import choose_settings
+from docjury.settings.sources import caller_layer, chosen_layers, resolve
 
 
 def become_studio_server(
@@ -27,7 +27,11 @@ def become_studio_server(
     """Replace this process with `langgraph dev`, on loopback, with forms confined to `root`."""
     if not find_spec("langgraph_api"):
         raise InputError('Studio needs the extra "studio". In the checkout, run: pip install ".[studio]"')
-    chosen = choose_settings(profile, base_url, model, settings).model_dump(mode="json")
+    given = caller_layer(profile, base_url, model, settings)
+    # The profile's own settings are left to it, so that they change when a run's context names another.
+    named = {"profile", *dotted(chosen_layers(given))}
+    resolved = dotted(resolve(given).model_dump(mode="json"))
+    chosen = nested({key: value for key, value in resolved.items() if key in named})
     environment = private_env() | {"DOCJURY_ROOT": str(root.resolve()), "DOCJURY_HOME": str(home().resolve())}
     for key, value in chosen.items():
         if value is not None:

@@ -106,7 +106,8 @@ class Rewards:
         }
         with substitute(await asyncio.to_thread(CallLog(episode.run_id).read), episode.call, text):
             substituted_replies.set(journal := _Journal(substituted_replies.get() or {}))
-            end = await graphs.named(episode.graph).ainvoke(start)
+            graph = graphs.named(episode.graph)
+            end = await graph.ainvoke(start, output_keys=graph.stream_channels_list)
         if episode.call["key"] not in journal.asked:
             raise TrainingError(
                 f"Run {episode.run_id} cannot be played again: the graph no longer asks the {episode.role} what "
