@@ -24,7 +24,7 @@ class Field:
 @dataclass
 class Layer:
     seen: Sheet
-    """The words of the text layer that leave a mark on the page."""
+    """The words of the text layer that leave a mark on the page. Its `hidden` ones are nothing that is drawn."""
     quality: Quality
     side: float
     """The page's longer side in points."""
@@ -33,8 +33,8 @@ class Layer:
     """Where something other than the text layer draws what may be words."""
     underlaid: list[Word] = field(default_factory=list)
     """Words that are not drawn, but lie where something else is, as a scanner's hidden layer does."""
-    has_unseen: bool = False
-    """Whether there are also words that nothing on the page could be."""
+    faint: list[Box] = field(default_factory=list)
+    """Where words are drawn that nobody notices. OCR would read them all the same."""
     misshapen: list[list[Word]] = field(default_factory=list)
     """For each glyph that does not look like the digit that the file calls it, the words that have it."""
     ligatures: dict[Word, str] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PIL import Image, ImageDraw
 
 from docjury.documents import orientation, pdf, raster, witnesses
+from docjury.documents.faint import without_faint
 from docjury.documents.laid_out import kinds
 from docjury.documents.layer import Layer
 from docjury.documents.rows import Sheet, rows_of, turned_sheet
@@ -23,6 +24,8 @@ LAID_OUT = "pages.zip"
 _FOR_OCR = PageSize(pixels=9_000_000, side=12_000)
 _FOR_A_WORD = PageSize(pixels=40_000, side=2400)
 _SURE_IN_A_PICTURE = 0.85  # OCR sees letters in ornaments and photographs, but is less sure of those.
+_UNSEEN = "Page {} has text that cannot be seen on it, which was left out."
+_MOST_HIDDEN_LINES = 2000
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,13 @@ class Original:
         if self.kind in kinds.KINDS:
             return self._read_laid_out(page)
         sheet, notes = self._read_pdf(page) if self.kind == "PDF" else (self._read_image(page), [])
+        notes += [_UNSEEN.format(page)] * bool(sheet.hidden and _UNSEEN.format(page) not in notes)
         sheet = turned_sheet(sheet, orientation.turn_needed(sheet))
         origins = {word.origin for line in sheet.lines for word in line.words}
         by_ocr = "ocr" in origins or (self.kind != "PDF" and not origins)
         rows, unsure = tuple(rows_of(sheet)), [*sheet.unread, *sheet.unsure]
-        return PageText(page, "ocr" if by_ocr else "text", rows, sheet.turn, notes, unsure)
+        hidden = tuple(rows_of(Sheet(sheet.hidden[:_MOST_HIDDEN_LINES], sheet.aspect)))
+        return PageText(page, "ocr" if by_ocr else "text", rows, sheet.turn, notes, unsure, hidden)
 
     def reread(self, page: int, word: Word, angle: float, turn: int = 0) -> tuple[str, float]:
         """What OCR reads in a word's box on the page turned by `turn`, and how sure it is."""
@@ -102,9 +107,8 @@ class Original:
                 image = _only(self.draw(page, _FOR_OCR, 0, WHOLE_PAGE, zoom=False), pictured)
                 read = ocr.read(image, turn=0, sureness=_SURE_IN_A_PICTURE)
         rows = tuple(rows_of(replace(sheet, lines=[*sheet.lines, *read.lines])))
-        return PageText(
-            page, "ocr" if read.lines else "text", rows, 0, stored.notes, [*read.unread, *read.unsure]
-        )
+        unsure = [*read.unread, *read.unsure]
+        return PageText(page, "ocr" if read.lines else "text", rows, 0, stored.notes, unsure, stored.hidden())
 
     def _read_image(self, page: int) -> Sheet:
         from docjury.documents import ocr
@@ -118,10 +122,11 @@ class Original:
         read = self._read_pixels(page, layer) if layer.pictured or layer.quality != "good" else Sheet([], 1)
         as_drawn = turned_sheet(read, -read.turn)
         lines, belied = witnesses.merge(layer, as_drawn)
-        notes = list(layer.notes)
-        if layer.has_unseen or mismapped or belied:
-            notes.append(f"Page {page} has text that cannot be seen on it, which was left out.")
-        sheet = replace(layer.seen, lines=lines, unread=as_drawn.unread, unsure=as_drawn.unsure)
+        notes = [*layer.notes, *[_UNSEEN.format(page)] * mismapped]
+        hidden = [*layer.seen.hidden, *belied, *as_drawn.hidden]
+        sheet = replace(
+            layer.seen, lines=lines, unread=as_drawn.unread, unsure=as_drawn.unsure, hidden=hidden
+        )
         return sheet if layer.seen.lines else turned_sheet(sheet, read.turn), notes
 
     def _read_pixels(self, page: int, layer: Layer) -> Sheet:
@@ -136,8 +141,11 @@ class Original:
                 return _scan(image)
             known = witnesses.covered(layer.seen.lines)
             if layer.quality != "good" or len(layer.underlaid) > own:
-                return ocr.read(image, known=known)
-            return ocr.read(_only(image, layer.pictured), known=known, sureness=_SURE_IN_A_PICTURE)
+                return without_faint(
+                    ocr.read(image, known=known), image, is_a_scan=layer.quality == "partial"
+                )
+            read = ocr.read(_only(image, layer.pictured), known=known, sureness=_SURE_IN_A_PICTURE)
+            return without_faint(read, image)
 
 
 def _scan(image: Image.Image) -> Sheet:
@@ -146,7 +154,9 @@ def _scan(image: Image.Image) -> Sheet:
 
     sheet = ocr.read(image)
     turn = orientation.turn_needed(sheet)
-    return ocr.read(image, turn=(sheet.turn + turn) % 360) if turn else sheet
+    return without_faint(
+        ocr.read(image, turn=(sheet.turn + turn) % 360) if turn else sheet, image, is_a_scan=True
+    )
 
 
 def _only(image: Image.Image, boxes: Sequence[Box]) -> Image.Image:

@@ -37,6 +37,8 @@ class Sheet:
     """Where OCR saw a line that it could not read."""
     unsure: list[Box] = field(default_factory=list)
     """Where it read one with little confidence."""
+    hidden: list[Line] = field(default_factory=list)
+    """Lines that nobody sees, or notices."""
 
 
 @dataclass
@@ -65,13 +67,15 @@ def turned_sheet(sheet: Sheet, turn: int) -> Sheet:
     """The sheet once its page has been turned clockwise by a further `turn`."""
     if not turn % 360:
         return sheet
-    lines = [
-        Line([replace(w, box=turned(w.box, turn)) for w in line.words], (line.angle + turn + 180) % 360 - 180)
-        for line in sheet.lines
-    ]
+
+    def turned_line(line: Line) -> Line:
+        words = [replace(word, box=turned(word.box, turn)) for word in line.words]
+        return Line(words, (line.angle + turn + 180) % 360 - 180)
+
+    lines, hidden = (list(map(turned_line, own)) for own in (sheet.lines, sheet.hidden))
     aspect = 1 / sheet.aspect if turn % 180 else sheet.aspect
     unread, unsure = ([turned(box, turn) for box in boxes] for boxes in (sheet.unread, sheet.unsure))
-    return Sheet(lines, aspect, (sheet.turn + turn) % 360, unread, unsure)
+    return Sheet(lines, aspect, (sheet.turn + turn) % 360, unread, unsure, hidden)
 
 
 def rows_of(sheet: Sheet) -> list[Row]:

@@ -214,6 +214,9 @@ class PageStore:
         """The page's rows, from its text layer or else by OCR."""
         return PageText.from_json(page, self._reading(*self.origin(sha, page)))
 
+    def attached_xml(self, sha: str) -> list[bytes]:
+        return list(map(base64.b64decode, self.derived(sha, "xml", Original.attached_xml)))
+
     def image(self, sha: str, page: int, size: PageSize) -> str:
         """The id of the upright page's image."""
         return self._view(sha, page, WHOLE_PAGE, size, zoom=False)

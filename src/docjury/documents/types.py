@@ -110,20 +110,32 @@ class PageText:
     """What the user should know of the page, such as that it had text which nobody can see."""
     unsure: Sequence[Box] = ()
     """The lines that OCR could not read, or was unsure of. Most handwriting is among them."""
+    hidden: Sequence[Row] = ()
+    """Text that nobody sees or notices. It witnesses nothing, no model gets it, and its boxes may be off the page."""
 
     @classmethod
     def from_json(cls, page: int, stored: Any) -> "PageText":
-        rows = tuple(
-            Row.of([[Word(text, tuple(box), origin) for text, origin, *box in cell] for cell in row])
-            for row in stored["rows"]
+        rows, hidden = (
+            tuple(
+                Row.of([[Word(text, tuple(box), origin) for text, origin, *box in cell] for cell in row])
+                for row in own
+            )
+            for own in (stored["rows"], stored.get("hidden", ()))
         )
         unsure = tuple(map(tuple, stored["unsure"]))
-        return cls(page, stored["source"], rows, stored["turn"], tuple(stored["notes"]), unsure)
+        return cls(page, stored["source"], rows, stored["turn"], tuple(stored["notes"]), unsure, hidden)
 
     def as_json(self) -> dict[str, Any]:
-        rows = [[[[w.text, w.origin, *w.box] for w in cell] for cell in row.cells] for row in self.rows]
+        rows, hidden = (
+            [[[[w.text, w.origin, *w.box] for w in cell] for cell in row.cells] for row in own]
+            for own in (self.rows, self.hidden)
+        )
         about = {"source": self.source, "turn": self.turn, "notes": list(self.notes)}
-        return about | {"unsure": list(map(list, self.unsure)), "rows": rows}
+        return (
+            about
+            | {"unsure": list(map(list, self.unsure)), "rows": rows}
+            | ({"hidden": hidden} if hidden else {})
+        )
 
     @property
     def text(self) -> str:

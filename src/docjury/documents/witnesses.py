@@ -43,10 +43,10 @@ def covered(lines: Sequence[Line]) -> list[Box]:
     return [union(w.box for w in line.words) for line in lines if not 10 < line.angle % 90 < 80]
 
 
-def merge(layer: Layer, read: Sheet) -> tuple[list[Line], bool]:
+def merge(layer: Layer, read: Sheet) -> tuple[list[Line], list[Line]]:
     """The file's own words where they can be trusted, because they are exact, and OCR's for the rest.
 
-    Also whether the file has words that the pixels do not bear out. `read` is on the page as displayed.
+    Also the file's words that the pixels do not bear out. `read` is on the page as displayed.
     """
     found = [word for line in read.lines for word in line.words]
     own = layer.seen.lines
@@ -56,14 +56,14 @@ def merge(layer: Layer, read: Sheet) -> tuple[list[Line], bool]:
         own = own if sum(word in spelt for word in words) > 0.7 * len(words) else []
     fields = [(field, _as_drawn(field, read)) for field in layer.fields]
     kept = own + [line for _, lines in fields for line in lines or ()]
-    taken = covered(own) + [field.box for field, lines in fields if lines]
+    taken = covered(own) + [field.box for field, lines in fields if lines] + layer.faint
     lines = [
         Line(new, line.angle)
         for line in read.lines
         if (new := [word for word in line.words if not any(inside(word.box, box) for box in taken)])
     ]
     lines, unseen = _with_underlay(lines, layer.underlaid, read.unread)
-    return kept + lines, unseen or any(lines is None for _, lines in fields)
+    return kept + lines, unseen + [line for field, lines in fields if lines is None for line in field.lines]
 
 
 def _as_drawn(field: Field, read: Sheet) -> list[Line] | None:
@@ -92,13 +92,13 @@ def _meet(a: Box, b: Box) -> bool:
 
 def _with_underlay(
     lines: list[Line], hidden: Sequence[Word], unread: Sequence[Box]
-) -> tuple[list[Line], bool]:
-    """OCR's lines, checked against a hidden layer. Also whether that has words which are not on the page.
+) -> tuple[list[Line], list[Line]]:
+    """OCR's lines, checked against a hidden layer. Also those of its words which are not on the page.
 
     The hidden words are never taken on trust. They stand only where OCR sees print in a script that it lacks.
     """
     if not hidden:
-        return lines, False
+        return lines, []
     printed = [*covered(lines), *unread]
     letters = "".join(word.text for word in hidden)
     lacking = sum(len(word.text) for word in hidden if spelling.unread_script(word.text))
@@ -124,7 +124,8 @@ def _with_underlay(
             if not any(inside(word.box, one.box) for one in foreign):
                 words.append(_weighed(word, claims, text))
         checked += [Line(words, line.angle)] if words else []
-    return checked, any(len(spelling.plain(word.text)) > 2 for word in absent)
+    is_belied = any(len(spelling.plain(word.text)) > 2 for word in absent)
+    return checked, [Line([word]) for word in hidden if is_belied and word in absent]
 
 
 def _weighed(word: Word, claims: Sequence[Word], line: str) -> Word:

@@ -105,3 +105,5 @@ class Judgement:
     readings: Sequence[Reading]
     choices: Mapping[str, str | None]
     """The labels that a model chose for fields."""
+    ibans: Sequence[str] = ()
+    """All that the pages print."""

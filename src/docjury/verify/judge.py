@@ -13,6 +13,7 @@ from docjury.schemas.model import Key, Schema
 from docjury.values.check_digits import check_iban, check_tax_id
 from docjury.verify.case import Grounds
 from docjury.verify.findings import Finding, Judgement, Verdict
+from docjury.verify.ibans import printed_ibans
 from docjury.verify.jury import Witness
 from docjury.verify.label_witness import LabelChoices, LabelWitness, choice_name
 from docjury.verify.labelled import Labelled
@@ -22,6 +23,7 @@ from docjury.verify.missing_rows import missing_rows
 from docjury.verify.parts import with_sums_of_parts
 from docjury.verify.places import Finder, Place
 from docjury.verify.sums import Sums
+from docjury.verify.unseen import Unseen
 from docjury.verify.weighing import weigh
 
 Pixels = Callable[[Place], str | None]
@@ -106,6 +108,7 @@ class Judge:
         self._labels, self._as_printed = labels, as_printed
         self.schema, self.pages, self._pixels = schema, pages, pixels
         self._finder, self._labelled = Finder(pages), Labelled(schema, pages)
+        self._unseen, self._ibans = Unseen(schema, pages), printed_ibans(pages)
 
     def locate(self, reading: Reading) -> Located:
         return Located(self.schema, reading, self._finder, self._labelled)
@@ -131,6 +134,7 @@ class Judge:
             *digits,
             *_missing_rows(first, witnesses, sums),
             *_attachments(first, witnesses),
+            *self._unseen.contradictions(verdicts, self._ibans),
         ]
         if strays := first.claims.outside_the_schema():
             findings.append(Finding("shape", False, quotes=tuple(strays)))
@@ -144,6 +148,7 @@ class Judge:
             terms,
             readings,
             labels.choices,
+            self._ibans,
         )
 
     def label_question(self, judgement: Judgement) -> LabelQuestion | None:

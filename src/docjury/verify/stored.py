@@ -1,9 +1,11 @@
 """A judge for a document in the page store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from docjury.documents import einvoice
 from docjury.documents.confirm import Confirmer
 from docjury.documents.laid_out.kinds import KINDS
+from docjury.documents.laid_out.unpacking import parsed
 from docjury.documents.store import PageStore
 from docjury.layout.page import Pages
 from docjury.records.record import Check
@@ -23,8 +25,24 @@ def pixels_of(store: PageStore, sha: str) -> Pixels:
     return pixels
 
 
+def _unread_attachments(store: PageStore, sha: str) -> Iterator[Check]:
+    """An accounting program would book the XML, so one that is damaged holds the record."""
+    for xml in store.attached_xml(sha):
+        try:
+            if not xml:
+                raise ValueError("it is empty, too large, or cannot be taken out of the PDF")
+            if einvoice.read(parsed(xml)) is None:
+                detail = "An attached XML is no UBL or CII invoice, and was not held against the page."
+                yield Check(rule="attached XML", outcome="skipped", detail=detail, kind="unread")
+        except ValueError as error:
+            detail = f"An attached XML cannot be read, and may say otherwise than the page: {error}."
+            yield Check(rule="attached XML", outcome="failed", detail=detail, kind="unread")
+
+
 def left_out_checks(store: PageStore, sha: str) -> list[Check]:
-    """What a file without pages of its own has and does not show, such as hidden rows. It holds no record."""
+    """What a file has and its pages do not show, such as hidden rows, or an attachment that cannot be read."""
+    if store.kind(sha) == "PDF":
+        return list(_unread_attachments(store, sha))
     notes = store.text(sha, 1).notes if store.kind(sha) in KINDS else ()
     return [Check(rule="left out", outcome="skipped", detail=note, kind="unread") for note in notes]
 

@@ -93,6 +93,8 @@ def detail_of(finding: Finding, schema: Schema) -> str:
             return "The attached XML says the same as the page."
         case "attachment":
             return f"The attached XML differs from the page in {_listed(list(map(str, finding.keys)))}."
+        case "hidden_text":
+            return f"Text that is hidden, or too faint to notice, gives another {finding.rule}: {quotes}."
         case _:
             return (
                 f"The reading has values that the schema has no place for, which were not checked: {quotes}."
@@ -106,6 +108,7 @@ def _rule_of(finding: Finding) -> str:
         "check_digits": "check digits of {}",
         "missing_row": "rows of {}",
         "attachment": "attachment = page",
+        "hidden_text": "hidden text = page",
     }
     return names.get(finding.kind, "reading fits the schema").format(finding.rule)
 
@@ -121,7 +124,9 @@ def checks_of(judgement: Judgement) -> Iterator[Check]:
                 detail=detail_of(finding, judgement.schema),
                 kind=finding.kind,
                 table=finding.rule if finding.kind == "missing_row" else None,
-                quotes=list(finding.quotes) if finding.holds is False and not finding.keys else [],
+                quotes=list(finding.quotes)
+                if finding.holds is False and (finding.kind == "hidden_text" or not finding.keys)
+                else [],
                 places=[
                     judgement.claims[key].path
                     for key in finding.keys
@@ -211,6 +216,7 @@ def record_of(
         },
         checks=[*checks_of(judgement), *more_checks],
         data=judgement.data,
+        ibans=list(judgement.ibans),
         readings=list(judgement.readings),
         label_choices=dict(judgement.choices),
         terms=_terms(judgement),

@@ -51,6 +51,8 @@ class Content:
     blocks: list[Block] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)
     """What the file has and the pages do not, such as `hidden rows`."""
+    hidden: list[str] = field(default_factory=list)
+    """The lines of text among that. A tab parts two cells."""
 
 
 def text_cell(text: str, *, is_bold: bool = False, align: Align = "left", span: int = 1) -> Cell:

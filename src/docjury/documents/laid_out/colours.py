@@ -3,13 +3,12 @@
 import re
 
 from docjury.documents import limits
+from docjury.documents.faint import is_noticed
 
 Colour = tuple[float, float, float]
 """Red, green and blue, each to 255."""
 BLACK: Colour = (0, 0, 0)
 WHITE: Colour = (255, 255, 255)
-SMALLEST_PRINT = 2.4
-"""In points."""
 HIDDEN, STRUCK = "hidden text", "text that is struck out"
 
 
@@ -26,8 +25,7 @@ def mixed(over: Colour, under: Colour, opacity: float) -> Colour:
     return red, green, blue
 
 
-def is_seen(ink: Colour | None, ground: Colour | None) -> bool:
+def is_seen(ink: Colour | None, ground: Colour | None, points: float) -> bool:
     """None is a colour that is not known, or is chosen to stand out."""
-    return (
-        not ink or not ground or max(abs(a - b) for a, b in zip(ink, ground, strict=True)) >= limits.CONTRAST
-    )
+    contrast = max(abs(a - b) for a, b in zip(ink, ground, strict=True)) if ink and ground else 255
+    return contrast >= limits.CONTRAST and is_noticed(contrast, points)

@@ -12,6 +12,7 @@ from docjury.errors import DocumentError
 
 _HEIGHT, _NARROW, _WIDE, _WIDEST = 842, 595, 842, 1190
 _MARGIN = 36
+_MOST_HIDDEN_LINES = 2000
 _LINES = int((_HEIGHT - 2 * _MARGIN) / LEADING)
 
 
@@ -60,6 +61,7 @@ def archive_of(content: Content) -> tuple[bytes, int]:
                 "size": [width, _HEIGHT],
                 "runs": [[top, *run] for top, line in lines for run in line.runs],
                 "rules": [[top + LEADING, *rule] for top, line in lines for rule in line.rules],
+                "hidden": content.hidden[:_MOST_HIDDEN_LINES] if count == 1 else [],
                 "pictures": [
                     [pictures.setdefault(jpeg, f"{len(pictures)}.jpg"), left, top, left + across, top + down]
                     for top, line in lines

@@ -11,7 +11,7 @@ from docjury.documents import raster
 from docjury.documents.laid_out import fonts
 from docjury.documents.laid_out.lines import SIZE
 from docjury.documents.rows import Line, Sheet
-from docjury.documents.types import Box, PageSize, Word, turned
+from docjury.documents.types import Box, PageSize, Row, Word, turned
 
 _ABOVE, _BASELINE, _BELOW = 1.5, 10.3, 12.7
 """From the top of a line, in points."""
@@ -41,6 +41,17 @@ class StoredPage:
             for top, _, words in self._page["runs"]
         ]
         return Sheet(lines, self._width / self._height)
+
+    def hidden(self) -> tuple[Row, ...]:
+        """The whole file's hidden text goes with its first page, in lines far apart and beneath it."""
+
+        def row(at: int, line: str) -> Row:
+            top, cells = 2 + at / 10, [cell.split() for cell in line[:1000].split("\t") if cell.strip()]
+            return Row.of(
+                [[Word(text, (x, top, x + 0.9, top + 0.01)) for text in cell] for x, cell in enumerate(cells)]
+            )
+
+        return tuple(row(*one) for one in enumerate(self._page.get("hidden", ())) if one[1][:1000].strip())
 
     def pictured(self) -> list[Box]:
         return [self._box(*box) for _, box in self._pictures]

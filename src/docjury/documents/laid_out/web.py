@@ -11,6 +11,7 @@ from cssselect2 import ElementWrapper
 
 from docjury.documents import limits
 from docjury.documents.laid_out.blocks import GAP, Block, Cell, Content, Picture, Table, Text
+from docjury.documents.laid_out.colours import HIDDEN
 from docjury.documents.laid_out.web_styles import Declared, Look, Styles, points
 from docjury.documents.types import RAISED
 from docjury.plumbing.decoding import decoded
@@ -72,6 +73,7 @@ def _count(node: ElementWrapper, name: str, most: int) -> int:
 class _Page:
     def __init__(self, root: ElementWrapper) -> None:
         self.left_out: set[str] = set()
+        self.hidden: list[str] = []
         self._styles = Styles(root, self.left_out)
 
     def _say(self, text: str | None, look: Look, flow: _Flow) -> None:
@@ -79,6 +81,7 @@ class _Page:
             return
         if cause := look.why_unseen:
             self.left_out.update([cause] * any(map(str.isalnum, text)))
+            self.hidden += [" ".join(text.split())] * (cause == HIDDEN and bool(text.strip()))
             flow.say(" " * (not text.strip()), look)
         else:
             text = text if look.is_typed else re.sub(r"\s+", " ", re.sub("[\xa0 ]{4,}(?<=\xa0)", "\0", text))
@@ -105,7 +108,7 @@ class _Page:
             return
         look, own = self._styles.of(node, outer)
         if look.is_gone:
-            self._say("".join(node.etree_element.itertext()), look, _Flow())
+            self._say(" ".join(node.etree_element.itertext()), look, _Flow())
         elif tag in _NOT_DRAWN:
             self.left_out.add("frames or drawings")
         elif tag == "br":
@@ -237,4 +240,4 @@ def read(content: bytes) -> Content:
         tinyhtml5.parse(content if is_declared else decoded(content), namespace_html_elements=False)
     )
     page = _Page(root)
-    return Content(page.cell(root, Look()), page.left_out)
+    return Content(page.cell(root, Look()), page.left_out, page.hidden)

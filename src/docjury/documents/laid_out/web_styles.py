@@ -62,9 +62,7 @@ class Look:
     def why_unseen(self) -> str | None:
         opacity = self.opacity * self.ink_opacity
         ink = self.ink and self.ground and colours.mixed(self.ink, self.ground, opacity)
-        is_faint = (
-            opacity < 0.1 or self.size < colours.SMALLEST_PRINT or not colours.is_seen(ink, self.ground)
-        )
+        is_faint = opacity < 0.1 or not colours.is_seen(ink, self.ground, self.size)
         return (
             colours.HIDDEN
             if self.is_gone or self.is_invisible or is_faint

@@ -45,6 +45,7 @@ def _fill(properties: Sequence[Element], otherwise: Colour | None) -> Colour | N
 class _Document:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self.left_out = archive, set[str]()
+        self.hidden: list[str] = []
         self._styles = Styles(self._xml("word/styles.xml"))
         self._numbering = Numbering(self._xml("word/numbering.xml"))
         self._links: dict[str | None, str] = {}
@@ -129,14 +130,18 @@ class _Document:
         properties = [*own, *(one for style in styles for one in style.iterfind("pPr"))]
         ground, text, is_bold = _fill(properties, ground), "", True
         beside: list[Block] = []
+        hidden = ""
         for run in _within(paragraph, "r"):
             looks = self._styles.of_run(run, styles)
             said = "".join(self._said(run, beside, ground, looks))
             if said.strip() and (cause := _why_unseen(looks, ground)):
                 self.left_out.add(cause)
+                hidden += said * (cause == colours.HIDDEN)
                 continue
+            hidden += " " * bool(hidden and said)
             is_bold &= not said.strip() or is_on(looks, "b")
             text += said.translate(RAISED) if setting(looks, "vertAlign") == "superscript" else said
+        self.hidden += hidden.splitlines()
         blocks: list[Block] = [NewPage()] if is_on(properties, "pageBreakBefore") else []
         mark, align = self._numbering.next(properties), _ALIGNS.get(setting(properties, "jc"), "left")
         for at, part in enumerate((f"{mark} {text}" if mark and text.strip() else text).split("\f")):
@@ -210,8 +215,8 @@ def _why_unseen(looks: Sequence[Element], ground: Colour | None) -> str | None:
     )
     ink = colours.from_hex(setting(looks, "color")) or (colours.BLACK if marker == "black" else None)
     half_points = setting(looks, "sz") or ""
-    is_tiny = half_points.isdecimal() and int(half_points) < 2 * colours.SMALLEST_PRINT
-    return colours.HIDDEN if is_on(looks, "vanish") or is_tiny or not colours.is_seen(ink, ground) else None
+    points = int(half_points[:6]) / 2 if half_points.isdecimal() else 11
+    return colours.HIDDEN if is_on(looks, "vanish") or not colours.is_seen(ink, ground, points) else None
 
 
 def read(content: bytes) -> Content:
@@ -219,4 +224,4 @@ def read(content: bytes) -> Content:
         document = _Document(archive)
         if any("vbaProject" in name for name in archive.namelist()):
             document.left_out.add("macros")
-        return Content(document.whole(), document.left_out)
+        return Content(document.whole(), document.left_out, document.hidden)

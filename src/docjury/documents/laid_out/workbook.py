@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,6 +77,8 @@ def _clear_unknown_results(book: Any, content: bytes, left_out: set[str]) -> Non
 class _Sheet:
     def __init__(self, sheet: Any, theme: list[Colour | None], left_out: set[str]) -> None:
         self._sheet, self._theme, self._left_out = sheet, theme, left_out
+        self.hidden: defaultdict[int, list[str]] = defaultdict(list)
+        """The texts of each row's hidden cells."""
         self._hidden_columns = {
             at
             for one in sheet.column_dimensions.values()
@@ -112,11 +115,11 @@ class _Sheet:
                 if re.match(r"\[(white|color ?2)\]", cell.number_format, re.I)
                 else self._colour(font.color)
             )
-            unseen = colours.HIDDEN if (font.sz or 11) < colours.SMALLEST_PRINT else None
+            unseen = None if colours.is_seen(None, None, font.sz or 11) else colours.HIDDEN
             cause = colours.STRUCK if font.strike else unseen
             self._looks[cell.style_id] = (
                 cause,
-                colours.is_seen(ink, ground),
+                colours.is_seen(ink, ground, font.sz or 11),
                 bool(font.b),
                 cell.alignment.horizontal,
             )
@@ -140,6 +143,7 @@ class _Sheet:
             text = displayed(cell.value, cell.number_format)
             if cause := self._why_unseen(cell) or (colours.HIDDEN if not text and cell.value else None):
                 self._left_out.add(cause)
+                self.hidden[row] += [text or str(cell.value)] * (cause != colours.STRUCK)
             elif text:
                 _, _, is_bold, align = self._look(cell)
                 is_right = align == "right" or (align != "left" and not isinstance(cell.value, str))
@@ -184,8 +188,10 @@ def read(content: bytes) -> Content:
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             shown.left_out.add("hidden sheets")
-        elif any(rows := list(_Sheet(sheet, theme, shown.left_out).rows())):
+            continue
+        if any(rows := list((own := _Sheet(sheet, theme, shown.left_out)).rows())):
             sheets.append((sheet.title, rows))
+        shown.hidden += map("\t".join, own.hidden.values())
     for title, rows in sheets:
         shown.blocks += [Text(f"Sheet: {title}", is_bold=True), GAP, *grid(rows), NewPage()]
     return shown

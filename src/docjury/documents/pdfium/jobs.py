@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from PIL import Image
-from pypdfium2 import PdfiumError
+from pypdfium2 import PdfAttachment, PdfiumError
 
 from docjury.documents.layer import Layer
 from docjury.documents.pdfium import drawing, files, reading
@@ -38,18 +38,23 @@ def survey(path: Path, password: str | None, pages: Sequence[int]) -> list[str |
     return texts
 
 
+def _content_of(attachment: PdfAttachment) -> bytes:
+    with suppress(PdfiumError):
+        if len(data := attachment.get_data()) < _LARGEST_XML:
+            return bytes(data)
+    return b""
+
+
 def attached_xml(path: Path, password: str | None) -> list[bytes]:
+    """One that is too large, or cannot be taken out, is empty."""
     _, document = files.kept_open(path, password).parts[0]
     found = []
-    for attachment in map(
-        document.get_attachment, range(min(_MOST_ATTACHMENTS, document.count_attachments()))
-    ):
+    for at in range(document.count_attachments()):
         with suppress(PdfiumError):
-            if (
-                attachment.get_name().lower().endswith(".xml")
-                and len(data := attachment.get_data()) < _LARGEST_XML
-            ):
-                found.append(bytes(data))
+            if (attachment := document.get_attachment(at)).get_name().lower().endswith(".xml"):
+                found.append(_content_of(attachment))
+        if len(found) == _MOST_ATTACHMENTS:
+            break
     return found
 
 

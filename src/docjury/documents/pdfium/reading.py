@@ -10,7 +10,7 @@ from docjury.documents.pdfium import annotations, figures, glyphs, mapping, runs
 from docjury.documents.pdfium.contents import Contents
 from docjury.documents.pdfium.drawing import placer
 from docjury.documents.pdfium.runs import Run
-from docjury.documents.pdfium.visibility import Canvas, mark_seen
+from docjury.documents.pdfium.visibility import Canvas, mark_faint, mark_seen
 from docjury.documents.rows import Line, Sheet, follows
 from docjury.documents.types import Box, Word, inside
 
@@ -29,13 +29,19 @@ def read(page: pdfium.PdfPage) -> Layer:
         return layer
     canvas = Canvas(page, contents, letters)
     letters = mark_seen(letters, canvas)
+    faint = mark_faint(letters, canvas)
     seen, unseen = runs.split(letters, seen=True), runs.split(letters, seen=False)
     if len(canvas.levels) > 1:
         seen = runs.rejoin(seen)
     seen = figures.set_raised(figures.close_up([run for run in seen if not run.is_blank]))
     words = {run: Word(run.text, shown(*run.box)) for run in seen}
+
+    def add(lines: list[Line], run: Run, word: Word) -> None:
+        angle = (page.get_rotation() - run.glyphs[0].style.angle + 180) % 360 - 180
+        _continue(lines, word, angle, layer.seen.aspect)
+
     for run, word in words.items():
-        _continue(layer.seen, word, (page.get_rotation() - run.glyphs[0].style.angle + 180) % 360 - 180)
+        add(layer.seen.lines, run, word)
     if quality != "garbled":
         layer.misshapen = [[words[run] for run in group] for group in mapping.misshapen(seen, canvas)]
         layer.ligatures = {words[run]: pattern for run, pattern in mapping.ligatures(seen).items()}
@@ -44,27 +50,30 @@ def read(page: pdfium.PdfPage) -> Layer:
     for run in unseen:
         if run.is_blank:
             continue
-        if _is_underlaid(run, seen, canvas):
-            layer.underlaid.append(Word(run.text, shown(*run.box)))
+        word, is_faint = Word(run.text, shown(*run.box)), not faint.isdisjoint(run.glyphs)
+        layer.faint += [shown(*_grown(run.box, 1, 1))] * is_faint
+        if not is_faint and _is_underlaid(run, seen, canvas):
+            layer.underlaid.append(word)
             pictured.append(_grown(run.box, run.height / 2, run.height / 2))
         else:
-            layer.has_unseen = True
+            add(layer.seen.hidden, run, word)
     layer.pictured = [shown(*box) for box in pictured]
     for value, rect in annotations.filled(page):
         box = shown(*rect)
+        lines = list(annotations.spread(value, box, 6 / width, 12 / height))
         if inside(box, (0, 0, 1, 1)) and (value in annotations.TICKS or canvas.has_marks(_inner(rect))):
-            layer.fields.append(Field(box, list(annotations.spread(value, box, 6 / width, 12 / height))))
+            layer.fields.append(Field(box, lines))
         else:
-            layer.has_unseen = True
+            layer.seen.hidden += lines
     return layer
 
 
-def _continue(sheet: Sheet, word: Word, angle: float) -> None:
-    last = sheet.lines[-1] if sheet.lines else None
-    if last and abs(last.angle - angle) < 5 and follows(last, word, sheet.aspect):
+def _continue(lines: list[Line], word: Word, angle: float, aspect: float) -> None:
+    last = lines[-1] if lines else None
+    if last and abs(last.angle - angle) < 5 and follows(last, word, aspect):
         last.words.append(word)
     else:
-        sheet.lines.append(Line([word], angle))
+        lines.append(Line([word], angle))
 
 
 def _is_underlaid(run: Run, seen: Sequence[Run], canvas: Canvas) -> bool:

@@ -15,11 +15,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image, ImageChops, ImageFilter
 
+from docjury.documents.faint import is_noticed
 from docjury.documents.limits import CONTRAST
 from docjury.documents.pdfium import drawing
 from docjury.documents.pdfium.contents import Contents
 from docjury.documents.pdfium.glyphs import Glyph, Style
-from docjury.documents.types import Box, PageSize, inside
+from docjury.documents.types import Box, PageSize, inside, union
 
 _PIXELS = 48_000_000  # For all the drawings of a page together.
 _LARGE_PRINT = 48  # Pixels of height from which half of the usual contrast will do, as for a watermark.
@@ -38,6 +39,8 @@ class Canvas:
         self.levels = frozenset(level for level in contents.levels if level >= 0)
         self.bounds = left, bottom, right, top = page.get_bbox()
         width, height = max(right - left, 1e-3), max(top - bottom, 1e-3)
+        self.smallness = min(1, max(width, height) / 600)
+        """A small page is shown enlarged."""
         sizes = sorted(min(g.box[3] - g.box[1], g.style.size * 9) for g in glyphs[::7] if g.letter.isalnum())
         small = max(3, sizes[len(sizes) // 10]) if sizes else 12
         self._largest = PageSize(_PIXELS // max(3, 2 * len(self.levels)), 12_000)
@@ -129,14 +132,55 @@ def mark_seen(glyphs: Sequence[Glyph], canvas: Canvas) -> list[Glyph]:
             glyph.seen = sight == "whole" or (sight == "part" and kinds == {"part", "whole"})
             if not glyph.letter.isalnum() and "whole" not in kinds and "part" in kinds:
                 glyph.seen = False
-    return [
-        glyph
-        for glyph in glyphs
-        if glyph not in twins
-        or not any(
-            twin.seen and (not glyph.seen or twin.style.level < glyph.style.level) for twin in twins[glyph]
-        )
-    ]
+    return _without_copies(glyphs, twins)
+
+
+def _without_copies(glyphs: Sequence[Glyph], twins: dict[Glyph, list[Glyph]]) -> list[Glyph]:
+    """A hidden word stays whole, though the word that was typed over it shares some of its letters."""
+
+    def is_a_copy(glyph: Glyph) -> bool:
+        others = twins.get(glyph, ())
+        return any(one.seen and (not glyph.seen or one.style.level < glyph.style.level) for one in others)
+
+    kept: list[Glyph] = []
+    for word in _words(glyphs):
+        hidden = {glyph.style for glyph in word if not glyph.seen and not is_a_copy(glyph)}
+        kept += (one for one in word if not is_a_copy(one) or (not one.seen and one.style in hidden))
+    return kept
+
+
+def mark_faint(glyphs: Sequence[Glyph], canvas: Canvas) -> set[Glyph]:
+    """Take `seen` from the words that are too small for how pale they are, and return their glyphs."""
+    faint: set[Glyph] = set()
+    for word in _words([glyph for glyph in glyphs if glyph.style.level >= 0]):
+        letters = [one for one in word if one.letter.isalnum() and one.ink[2] - one.ink[0] >= 1e-2]
+        if not letters or is_noticed(CONTRAST, size := max(map(_font_size, letters)) / canvas.smallness):
+            continue
+        drawn = _peak(canvas.cut(canvas.change(canvas.levels, ()), union(one.ink for one in letters)))
+        if not drawn or is_noticed(drawn, size):
+            continue
+        # Strokes that are thinner than a pixel are drawn paler than their ink.
+        if not is_noticed(min(3 * drawn, _ink(letters[0], canvas)), size):
+            faint.update(word)
+    for glyph in faint:
+        glyph.seen = False
+    return faint
+
+
+def _font_size(glyph: Glyph) -> float:
+    """As the file states it, unless the glyph is drawn far larger or smaller than that."""
+    drawn = max(glyph.ink[2] - glyph.ink[0], glyph.ink[3] - glyph.ink[1])
+    return min(max(glyph.style.size, drawn), drawn / 0.4)
+
+
+def _ink(glyph: Glyph, canvas: Canvas) -> float:
+    """The contrast of its colour with what lies under it."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    raw.FPDFPageObj_GetFillColor(glyph.style.handle, red, green, blue, alpha)
+    x, y = glyph.box[0], glyph.box[1]
+    ground = canvas.cut(canvas.drawn(()), (x, y, x + glyph.style.size, y + glyph.style.size))
+    colour = Image.new("RGB", ground.size, (red.value, green.value, blue.value))
+    return _peak(ImageChops.difference(ground, colour).convert("L")) * alpha.value / 255
 
 
 def _words(glyphs: Sequence[Glyph]) -> Iterator[Sequence[Glyph]]:
@@ -195,18 +239,12 @@ def _lacks_a_font(glyph: Glyph, canvas: Canvas) -> bool:
         return False
     if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(string)):
         return False
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-    raw.FPDFPageObj_GetFillColor(string, red, green, blue, alpha)
-    x, y = glyph.box[0], glyph.box[1]
-    ground = canvas.cut(canvas.drawn(canvas.levels), (x, y, x + glyph.style.size, y + glyph.style.size))
-    colour = Image.new("RGB", ground.size, (red.value, green.value, blue.value))
-    return alpha.value > 128 and _peak(ImageChops.difference(ground, colour).convert("L")) > 4 * CONTRAST
+    return _ink(glyph, canvas) > 4 * CONTRAST
 
 
 def _tiny(glyphs: Sequence[Glyph], canvas: Canvas) -> set[Style]:
-    """The strings that are too small or too squeezed to read. A small page is shown enlarged."""
-    left, bottom, right, top = canvas.bounds
-    least = _TINY * min(1, max(right - left, top - bottom) / 600)
+    """The strings that are too small or too squeezed to read."""
+    least = _TINY * canvas.smallness
     legible, sides = set(), defaultdict(list)
     for glyph in glyphs:
         if glyph.style not in legible and glyph.letter.isalnum():
