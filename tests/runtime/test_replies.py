@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docjury.runtime.answers.latex import without_latex
 from docjury.runtime.answers.short_answer import is_wordy
 from docjury.runtime.parsing import reasoned
 from docjury.serving.protocol import Candidate, Token
@@ -358,3 +359,16 @@ def test_no_reply_gains_a_digit_or_raises(pieces):
     found = read(reply, TOTAL)
     found.calculations()
     assert found.answer.count("5") <= reply.count("5")
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        (r"\textbf{R\&D} and \text{P&L}", "R&D and P&L"),
+        (r"\left( 3 \right) \div 2 \approx 15\%", "( 3 ) ÷ 2 ≈ 15%"),
+        (r"1\,200 \euro", "1200 €"),
+        (r"From $5 to $7, in C:\users\times", r"From $5 to $7, in C:\users\times"),
+    ],
+)
+def test_latex_becomes_text_and_nothing_else_does(reply, text):
+    assert without_latex(reply) == text

@@ -5,13 +5,15 @@ import string
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
+from os.path import commonprefix
+
+from Stemmer import Stemmer
 
 from docjury.languages.words import by_language
 
 _ASKING = {language: frozenset(lists["asking"]) for language, lists in by_language("questions").items()}
 _SPACED = bytes.maketrans((string.punctuation + string.whitespace).encode(), b" " * 38)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Scripts without spaces.
-_ENDING = re.compile(r"(?:ations?|ings?|ments?|ies|ied|ed|es|ly|(?<![su])s|e|y)$")
 _QUOTED = re.compile(r"""["“]([^"”]+)["”]|(?<!\w)['‘](.+?)['’](?!\w)""")
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
 
@@ -30,9 +32,11 @@ def fold(text: str) -> str:
     return (b" %b " % b" ".join(text.encode().lower().translate(_SPACED).split())).decode()
 
 
+@lru_cache(2**16)
 def stem(word: str) -> str:
     """What a word's forms start with, to be looked for in folded text. A short word stays whole."""
-    root = _ENDING.sub("", word)
+    # Snowball's stems are not all beginnings of their words: `quantity` and `quantities` give `quantiti`.
+    root = commonprefix([word, Stemmer("english").stemWord(word).removesuffix("i")])  # noqa: RUF071
     if len(root) < 4:
         root = word.removesuffix("s") if len(word) > 4 else word
     return f" {root}" if len(root) > 3 and word.isalpha() else f" {word} "

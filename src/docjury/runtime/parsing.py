@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from docjury.runtime.answers.equations import confirmed_sums
 from docjury.runtime.answers.lists import list_items
 from docjury.runtime.answers.markup import boxed, emphasised, plain
-from docjury.runtime.answers.markup import plain_fractions as plain_fractions
 from docjury.runtime.answers.short_answer import short_answer
 from docjury.runtime.answers.wording import tidy
 from docjury.serving.protocol import Candidate, Token

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from docjury.prompts import Prompts
+from docjury.runtime.answers.latex import without_latex
 from docjury.runtime.messages import assistant
-from docjury.runtime.parsing import Reasoned, plain_fractions, reasoned, split_answer
+from docjury.runtime.parsing import Reasoned, reasoned, split_answer
 from docjury.serving.protocol import Candidate
 from docjury.settings.model import Settings
 from docjury.values.grammar import FIGURE_OR_FRACTION, MINUS, SIGN
@@ -54,7 +55,7 @@ class SmallModelAids:
 
 def closing_figure(text: str, question: str) -> str | None:
     """The figure that a worked solution ends on, for a model that never marks its answer."""
-    *working, last = re.split(r"\n+|(?<=[a-z]{3}\.) (?=[A-Z\d])", plain_fractions(text))
+    *working, last = re.split(r"\n+|(?<=[a-z]{3}\.) (?=[A-Z\d])", without_latex(text))
     words = [set(re.findall(r"[a-z]{3,}", part.lower())) for part in (last, question)]
     stated = re.search(r"^\W?[\d,.]+%? [a-z]|\b(is|are|was|were|needs) \W?[\d,.]+%?( [a-z]+)?$", last)
     restates = stated and len(words[0] & words[1]) >= 3

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
+from docjury.runtime.answers.latex import without_latex
 from docjury.verify import reply_words as words
 from docjury.verify.abstention import NOT_FOUND
 from docjury.verify.reply_words import any_of
@@ -32,48 +33,7 @@ _ITALIC = re.compile(
 _CODE = re.compile(r"(`{1,3})([^`\n]+)\1")
 _HEADING = re.compile(r"^(?:#{2,6} +|# +(?=[^\W\d])|> +(?=[^\W\d]))", re.M)
 
-_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
-_BOXED = re.compile(rf"\\(?:boxed|fbox){_GROUP}")
-_STYLED = re.compile(r"\\(?:text(?:bf|it|rm|tt)?|math(?:bf|rm|it)|mbox)\{((?:[^{}]|\{,\})*)\}")
-_FRACTION = re.compile(rf"\\[dt]?frac{_GROUP}{_GROUP}")
-# A closing dollar sign follows no space and comes before no figure, unlike the second in `$5 to $7`.
-_MATH = re.compile(
-    r"(?<![\w\\$])(?:\$\$((?:\\\$|[^$])+)\$\$|\$(?!\s)((?:\\\$|[^$\n])+)(?<![\s\\])\$(?! ?[\d(.]?\d))"
-)
-_PADDED_MATH = re.compile(r"(?<![\w\\$])\$ ((?=[^$\n]*\\)(?:\\\$|[^$\n])+) \$(?! ?\d)")
-_BRACKETED_MATH = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.S)
-_ALIGNED = re.compile(r"\\begin\{(\w+\*?)\}(.{1,2000}?)\\end\{\1\}", re.S)
-_SYMBOLS = {
-    **{"times": "×", "cdot": "×", "div": "÷", "approx": "≈", "euro": "€", "pounds": "£"},
-    **{"left": "", "right": "", "quad": " ", "qquad": " ", "displaystyle": ""},
-}
-_SYMBOL = re.compile(rf"(?<![A-Za-z]{{2}})(?<!:)\\({'|'.join(_SYMBOLS)})(?![A-Za-z])")
-
-
-def _fraction(found: re.Match[str]) -> str:
-    parts = (part.strip() for part in found.groups())
-    return "/".join(part if re.fullmatch(r"[\\$\w.,]+", part) else f"({part})" for part in parts)
-
-
-def plain_fractions(text: str) -> str:
-    for _ in range(2):  # A fraction may hold another.
-        text = _FRACTION.sub(_fraction, text)
-    return text
-
-
-def _inside(found: re.Match[str]) -> str:
-    return next(filter(None, found.groups())).strip()
-
-
-def _without_latex(text: str) -> str:
-    text = _ALIGNED.sub(lambda found: found[2].replace("\\\\", "\n").replace("&", ""), text)
-    for delimited in (_MATH, _PADDED_MATH, _BRACKETED_MATH):
-        text = delimited.sub(_inside, text)
-    text = plain_fractions(_STYLED.sub(r"\1", text).replace("{,}", ","))
-    text = _SYMBOL.sub(lambda found: _SYMBOLS[found[1]], text)
-    text = re.sub(r"\\!|(?<=\d)\\,(?=\d{3})", "", text)
-    text = re.sub(r" ?\\[,; ] ?", " ", text)
-    return re.sub(r"\\([$%&#_*])", r"\1", text)
+_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 def _as_text(value: Any) -> str:
@@ -118,7 +78,7 @@ def _only_emphasis(text: str) -> str:
     text = _without_json(text.strip())
     text = _CLOSING_TAG.sub("\n\n", _ANSWER_TAG.sub("\nAnswer: ", text))
     text = _OTHER_TAG.sub("", _BOLD_TAG.sub("**", re.sub(r"<br ?/?>", "\n", text)))
-    return _without_latex(text)
+    return without_latex(text)
 
 
 def _without_emphasis(text: str) -> str:
