@@ -127,11 +127,17 @@ def _rests_on_its_label(case: Case, place: Place) -> bool:
     )
 
 
+def _is_proved(case: Case) -> bool:
+    """A sum closes through the total before a tip too, so it yields to another figure by the field's own label."""
+    is_outlabelled = case.field.required and not case.key.table and case.standing.rival_fits_better
+    return case.key in case.grounds.sums.proved and not is_outlabelled
+
+
 def basis_of(case: Case) -> Basis | Doubt:
     """Or why there is none."""
     place = case.place
     is_apart = case.key.table is not None and case.key in case.first.tables[case.key.table].apart
-    if case.is_certified or (case.key in case.grounds.sums.proved and not is_apart):
+    if case.is_certified or (_is_proved(case) and not is_apart):
         return "proof"
     if place and not is_apart and _rests_on_its_label(case, place):
         return "label"

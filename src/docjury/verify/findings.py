@@ -30,6 +30,7 @@ DoubtKind = Literal[
     "other_unit",
     "page_differs",
     "other_label",
+    "other_party",
     "cited_label_missing",
     "reader_differs",
     "failed_check",

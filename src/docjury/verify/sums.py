@@ -97,7 +97,8 @@ class Sums:
         for finding in (one for one in self.findings if one.holds is False):
             is_order = not finding.outcomes[0].is_equation
             for key in finding.keys:
-                if is_order or key not in self.closed or self._is_its_result(key, finding):
+                may_be_a_part = self.schema.field_of(key).adds_up
+                if is_order or may_be_a_part or key not in self.closed or self._is_its_result(key, finding):
                     failed.setdefault(key, finding)
         return failed
 

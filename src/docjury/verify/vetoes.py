@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from docjury.layout.labels import block_above
 from docjury.layout.page import Value
-from docjury.schemas.model import FIGURES
+from docjury.schemas.model import FIGURES, Key
 from docjury.values import currencies
 from docjury.values.printed import readable, scan
+from docjury.verify import signs
 from docjury.verify.case import Case
 from docjury.verify.findings import Doubt
 from docjury.verify.locate import has_cited_label
@@ -15,14 +17,22 @@ from docjury.verify.meanings import choice_of
 from docjury.verify.places import Place
 from docjury.verify.text_index import letters_of
 from docjury.verify.ticks import shown_by_its_label
-from docjury.verify.vocabulary import Fit, is_usual
+from docjury.verify.vocabulary import Fit, is_usual, terms_of
 
 _DEDUCTIONS = ("discount", "paid", "change")
 """Pages print these with or without a minus, and mean the same."""
 
 
+def _is_marked(case: Case, place: Place) -> bool:
+    """Whether the page says that money goes in or out. Balances add up with every sign reversed, too."""
+    may_be_turned = case.field.turned_if and case.grounds.sums.chosen.get(Key(case.field.turned_if))
+    sign = signs.shown(case.claim, place, case.first.heading(case.key))
+    return case.field.signed and not may_be_turned and sign != 0
+
+
 def _has_other_sign(case: Case, place: Place) -> bool:
-    if not place.has_other_sign or case.is_closed or case.claim.citation.value is not None:
+    is_settled = case.is_closed and not _is_marked(case, place)
+    if not place.has_other_sign or is_settled or case.claim.citation.value is not None:
         return False
     is_a_plain_debit = "-" in case.text and not re.search(r"[-(]", place.text)
     name = case.field.like or case.key.name.rpartition(".")[2]
@@ -72,6 +82,22 @@ def _lacks_its_cited_label(case: Case, place: Place) -> bool:
     return bool(is_missing) and not case.standing.is_witness and not case.is_closed
 
 
+def _other_party(case: Case, place: Place) -> str | None:
+    """The party in whose address it stands, where it is given as another's. Check digits do not say whose it is."""
+    vocabulary = case.first.labelled.vocabulary
+    parties = [Key(name) for name, field in case.first.schema.fields.items() if field.type == "name"]
+    own = [one for one in parties if vocabulary[one].terms < vocabulary[case.key].terms]
+    if case.key.table or not own or any(one.source == "xml" for one in (case.reading, *case.agreeing)):
+        return None
+    heads = {name.cell: (one, name.text) for one in parties if (name := case.first.places.get(one))}
+    labels = case.first.labelled.labels(place.spans[0])
+    party, name = next(
+        (heads[cell] for cell in block_above(labels.first_cell) if cell in heads), (own[0], "")
+    )
+    is_named = any(vocabulary[own[0]].terms <= terms_of(text) for text in labels.direct)
+    return None if party in own or is_named else name
+
+
 def _at_its_place(case: Case, place: Place) -> Iterator[Doubt]:
     if _has_other_sign(case, place):
         yield Doubt("other_sign", place.text)
@@ -90,6 +116,8 @@ def _at_its_place(case: Case, place: Place) -> Iterator[Doubt]:
             "other_label",
             case.standing.label if is_its_own else next(filter(None, own[::-1]), case.standing.label),
         )
+    if party := _other_party(case, place):
+        yield Doubt("other_party", party)
     if _lacks_its_cited_label(case, place):
         yield Doubt("cited_label_missing", case.claim.citation.label or "")
 

@@ -34,6 +34,7 @@ _REASONS: dict[DoubtKind, str] = {
     "other_unit": "The page prints {quote}, in another currency or unit.",
     "page_differs": "The page says otherwise: {quote}.",
     "other_label": "It stands by the label {quote}, which seems to mean another field.",
+    "other_party": "It stands in the address of {quote}, and seems to be theirs.",
     "cited_label_missing": "Its reader named the label {quote}, which does not stand by it.",
     "reader_differs": "Another reader, {reader}, gave {rival}.",
     "failed_check": "{detail}",

@@ -43,6 +43,6 @@ rules:
     or subtotal - abs(discount)? + service_charge? + charges? + tip? + rounding? = total if tax_included
     or subtotal - abs(discount)? + rounding? = total if tax ~ (total - tax) * round(tax / (total - tax), 2) and tax != total * round(tax / total, 2)
     or subtotal - abs(discount)? + service_charge? + tax? ~ total if round(20 * total) = 20 * total
-  - paid - abs(change) = total
-    or paid - abs(change) = total + rounding
-    or paid - abs(change) = total + tip
+  - paid - abs(change)? = total
+    or paid - abs(change)? = total + rounding
+    or paid - abs(change)? = total + tip
