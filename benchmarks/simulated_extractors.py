@@ -1,4 +1,4 @@
-"""What `extract` makes of a model that gives the labelled record, and of one that keeps to a single mistake.
+"""What `extract` makes of a model that gives the labelled record, of one that keeps to a mistake, and of none.
 
 Run: python -m benchmarks.simulated_extractors DATA/extraction/*/gold.jsonl [--only 'a-*' b.pdf] [--skip 'c-*']
 
@@ -15,16 +15,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 import docjury
-from docjury.documents.store import page_store
 from docjury.evaluation.gold import read_gold, schema_for
 from docjury.evaluation.records import figures, tally
-from docjury.records.reading import Reading
-from docjury.verify.label_witness import LabelWitness, choice_name
-from docjury.verify.stored import judge_for
 from tests.extraction.bills import FAULTS, SWAPS, pages_in, with_fault
+from tests.extraction.stand_in import located_in, right_label_judge
 from tests.scripted_server import ScriptedServer
 
-RIGHT = "gives the labelled record"
+RIGHT, ABSENT = "gives the labelled record", "is absent"
 MISTAKES = (*FAULTS, "misreads the number", *SWAPS)
 
 
@@ -32,14 +29,9 @@ class Model:
     """Knows the labelled record of one document, and where that is printed."""
 
     def __init__(self, schema, gold, chooses_labels):
-        source = docjury.add_document(gold["document"])
-        judge = judge_for(page_store(), source["sha256"], range(1, source["pages"] + 1), schema, None)
         self.true = gold["fields"] | {name: gold[name] for name in schema.tables if name in gold}
-        located = judge.locate(Reading(reader="labels", source="model", data=self.true))
-        witness, self.labels = LabelWitness(located, {}), {}
-        for key, place in located.places.items() if chooses_labels else ():
-            own = [witness.heading_name(key)] if key.table else witness.names_of(place.spans[0])
-            self.labels.setdefault(choice_name(key), []).extend(own)
+        located = located_in(gold["document"], schema, self.true)
+        self.label_judge = right_label_judge(*[located] * chooses_labels)
         self.pages = {}
         for name in self.true.keys() & schema.tables.keys():
             anchors, page = located.tables[name].anchors, 1
@@ -65,25 +57,19 @@ class Model:
 
         return reply
 
-    def label_judge(self, request):
-        def pick(name, options):
-            return next((one for one in self.labels.get(name, ()) if one in options), "none")
 
-        if request.choices:
-            return pick(
-                next((one for one in self.labels if f'"{one}":' in request.text), ""), request.choices
-            )
-        asked = request.body["response_format"]["json_schema"]["schema"]["properties"]
-        return {name: pick(name, one["enum"]) for name, one in asked.items()}
-
-
-def run(server, schema, gold):
-    """Its counts, its mistakes and the reason of its status. No label is known from an earlier run."""
+def extract_afresh(document, schema, **options):
+    """No label is known from an earlier run."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         patch("docjury.nodes.common.label_judge.label_choices_folder", lambda: Path(scratch)),
     ):
-        record, *others = docjury.extract_all(gold["document"], schema, base_url=server.url)
+        return docjury.extract_all(document, schema, **options)
+
+
+def run(server, schema, gold, settings):
+    """Its counts, its mistakes and the reason of its status."""
+    record, *others = extract_afresh(gold["document"], schema, base_url=server.url, settings=settings)
     counts, wrong = tally(schema, record.model_dump(mode="json"), gold)
     counts.update(calls=sum(one.usage.calls for one in (record, *others)))
     return counts, wrong, record.reason
@@ -135,14 +121,15 @@ def main():
             ):
                 model = Model(schema, gold, not arguments.no_labels)
                 mistakes = [one for one in arguments.mistakes if with_fault(model.true, one) != model.true]
-                for name in (RIGHT, *mistakes):
+                for name in (RIGHT, ABSENT, *mistakes):
                     server.script = {"extractor": model.reader(name), "label_judge": model.label_judge}
                     server.requests.clear()
-                    own, wrong, reason = run(server, schema, gold)
+                    own, wrong, reason = run(server, schema, gold, {"extract.model": name != ABSENT})
                     counts.setdefault(name, Counter()).update(own)
-                    if arguments.verbose and (own["untouched_wrong"] or name == RIGHT):
+                    passed = [one for one in wrong if own["untouched"] or one.endswith("(answered)")]
+                    if arguments.verbose and (passed or name == RIGHT):
                         roles = [request.role for request in server.requests]
-                        print(f"{name}: {gold['document'].name}: {roles} {reason} {wrong[:3]}", flush=True)
+                        print(f"{name}: {gold['document'].name}: {roles} {reason} {passed[:5]}", flush=True)
     show(counts)
 
 
