@@ -89,7 +89,7 @@ def _other_party(case: Case, place: Place) -> str | None:
     own = [one for one in parties if vocabulary[one].terms < vocabulary[case.key].terms]
     if case.key.table or not own or any(one.source == "xml" for one in (case.reading, *case.agreeing)):
         return None
-    heads = {name.cell: (one, name.text) for one in parties if (name := case.first.places.get(one))}
+    heads = {head.cell: (one, head.text) for one in parties if (head := case.first.places.get(one))}
     labels = case.first.labelled.labels(place.spans[0])
     party, name = next(
         (heads[cell] for cell in block_above(labels.first_cell) if cell in heads), (own[0], "")
