@@ -33,6 +33,8 @@ class _Options:
     headers: dict[str, str]
     think: bool = False
     seed: int = 0
+    shown: bool = False
+    """It is an agent's own request, and no probe."""
 
 
 def _up_to_last_image(request: Request) -> list[Message]:
@@ -55,7 +57,7 @@ class Chat:
         self._retired = False
         self._slots = asyncio.Semaphore(endpoint.slots or limits.concurrency)
         self._documents: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._transport = Transport(endpoint, auth, limits.timeout)
+        self._transport = Transport(auth, limits.timeout)
         like_vllm = any(entry.max_model_len for entry in endpoint.listed)
         self.prober = Prober(endpoint.dialect, self._probe, like_vllm=like_vllm)
         self._context_confirmed = endpoint.dialect != "ollama"
@@ -67,7 +69,7 @@ class Chat:
         self._in_flight += 1
         try:
             with own_tracing():  # Also for a request from outside any graph.
-                return await self._send(request, _Options(model, headers, think))
+                return await self._send(request, _Options(model, headers, think, shown=True))
         finally:
             self._in_flight -= 1
             if self._retired:
@@ -135,7 +137,7 @@ class Chat:
             request = replace(request, max_tokens=request.max_tokens + self._thinking_tokens)
         fields = request_fields(request, endpoint.dialect, abilities, seed=options.seed, think=options.think)
         completion = await self._transport.post(
-            endpoint, request, fields | {"model": options.model}, options.headers
+            endpoint, request, fields | {"model": options.model}, options.headers, shown=options.shown
         )
         seconds = time.monotonic() - start
         reply = read_reply(completion, request, endpoint.dialect, options.model, seconds, think=options.think)

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import regex
@@ -43,7 +45,7 @@ class _Message(BaseModel):
 
 class _Choice(BaseModel):
     index: int = 0
-    message: _Message
+    message: _Message = Field(validation_alias=AliasChoices("message", "delta"))
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
 
@@ -62,9 +64,42 @@ class _Usage(BaseModel):
     prompt_tokens_details: _Details | None = None
 
 
-class Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+class Piece(BaseModel):
+    """One event of a streamed completion."""
+
+    choices: list[_Choice]
     usage: _Usage | None = None
+
+    @property
+    def first(self) -> _Message:
+        """What it adds to the first candidate."""
+        return next((choice.message for choice in self.choices if choice.index == 0), _Message())
+
+
+class Completion(Piece):
+    choices: list[_Choice] = Field(min_length=1)
+
+
+def whole(pieces: Sequence[Piece]) -> Completion | None:
+    """The completion that was streamed, or None if a candidate never came to its end."""
+    parts: dict[int, list[_Choice]] = defaultdict(list)
+    for choice in (choice for piece in pieces for choice in piece.choices):
+        parts[choice.index].append(choice)
+    choices = [
+        _Choice(
+            index=index,
+            message=_Message(
+                content="".join(part.message.content or "" for part in own),
+                reasoning="".join(part.message.reasoning or "" for part in own),
+            ),
+            finish_reason=next((part.finish_reason for part in reversed(own) if part.finish_reason), None),
+            logprobs=_Logprobs(content=[place for part in own for place in part.places]),
+        )
+        for index, own in parts.items()
+    ]
+    usage = next((piece.usage for piece in reversed(pieces) if piece.usage), None)
+    is_whole = choices and all(choice.finish_reason for choice in choices)
+    return Completion(choices=choices, usage=usage) if is_whole else None
 
 
 def read_reply(

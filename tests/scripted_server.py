@@ -11,15 +11,18 @@ import contextlib
 import json
 import math
 import re
+import selectors
 import socket
 import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import zip_longest
 
 IMAGE_TOKENS = 256
 COMMON_FIELDS = {
-    *("model", "messages", "max_tokens", "max_completion_tokens", "n", "seed", "stop", "stream"),
+    *("model", "messages", "max_tokens", "max_completion_tokens", "n", "seed", "stop"),
+    *("stream", "stream_options"),
     *("temperature", "top_p", "top_k", "min_p", "presence_penalty", "frequency_penalty"),
     *("logprobs", "top_logprobs", "response_format", "chat_template_kwargs"),
 }
@@ -59,6 +62,7 @@ class Raw:
     """A 200 with exactly this body."""
 
     body: bytes
+    kind: str = "application/json"
 
 
 @dataclass
@@ -69,6 +73,8 @@ class Seen:
     headers: dict
     start: float
     end: float | None = None
+    hung_up: threading.Event = field(default_factory=threading.Event, compare=False)
+    """Set if the client left during the server's `delay`."""
 
     @property
     def role(self):
@@ -260,6 +266,32 @@ def _logprobs(say, count):
     return content
 
 
+def _streamed(completion, body):
+    """The completion as server-sent events: a token each, with the candidates taking turns."""
+    head = {"id": "scripted", "object": "chat.completion.chunk", "created": 0, "model": body["model"]}
+    candidates = []
+    for choice in completion["choices"]:
+        message, places = choice["message"], (choice["logprobs"] or {}).get("content", [])
+        said = [
+            {"delta": {key: token}}
+            for key in ("reasoning", "reasoning_content", "content")
+            for token in _tokens(message.get(key) or "")
+        ]
+        for piece, place in zip(reversed(said), reversed(places), strict=False):
+            piece["logprobs"] = {"content": [place]}
+        pieces = [
+            {"delta": {"role": "assistant"}},
+            *said,
+            {"delta": {}, "finish_reason": choice["finish_reason"]},
+        ]
+        candidates.append([{"choices": [piece | {"index": choice["index"]}]} for piece in pieces])
+    events = [event for turn in zip_longest(*candidates) for event in turn if event]
+    if body.get("stream_options", {}).get("include_usage"):
+        events.append({"choices": [], "usage": completion["usage"]})
+    lines = [*(json.dumps(head | event, ensure_ascii=False) for event in events), "[DONE]"]
+    return Raw("".join(f"data: {line}\n\n" for line in lines).encode(), "text/event-stream")
+
+
 class _Http(ThreadingHTTPServer):
     request_queue_size = 1024
 
@@ -298,12 +330,23 @@ class _Handler(BaseHTTPRequestHandler):
         if not scripted.keep_images:
             for part in seen.parts:
                 part.get("image_url", {}).clear()
-        time.sleep(max(0, seen.start + scripted.delay - time.monotonic()))
+        if self._is_closed_within(seen.start + scripted.delay - time.monotonic()):
+            seen.hung_up.set()
+            raise ConnectionResetError
         seen.end = time.monotonic()
-        self._send(reply)
+        self._send(
+            _streamed(reply, seen.body) if seen.body.get("stream") and isinstance(reply, dict) else reply
+        )
+
+    def _is_closed_within(self, seconds):
+        if seconds <= 0:
+            return False
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.connection, selectors.EVENT_READ)
+            return bool(selector.select(seconds))
 
     def _send(self, reply):
-        status, headers = 200, {}
+        status, headers = 200, {"Content-Type": reply.kind} if isinstance(reply, Raw) else {}
         if isinstance(reply, Fail):
             status, headers = reply.status, reply.headers
             reply = {"error": {"message": reply.message, "code": status}}

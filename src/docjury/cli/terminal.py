@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
+from docjury.plumbing.events import Listener
 from docjury.plumbing.printing import as_ranges, plain
 
 if TYPE_CHECKING:
     from docjury.result import Result
-    from docjury.service.ask import Listener
 
 
 def complain(message: str) -> None:
@@ -61,15 +61,11 @@ def print_result(result: "Result", as_json: bool) -> None:
         print(f"{label:<9}{' '.join(plain(text).split())}")
 
 
-@contextmanager
-def narrating() -> Iterator["Listener"]:
-    """A listener that shows each agent as it starts, and long OCR as it goes, on standard error."""
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    run_ids: list[str] = []
+def narrator(console: Console) -> Listener:
+    """Shows each agent as it starts, and long OCR as it goes."""
 
-    def listen(event: Mapping[str, Any]) -> None:
+    def narrate(event: Mapping[str, Any]) -> None:
         if "run_id" in event:
-            run_ids.append(event["run_id"])
             console.print(f"run {event['run_id']}", style="dim")
         elif "node" in event:
             console.print(f"  > {event['node']}", style="dim")
@@ -77,6 +73,20 @@ def narrating() -> Iterator["Listener"]:
             event["done"] == event["total"] or event["done"] % (event["total"] // 50 + 1) == 0
         ):
             console.print(f"    {event['progress']}: {event['done']}/{event['total']}", style="dim")
+
+    return narrate
+
+
+@contextmanager
+def narrating() -> Iterator[Listener]:
+    """A narrator on standard error, which also says how to go on after Ctrl-C or a failure."""
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    narrate, run_ids = narrator(console), []
+
+    def listen(event: Mapping[str, Any]) -> None:
+        if "run_id" in event:
+            run_ids.append(event["run_id"])
+        narrate(event)
 
     try:
         yield listen
