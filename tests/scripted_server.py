@@ -73,8 +73,10 @@ class Seen:
     headers: dict
     start: float
     end: float | None = None
+    delay: float = 0
+    """A script sets it to hold back this reply alone."""
     hung_up: threading.Event = field(default_factory=threading.Event, compare=False)
-    """Set if the client left during the server's `delay`."""
+    """Set if the client left while the reply was held back."""
 
     @property
     def role(self):
@@ -241,6 +243,19 @@ class ScriptedServer:
         }
 
 
+def hanging(server, role):
+    """The role's next reply is held back until its client leaves. The event is set when that request comes."""
+    reached, usual = threading.Event(), server.script[role]
+
+    def reply(seen):
+        server.script[role], seen.delay = usual, 120
+        reached.set()
+        return "too late"
+
+    server.script[role] = reply
+    return reached
+
+
 def _as_say(reply):
     return reply if isinstance(reply, Say) else Say(reply if isinstance(reply, str) else json.dumps(reply))
 
@@ -330,7 +345,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not scripted.keep_images:
             for part in seen.parts:
                 part.get("image_url", {}).clear()
-        if self._is_closed_within(seen.start + scripted.delay - time.monotonic()):
+        if self._is_closed_within(seen.start + (seen.delay or scripted.delay) - time.monotonic()):
             seen.hung_up.set()
             raise ConnectionResetError
         seen.end = time.monotonic()

@@ -8,7 +8,7 @@ from typing import Any
 
 from mcp.server.mcpserver import Context
 
-from docjury.service.ask import Listener
+from docjury.plumbing.events import Listener
 
 SECONDS_APART = 2.0
 

@@ -66,7 +66,7 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
         """Answer a question about a document or a folder, with its status and its place on the page."""
         async with _working(context) as listen:
             given = within(root, path)
-            source = await asyncio.to_thread(add_several, [given], root=root) if given.is_dir() else given
+            source = await asyncio.to_thread(add_several, [given], listen, root) if given.is_dir() else given
             result = await aask(source, question, pages=pages, graph=graph, listen=listen, **chosen)
         doubts = [] if result.status == "answered" else [with_its_doubt(result, result.answer)]
         return _reply(result.model_dump(mode="json"), doubts)

@@ -1,7 +1,7 @@
 """Checking and storing what a caller gives, without the slow imports that answering needs."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,9 @@ from docjury.documents.limits import MAX_BYTES
 from docjury.documents.mail import has_a_mails_name, is_mail, read_mail
 from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
-from docjury.documents.types import DocumentInfo, Progress
+from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, UsageError
+from docjury.plumbing.events import Listener, progress_made
 from docjury.plumbing.printing import plain
 from docjury.run_store import documents, page_claims
 from docjury.run_store.attachments import add_attachment
@@ -81,12 +82,16 @@ def _add_attached(
 
 
 def add_several(
-    given: Sequence[Any], progress: Progress | None = None, root: Path | None = None
+    given: Sequence[Any], listen: Listener | None = None, root: Path | None = None
 ) -> DocumentInfo:
     """Files, folders and uploads as one collection. With a `root`, no link is followed out of it."""
 
     def may_read(file: str) -> bool:
         return root is None or Path(os.path.realpath(file)).is_relative_to(root.resolve())
+
+    def progress(what: str, done: int, total: int) -> None:
+        if listen:
+            listen(progress_made(what, done, total))
 
     return page_claims.reserve(lambda: gather(page_store(), given, progress, may_read))
 
@@ -112,7 +117,7 @@ def admit(
     question: str,
     pages: str | Sequence[int] | None,
     password: str | None,
-    listen: Callable[[Mapping[str, Any]], None] | None = None,
+    listen: Listener | None = None,
 ) -> DocumentInfo:
     """Store a document or several, or refuse them, the question or the pages."""
     check_question(question)
@@ -123,12 +128,7 @@ def admit(
         raise InputError(
             f"{'Pages' if pages else 'A password'} can be given for one document only. Give one file."
         )
-
-    def progress(what: str, done: int, total: int) -> None:
-        if listen:
-            listen({"progress": what, "done": done, "total": total})
-
-    return add_several(given, progress)
+    return add_several(given, listen)
 
 
 def admit_pages(document: Source, pages: str | Sequence[int] | None, password: str | None) -> DocumentInfo:

@@ -7,13 +7,14 @@ import time
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from docjury.errors import DocjuryError, NoSuchThing
 from docjury.result import Result
 from docjury.service.chat import GRAPHS, areply, conversation_in
+from docjury.web.following import while_connected
 from docjury.web.state import App
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
@@ -86,7 +87,7 @@ def models() -> Json:
 
 
 @router.post("/chat/completions", response_model=None)
-async def complete(app: App, request: Completion) -> Json | StreamingResponse:
+async def complete(app: App, connection: Request, request: Completion) -> Json | StreamingResponse:
     """The answer, after any doubt about it. The extra field `docjury` is the whole result, with its evidence."""
     graph = request.model.removesuffix(_BARE)
     if graph not in GRAPHS:
@@ -99,7 +100,7 @@ async def complete(app: App, request: Completion) -> Json | StreamingResponse:
     if request.stream:
         with_usage = bool((request.stream_options or {}).get("include_usage"))
         return StreamingResponse(_events(head, work, with_usage), media_type="text/event-stream")
-    text, result = await work
+    text, result = await while_connected(connection, work)
     return head | {
         "object": "chat.completion",
         "choices": [{"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}],

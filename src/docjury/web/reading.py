@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Body, File, Form, Query, Request, Response, UploadFile
 
+from docjury.plumbing.events import Listener
 from docjury.records.record import Record
 from docjury.result import Result
 from docjury.service import pages as page_service
@@ -18,10 +19,12 @@ from docjury.service.model_downloads import model_status
 from docjury.service.own_pages import with_own_pages
 from docjury.service.review import person
 from docjury.service.schemas import built_in_schemas, schema_from_a_request, schema_in_an_upload
+from docjury.web.following import followed
 from docjury.web.state import App
 
 router = APIRouter(prefix="/api")
 Optional = Annotated[str | None, Form()]
+Progress = Annotated[bool, Query(description="Send each event, and then the outcome, as a line of JSON.")]
 
 
 async def _stored(file: UploadFile, password: str | None) -> Any:
@@ -46,36 +49,48 @@ def check_schema(file: UploadFile) -> dict[str, Any]:
     return schema_in_an_upload(file.file, file.filename or "schema")
 
 
-@router.post("/ask", tags=["ask"])
+@router.post("/ask", tags=["ask"], response_model=Result)
 async def ask(
     app: App,
+    request: Request,
     question: Annotated[str, Form()],
     file: Annotated[list[UploadFile] | None, File(description="One document, or several.")] = None,
     after: Annotated[str | None, Form(description="The run that this question follows up.")] = None,
     graph: Optional = None,
     pages: Optional = None,
     password: Optional = None,
-) -> Result:
+    progress: Progress = False,
+) -> Result | Response:
     """Answer a question about a document, about several, or about those of an earlier run."""
     files = [Upload(one.filename or "", await one.read()) for one in file or ()]
-    source = await asyncio.to_thread(add_uploads, files, password) if files else None
-    return await aask(
-        source, question, after=after, graph=graph, pages=pages, password=password, **app.chosen
-    )
+
+    async def answer(listen: Listener | None) -> Result:
+        source = await asyncio.to_thread(add_uploads, files, password) if files else None
+        given: dict[str, Any] = {"after": after, "graph": graph, "pages": pages, "password": password}
+        return await aask(source, question, listen=listen, **given, **app.chosen)
+
+    return await followed(request, progress, answer)
 
 
-@router.post("/extract", tags=["extract"])
+@router.post("/extract", tags=["extract"], response_model=list[Record])
 async def extract(
     app: App,
+    request: Request,
     file: UploadFile,
     given: Annotated[str, Form(alias="schema", description="A built-in name, or a schema's YAML or JSON.")],
     pages: Optional = None,
     password: Optional = None,
     locale: Optional = None,
-) -> list[Record]:
+    progress: Progress = False,
+) -> list[Record] | Response:
     """A record for each document in the file."""
     schema = await asyncio.to_thread(schema_from_a_request, given)
-    return await aextract_all(await _stored(file, password), schema, pages=pages, locale=locale, **app.chosen)
+    source = await _stored(file, password)
+    return await followed(
+        request,
+        progress,
+        lambda listen: aextract_all(source, schema, pages=pages, locale=locale, listen=listen, **app.chosen),
+    )
 
 
 @router.post("/check", tags=["extract"])
@@ -113,6 +128,16 @@ def run(run: str, steps: bool = False) -> dict[str, Any]:
     conversation = with_own_pages(stored.conversation(), stored.document["sha256"])
     whole = stored.as_json() | {"conversation": conversation}
     return whole if steps else {key: value for key, value in whole.items() if key != "steps"}
+
+
+@router.post("/runs/{run}/resume", tags=["runs"], response_model=Result)
+async def resume(
+    request: Request, run: str, password: Optional = None, progress: Progress = False
+) -> Result | Response:
+    """Go on with a run that was cancelled, or whose server failed. A finished one gives its result."""
+    return await followed(
+        request, progress, lambda listen: runs.aresume(run, password=password, listen=listen)
+    )
 
 
 @router.get(

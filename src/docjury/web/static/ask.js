@@ -3,6 +3,7 @@
 import { api, form } from "./api.js";
 import { attempt, badge, button, count, empty, fill, h, labelled, loading, select, toast, words } from "./dom.js";
 import { fileChooser } from "./files.js";
+import { follow } from "./following.js";
 import { pageViewer } from "./viewer.js";
 import { BASES, plainly } from "./wording.js";
 
@@ -78,6 +79,7 @@ export async function askScreen(signal) {
   /** Nothing of the documents before carries over, not even an answer that is on its way. */
   function startAfresh() {
     asking?.abort();
+    fill(state);
     [last, following.hidden, pages.value, password.value, range.hidden] = [null, true, "", "", chooser.files.length > 1];
     keep({ turns: kept().turns });
     fill(side, noPage);
@@ -104,28 +106,37 @@ export async function askScreen(signal) {
     viewer.show(file, marks, evidence?.page ?? file.pages_read[0] ?? 1);
   }
 
-  const onsubmit = attempt(state, async () => {
-    const after = follows.checked && last?.run, chosen = pages.value.trim();
-    if (!after && !chooser.files.length) throw new Error("Choose a document, or several.");
-    fill(state, loading("Reading…"));
+  /** Follows a new run or a resumed one to its answer. `chosen` is its range of pages. */
+  async function answer(path, body, chosen) {
     const own = (asking = new AbortController());
-    // A follow-up without pages would keep those of the question before it.
-    const about = after ? { after, pages: chosen || (last.pages && "all") } : { file: chooser.files.map((one) => one.file), pages: chosen };
-    const body = form({ ...about, question: question.value, graph: graph.value, password: password.value });
-    const result = await api("POST", "/ask", body, AbortSignal.any([signal, own.signal])).catch((error) => {
-      if (own.signal.aborted) return toast("The documents changed, so that question was dropped. Ask it again.");
+    const { result, run } = await follow(state, path, body, AbortSignal.any([signal, own.signal])).catch((error) => {
+      if (own.signal.aborted) return toast("The documents changed, so that question was dropped. Ask it again.") ?? {};
       if (error.status !== 423) throw error;
       options.open = true;
       password.focus();
       throw new Error(password.value ? "That password does not open this PDF." : "This PDF is locked. Type its password, and ask again.");
     });
-    fill(state);
+    const goOn = () => once(() => answer(`/runs/${run}/resume`, form({ password: password.value }), chosen));
+    fill(state, run && h("div.row.apart", {}, h("p.soft", { role: "status" }, "Cancelled. The finished steps are kept."), button("Go on", goOn)));
     if (!result) return;
     const turn = { run: result.run_id, pages: chosen };
     keep({ turns: [...kept().turns, turn].slice(-MOST_TURNS), isOpen: true });
     add(result, turn, true);
     question.select();
-  });
+  }
+
+  function ask() {
+    const after = follows.checked && last?.run, chosen = pages.value.trim();
+    if (!after && !chooser.files.length) throw new Error("Choose a document, or several.");
+    // A follow-up without pages would keep those of the question before it.
+    const about = after ? { after, pages: chosen || (last.pages && "all") } : { file: chooser.files.map((one) => one.file), pages: chosen };
+    return answer("/ask", form({ ...about, question: question.value, graph: graph.value, password: password.value }), chosen);
+  }
+  const once = attempt(state, (work) => work());
+  const onsubmit = (event) => {
+    event.preventDefault();
+    once(ask);
+  };
 
   const { turns, isOpen } = kept();
   const runs = await Promise.all(turns.map(({ run }) => api("GET", `/runs/${run}`).catch(() => null))); // It may have been deleted.
