@@ -189,13 +189,19 @@ class ChatModel:
                 call.cancel()
         return replace(joined(replies, request), seconds=time.monotonic() - start)
 
+    def _for(self, request: Request, fields: dict[str, Any]) -> Runnable[Any, Any]:
+        """The model with these fields and, where it can send one, the role's header."""
+        if self._speaks_openai:
+            own = getattr(self._inner, "model_kwargs", {})
+            headers = {**own.get("extra_headers", {}), **role_headers(request.role)}
+            fields = fields | {"model_kwargs": {**own, "extra_headers": headers}}
+        return _changed(self._model, fields)
+
     async def _with_fields(self, request: Request, dialect: Dialect, seed: int, think: bool) -> Reply:
         inner: Any = self._inner
         sent = simplified(request, abilities := expected_of(dialect))
         fields = request_fields(sent, dialect, abilities, seed=seed, think=think)
-        model = _changed(
-            self._model, {"extra_body": {**(inner.extra_body or {}), **fields}, "stream_usage": True}
-        )
+        model = self._for(sent, {"extra_body": {**(inner.extra_body or {}), **fields}, "stream_usage": True})
         completion = await self._call(model, sent)
         return restored(read_reply(completion, sent, dialect, self.name, 0, think=think), request, sent)
 
@@ -229,7 +235,7 @@ class ChatModel:
             fields["temperature"] = request.temperature
         if sent.logprobs is not None and "probabilities" not in without:
             fields |= {"logprobs": True, "top_logprobs": sent.logprobs or 1}
-        model = _changed(self._model, fields)
+        model = self._for(sent, fields)
         schema = None if "structure" in without else _schema_for(request)
         # A binding would hand on the bare model's method, and lose what is bound.
         if schema and not getattr(model, "kwargs", None) and hasattr(model, "with_structured_output"):
@@ -242,8 +248,6 @@ class ChatModel:
         return restored(replace(reply, candidates=[said]), request, sent)
 
     async def _call(self, model: Runnable[Any, Any], request: Request, **options: Any) -> Completion:
-        if self._speaks_openai:
-            options["extra_headers"] = role_headers(request.role)
         arguments = (convert_to_messages(request.messages), call_config(request.role))
         try:
             # Under `invoke`, the model's async client must stay off our loop: its owner may use it on another.

@@ -24,17 +24,6 @@ def tracing_wanted() -> bool:
     return os.environ.get("DOCJURY_TRACING", "").strip().lower() in ("true", "1", "yes", "on")
 
 
-def guard_tracing() -> None:
-    """Turns LangSmith tracing off in this process, or on with DOCJURY_TRACING=true."""
-    wanted = tracing_wanted()
-    for name in _OLD_SWITCHES:
-        os.environ.pop(name, None)
-    os.environ.update(dict.fromkeys(_SWITCHES, str(wanted).lower()))
-    import langsmith
-
-    langsmith.configure(enabled=wanted)
-
-
 @contextmanager
 def own_tracing() -> Iterator[None]:
     """Within this, LangSmith traces only with DOCJURY_TRACING=true. The process and the caller's runs are untouched."""

@@ -169,7 +169,8 @@ async def test_another_api_chooses_under_a_schema_with_probabilities(hosted_api)
     choice = {"index": 0, "message": message, "finish_reason": "stop", "logprobs": {"content": places}}
     hosted_api.script["evaluator"] = Raw(json.dumps({"choices": [choice]}).encode())
     said = await reply_of(open_ai(hosted_api), **VERDICT)
-    schema = hosted_api.requests[0].body["response_format"]["json_schema"]["schema"]
+    (sent,) = hosted_api.requests
+    schema = sent.body["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["choice"]["enum"] == ["pass", "fail"]
     assert (said.text, said.tokens[0].top) == ("fail", {"fail": -0.3, "pass": -1.4})
 
@@ -189,6 +190,7 @@ async def test_only_what_is_refused_is_left_out_and_only_once_tried(hosted_api, 
 async def test_unfinished_json_is_a_reply_that_was_cut_off(hosted_api):
     hosted_api.script["evaluator"] = Say('{"rows": [1, 2', finish="length")
     said = await reply_of(open_ai(hosted_api), schema={"type": "object", "properties": {}})
+    assert "response_format" in hosted_api.requests[-1].body
     assert (said.text, said.fault) == ('{"rows": [1, 2', "cut_off")
 
 

@@ -87,8 +87,17 @@ after = process()
 changes = [str(set(a.items()) ^ set(b.items()) if isinstance(a, dict) else b) for a, b in zip(before, after) if a != b]
 print(json.dumps({"changes": changes, "streamed": "".join(tokens)}))
 """
-AS_A_SUBGRAPH = HOST[: HOST.index('in_a_parent("node"')] + (
-    'in_a_parent("subgraph", served).invoke(start)\nwait_for_all_tracers()\nprint("{}")'
+AS_A_SUBGRAPH = (
+    HOST[: HOST.index('in_a_parent("node"')]
+    + """
+from langgraph.types import TracePolicy, omit_payload
+
+policy = TracePolicy(process_outputs=omit_payload) if os.environ["OMIT"] else None
+parent = StateGraph(Host).add_node("reading", served, trace_policy=policy).add_node("after_subgraph", lambda s: {})
+parent.add_edge(START, "reading").add_edge("reading", "after_subgraph").compile().invoke(start)
+wait_for_all_tracers()
+print("{}")
+"""
 )
 PAGES = ("data:image", "Harbour Supply", "Find the row", "Hidden thought")
 
@@ -140,8 +149,10 @@ def test_the_host_is_traced_and_nothing_of_ours_is(host, old):
     assert printed["changes"] == []
 
 
-def test_as_a_subgraph_only_what_it_hands_to_the_parent_is_in_the_parents_trace(host):
-    _, uploaded = host(AS_A_SUBGRAPH, LANGSMITH_TRACING="true")
+@pytest.mark.parametrize("omit", ["", "yes"])
+def test_as_a_subgraph_only_what_it_hands_to_the_parent_is_in_the_parents_trace(host, omit):
+    _, uploaded = host(AS_A_SUBGRAPH, LANGSMITH_TRACING="true", OMIT=omit)
+    assert (TOTAL in uploaded) == (not omit)
     assert "after_subgraph" in uploaded
     assert [words for words in PAGES if words in uploaded] == []
 

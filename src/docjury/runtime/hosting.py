@@ -7,6 +7,7 @@ from typing import Any, cast
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph.state import CompiledStateGraph
 
+from docjury.runtime.offering import OfferedGraph
 from docjury.serving.given import using
 from docjury.serving.given_client import GivenModels, Model
 from docjury.serving.tracing import own_tracing
@@ -46,7 +47,7 @@ class _Stream:
         return [(mode, data) if isinstance(self._modes, list) else data]
 
 
-class _Hosted(Graph):
+class _Hosted(OfferedGraph):
     """LangGraph runs a graph through these four methods, whichever way it is called.
 
     A stream's context is left before each item, since a generator shares it with the caller's own code.
