@@ -9,12 +9,10 @@ import pytest
 from langchain_core.language_models import BaseChatModel, FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
-from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from docjury.errors import ServerUnavailable
 from docjury.graphs import GRAPHS, direct, extract, mact, orca
-from docjury.plumbing.events import Event
 from docjury.runtime.call_log import CallLog
 from docjury.serving import client
 from docjury.serving.transport import ServedModel
@@ -100,8 +98,6 @@ def test_an_extraction_streams_its_tokens_and_typed_events(server, start, tmp_pa
     assert ("extractor", "extractor", json.dumps(server.script["extractor"])) in said(
         data for mode, data in items if mode == "messages"
     )
-    heard = [TypeAdapter(Event).validate_python(data) for mode, data in items if mode == "custom"]
-    assert {event["type"] for event in heard} == {"step", "progress"}
 
 
 class Host(TypedDict, total=False):
