@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from docjury.nodes.mact.tools import tool
     from docjury.records.record import Record
     from docjury.result import Result
+    from docjury.service.agent_tool import as_tool
     from docjury.service.ask import aask, ask
     from docjury.service.audit import verify_audit
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = ["DocjuryError", "ModelError", "Result", "Run", "ServerError", "Step", "UsageError"]
-__all__ += ["aask", "abatch", "add_document", "ask", "batch", "evaluate", "serve", "tool"]
+__all__ += ["aask", "abatch", "add_document", "as_tool", "ask", "batch", "evaluate", "serve", "tool"]
 __all__ += ["Record", "aextract", "aextract_all", "aextract_batch", "extract", "extract_all", "extract_batch"]
 __all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review", "verify_audit"]
 __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show", "steps"]
@@ -35,6 +36,7 @@ _MODULES = {
     "docjury.nodes.mact.tools": "tool",
     "docjury.records.record": "Record",
     "docjury.result": "Result",
+    "docjury.service.agent_tool": "as_tool",
     "docjury.service.ask": "aask ask",
     "docjury.service.audit": "verify_audit",
     "docjury.service.batch": "abatch aextract_batch batch extract_batch",

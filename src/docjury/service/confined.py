@@ -1,0 +1,37 @@
+"""Asking and extracting for a caller who may name only the files of one folder, such as an agent."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from docjury.plumbing.confinement import within
+from docjury.records.record import Record
+from docjury.result import Result
+from docjury.schemas.loading import load_schema
+from docjury.schemas.model import Schema
+from docjury.service.ask import aask
+from docjury.service.documents import Source, add_several
+from docjury.service.extract import aextract_all
+from docjury.service.schemas import schema_from_a_request
+
+
+def schema_within(root: Path, given: str) -> Schema:
+    """A built-in name, a schema's file under `root`, or a schema's text."""
+    is_file = given.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in given
+    return load_schema(within(root, given), confined=True) if is_file else schema_from_a_request(given)
+
+
+async def ask_within(root: Path, path: str, question: str, **options: Any) -> Result:
+    """About a file or a folder. `options` are those of `ask`."""
+
+    def source() -> Source:
+        given = within(root, path)
+        return add_several([given], root=root) if given.is_dir() else given
+
+    return await aask(await asyncio.to_thread(source), question, **options)
+
+
+async def extract_within(root: Path, path: str, schema: str, **options: Any) -> list[Record]:
+    """`options` are those of `extract_all`."""
+    file, loaded = await asyncio.to_thread(lambda: (within(root, path), schema_within(root, schema)))
+    return await aextract_all(file, loaded, **options)
