@@ -62,10 +62,20 @@ def test_a_form_its_history_and_an_upload(studio, invoice):
     with pytest.raises(Exception, match="PDF"):
         client.runs.wait(thread, "orca", input=upload(b"%PDF-1.4 and no more"))
     state = client.runs.wait(thread, "orca", input=upload(invoice.read_bytes()))
-    assert state["path"] == ["load", "thinker", "router", "table_specialist", "sanity_checker", "cite"]
+    assert state["result"]["path"] == [
+        "load",
+        "thinker",
+        "router",
+        "table_specialist",
+        "sanity_checker",
+        "cite",
+    ]
     assert TOTAL in state["messages"][-1]["content"]
     for graph in ("auto", "mact"):
-        assert client.runs.wait(None, graph, input=upload(invoice.read_bytes()))["status"] == "answered"
+        assert (
+            client.runs.wait(None, graph, input=upload(invoice.read_bytes()))["result"]["status"]
+            == "answered"
+        )
 
     with pytest.raises(Exception, match="Only files under"):
         client.runs.wait(None, "direct", input={"document": "../elsewhere.pdf", "question": QUESTION})
@@ -81,7 +91,7 @@ def test_a_folder_a_sweep_a_follow_up_and_an_extraction(studio, server, invoice,
     client = get_sync_client(url=studio, api_key=None)
     thread = client.threads.create()["thread_id"]
     state = client.runs.wait(thread, "auto", input={"document": "files", "question": QUESTION})
-    assert "sweep" in state["path"] and state["evidence"][0]["document"].endswith("b.pdf")
+    assert "sweep" in state["result"]["path"] and state["result"]["evidence"][0]["document"].endswith("b.pdf")
     state = client.runs.wait(
         thread, "auto", input={"messages": [{"role": "user", "content": "And in 2023?"}]}
     )
