@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from docjury.errors import ModelUnavailable, ProfileError
+from docjury.plumbing.environment import restoring
 from docjury.plumbing.home import home
 from docjury.plumbing.locks import lock_file
 from docjury.serving.endpoints import printable
@@ -147,16 +148,17 @@ def _pair_in(folder: Path, files: tuple[str, str] | None) -> tuple[Path, Path]:
 
 
 def _download(model: str, file: str) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True  # The hub may have been imported earlier.
     try:
         cached = try_to_load_from_cache(model, file)
         if isinstance(cached, str):
             return Path(cached)
         progress(f"Downloading {file} of {model}")
-        return Path(hf_hub_download(model, file))
+        with restoring("HF_HUB_DISABLE_TELEMETRY"):
+            os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+            constants.HF_HUB_DISABLE_TELEMETRY = True  # The hub read the variable when it was imported.
+            return Path(hf_hub_download(model, file))
     except Exception as error:  # The hub passes on the errors of its HTTP and storage libraries.
         cause = printable(str(error.__cause__ or error).strip().partition("\n")[0], 200).rstrip(".")
         raise ModelUnavailable(

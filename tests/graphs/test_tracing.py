@@ -8,6 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from PIL import Image
 
 from tests.scripts import TOTAL
 
@@ -161,3 +162,13 @@ def test_docjurys_own_switch_traces_its_runs_and_not_the_hosts(host):
     printed, uploaded = host(HOST, DOCJURY_TRACING="true")
     assert all(words in uploaded for words in (*PAGES[:1], *PAGES[2:], TOTAL))
     assert "afterwards" not in uploaded and printed["changes"] == []
+
+
+def test_reading_a_scan_leaves_the_variables_as_they_were(host, tmp_path):
+    scan = tmp_path / "scan.png"
+    Image.new("RGB", (300, 100), "white").save(scan)
+    program = HOST[: HOST.index('in_a_parent("node"')] + (
+        f"given.invoke(start | {{'document': {str(scan)!r}}})\n"
+        "print(json.dumps(['onnxruntime' in sys.modules, process() == before]))"
+    )
+    assert host(program)[0] == [True, True]

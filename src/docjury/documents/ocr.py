@@ -5,7 +5,6 @@ which way up a page is. Import this module only when a page needs it: it loads O
 """
 
 import math
-import os
 import re
 import threading
 from collections import Counter
@@ -65,10 +64,8 @@ class _Engine:
 
 
 def _session(job: str, threads: int) -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
+    from docjury.documents.onnx import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
