@@ -3,7 +3,7 @@ import pytest
 import docjury
 from docjury.batching.questions import Question
 from docjury.batching.rows import answered_row
-from docjury.batching.tables.sheets import cell
+from docjury.batching.tables.csv_files import cell
 from tests.batching.invoices import read_table
 from tests.samples import text_pdf
 from tests.scripted_server import ScriptedServer

@@ -36,12 +36,12 @@ def test_an_edited_file_refuses_all_of_it(job):
 
 
 def test_a_failed_write_takes_the_decision_back(job, monkeypatch):
-    def full(_, path):
+    def full(sheet, decimal, path):
         if path.name.endswith("2part"):
             raise OSError("No space left")
 
     before = files(job)
-    monkeypatch.setattr("docjury.batching.tables.writers.write_csv", full)
+    monkeypatch.setattr("docjury.batching.tables.files.write_csv", full)
     with pytest.raises(OSError, match="No space"):
         job.correct("a", {"total": "5.00", "tax": "1.00"})
     assert (files(job), job["a"]["data"]["total"], job["a"]["data"]["tax"]) == (before, 196.8, 32.8)

@@ -3,10 +3,10 @@
 import openpyxl
 import pytest
 
-from docjury.batching.tables.writers import writers
 from docjury.schemas.loading import load_schema
 from tests.batching.invoices import read_table
 from tests.schemas.samples import DELIVERY, TEXT, a_list, an_object
+from tests.sheets.books import record_of, row_of, write
 
 
 def cell(path, value):
@@ -21,19 +21,8 @@ def cell(path, value):
 
 
 def written(out, schema, **parts):
-    record = {
-        "document": {"sha256": "0", "pages": 1},
-        "pages": [1],
-        "status": "answered",
-        "checks": [],
-        "duplicate_of": None,
-    }
-    record |= {"fields": {}, "tables": {}, "data": {}} | parts
-    row = {"file": "a.pdf", "error": None, "outdated": None, "records": [record]}
-    files = writers(out, lambda: [row], load_schema(schema))
-    for path, write in files.items():
-        write(path)
-    return list(files)
+    schema = load_schema(schema)
+    return write(out, [row_of("a.pdf", record_of(schema.name, **parts))], {schema.name: schema})
 
 
 RECORD = {
@@ -72,7 +61,21 @@ def test_csv_files(tmp_path):
     assert [(row["boxes row"], row["value"]) for row in rows] == [("2", "x"), ("2", "'=y")]
 
 
-NAMES = ["exceptions", "Documents", "History", "a b", "a_b", "A/B", "../up", "'", "..", "[x]:*?\\", "a\0b\n"]
+NAMES = [
+    "exceptions",
+    "Documents",
+    "History",
+    "summary",
+    "left over",
+    "a b",
+    "a_b",
+    "A/B",
+    "../up",
+    "'",
+    "..",
+    "[x]:*?\\",
+    "a\0b\n",
+]
 NAMES += ["é", "e\u0301", "😀" * 40, *("long" * 80 + end for end in "12")]
 
 
@@ -86,4 +89,4 @@ def test_every_table_has_a_legal_name_of_its_own(tmp_path, suffix):
     else:
         names = openpyxl.load_workbook(files[0]).sheetnames
         assert "History" not in names and max(len(name.encode("utf-16-le")) for name in names) <= 62
-    assert len({name.lower() for name in names}) == len(NAMES) + 2
+    assert len({name.lower() for name in names}) == len(NAMES) + 3

@@ -15,10 +15,10 @@ from docjury.batching.decided import decided_rows, reopen_splits
 from docjury.batching.output import Output
 from docjury.batching.plan import Command, plan
 from docjury.batching.progress import Progress, open_progress, progress_path
-from docjury.batching.rows import Row
+from docjury.batching.rows import BatchRow, Row
 from docjury.batching.schedule import Schedule, Work
 from docjury.batching.standing import Standing
-from docjury.batching.tables.records import records_in
+from docjury.batching.tables.json_lines import json_lines
 from docjury.decisions.log import open_log
 from docjury.documents.types import PageSize
 from docjury.errors import InputError, PasswordNeeded, ServerError, StorageError
@@ -57,8 +57,7 @@ class Batch:
 
     def __iter__(self) -> Iterator[Row]:
         with open_progress(progress_path(self.out)) as progress:
-            rows = decided_rows(progress)
-            yield from records_in(rows, progress.schema) if progress.schema else rows
+            yield from json_lines(map(BatchRow.model_validate, decided_rows(progress)), progress.schemas)
 
 
 def _unlock(progress: Progress, password: str | None) -> None:

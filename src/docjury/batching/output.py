@@ -1,28 +1,35 @@
-"""Writing the table and its index page, whole or not at all, and never over someone else's file."""
+"""Writing the table and its index page, whole or not at all, and never over someone else's work."""
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from docjury.batching.decided import decided_rows
 from docjury.batching.locked import password_needed, unopened
 from docjury.batching.progress import Progress, progress_path
-from docjury.batching.tables.records import records_in
-from docjury.batching.tables.writers import SUFFIXES, Writer, writers
+from docjury.batching.rows import BatchRow
+from docjury.batching.saved.keeping import Edited, keeping_additions, saved_with_additions
+from docjury.batching.saved.reading import Saved
+from docjury.batching.saved.written import Written
+from docjury.batching.tables.contents import Contents
+from docjury.batching.tables.csv_files import decimal_mark
+from docjury.batching.tables.files import SUFFIXES, Writer, lay_out, left_over_path, writer
+from docjury.batching.tables.json_lines import json_lines
 from docjury.decisions.log import open_log
 from docjury.documents.finding import digest
 from docjury.documents.types import PageSize
 from docjury.errors import InputError
 from docjury.schemas.model import Schema
 
+_TO_CORRECT = "To change a value for good, use `docjury correct` or `docjury app`."
+
 
 def _not_ours(path: Path, advice: str = "choose another --out") -> InputError:
     return InputError(
         f"{path} exists, and this batch did not write it or it was edited since. "
-        f"It will not be overwritten: move it away, or {advice}. "
-        "To change a value for good, use `docjury correct` or `docjury app`."
+        f"It will not be overwritten: move it away, or {advice}. {_TO_CORRECT}"
     )
 
 
@@ -36,10 +43,11 @@ def check_out(out: str | os.PathLike[str]) -> Path:
     return path
 
 
-def own_files(out: Path, schema: Schema | None) -> set[Path]:
+def own_files(out: Path, schemas: Mapping[str, Schema]) -> set[Path]:
     """What a batch writes, and so never takes for a document."""
     return {
-        *writers(out, list, schema),
+        *lay_out(out, Contents([], schemas)),
+        left_over_path(out),
         progress_path(out),
         Path(f"{progress_path(out)}-wal"),
         *index_paths(out),
@@ -51,6 +59,27 @@ def index_paths(out: Path) -> list[Path]:
     return [out.with_suffix(".html"), out.with_name(f"{out.name}.html")]
 
 
+def _contents(progress: Progress, *, travels: bool = False) -> Contents:
+    """A table that `travels` away from the output links to whole paths."""
+    files = progress.run("SELECT file, path, count(row) FROM pairs GROUP BY path")
+    return Contents(
+        map(BatchRow.model_validate, decided_rows(progress)),
+        progress.schemas,
+        (progress.about("commands") or [{}])[-1].get("settings", {}).get("locale"),
+        {file: progress.file(path) if travels else Path(os.fsdecode(path)) for file, path, _ in files},
+        sum(not rows for _, _, rows in files),
+    )
+
+
+def export_table(progress: Progress, path: Path) -> list[Path]:
+    """The table as it stands, without what a user has added to the output's own files."""
+    contents = _contents(progress, travels=True)
+    files = lay_out(path, contents)
+    for own, tabs in files.items():
+        writer(own, tabs, contents)(own)
+    return list(files)
+
+
 def _is_free(path: Path, progress: Progress) -> bool:
     return not os.path.lexists(path) or (path.is_file() and progress.wrote(path, digest(path)))
 
@@ -58,10 +87,22 @@ def _is_free(path: Path, progress: Progress) -> bool:
 class Output:
     def __init__(self, path: Path, progress: Progress, *, report: bool) -> None:
         self.path, self._progress = path, progress
-        self._writing = progress.writing
-        if not self._free(path):
-            raise _not_ours(path)
+        self._writing, self._written = progress.writing, Written(progress)
+        self._saved(path)
         self.index = self._index_path() if report else None
+
+    def _saved(self, path: Path) -> Saved | None:
+        """None for a file that is missing, or is as docjury alone wrote it. Refuses one that cannot be kept."""
+        if self._free(path):
+            return None
+        try:
+            return saved_with_additions(path, self._written.versions(path))
+        except Edited as edit:
+            raise Edited(
+                f"{path} exists, and this batch did not write it or it was edited since.{edit.details} "
+                f"It will not be overwritten: {'undo that, ' * bool(edit.details)}move it away, or choose another "
+                f"--out. The finished rows are kept for the same command. {_TO_CORRECT}"
+            ) from None
 
     def check_sealed(self) -> list[str]:
         """No table that shows sealed decisions is replaced without them. Gives the documents that do without."""
@@ -75,12 +116,15 @@ class Output:
     @classmethod
     def for_a_decision(cls, path: Path, progress: Progress) -> "Output":
         """Refuses at once what would keep `write_table` from writing all its files."""
-        for own in writers(path, list, progress.schema):
-            if not _is_free(own, progress):
-                raise InputError(
-                    f"{own} was changed since docjury wrote it, so nothing was decided or written. "
+        for own in lay_out(path, Contents([], progress.schemas)):
+            try:
+                if not _is_free(own, progress):
+                    saved_with_additions(own, Written(progress).versions(own))
+            except Edited as edit:
+                raise Edited(
+                    f"{own} was changed since docjury wrote it, so nothing was decided or written.{edit.details} "
                     "Move it away to keep your changes, or delete it. Then give the command again."
-                )
+                ) from None
         output = cls(path, progress, report=False)
         output.check_sealed()
         return output
@@ -94,17 +138,34 @@ class Output:
     def write_table(self) -> None:
         """An index page goes as soon as the table differs from it."""
         self._progress.note("written without decisions", self.check_sealed())
-        if self._replace(writers(self.path, partial(decided_rows, self._progress), self._progress.schema)):
-            for page in filter(self._free, index_paths(self.path)):
-                page.unlink(missing_ok=True)
+        with self._writing:
+            contents = _contents(self._progress)
+            files = lay_out(self.path, contents)
+            saved = {path: own for path in files if (own := self._saved(path))}
+            ours = {path: writer(path, tabs, contents) for path, tabs in files.items() if path not in saved}
+            theirs, read = keeping_additions(self.path, saved, files, decimal_mark(contents.locale))
+            documents = self._written.add(files)
+            if self._replace(ours | theirs, read):
+                self._remove(index_paths(self.path))
+            self._remove(gone := [path for path in self._written.files() if path not in files])
+            self._written.settle(documents, gone)
+
+    def _remove(self, paths: Sequence[Path]) -> None:
+        for path in filter(self._free, paths):
+            path.unlink(missing_ok=True)
 
     def write_index(self, size: PageSize, password: str | None) -> None:
         if self.index:
             from docjury.reports.index import write_index, write_records
 
-            self.index, rows, schema = self._index_path(), decided_rows(self._progress), self._progress.schema
-            write = partial(write_records, records_in(rows, schema)) if schema else partial(write_index, rows)
-            self._replace({self.index: partial(write, title=self.path.name, size=size, password=password)})
+            self.index, contents = self._index_path(), _contents(self._progress)
+            write = partial(
+                write_records if contents.schemas else write_index,
+                json_lines(contents.rows, contents.schemas),
+            )
+            self._replace(
+                {self.index: partial(write, title=self.path.name, size=size, password=password)}, {}
+            )
 
     def _index_path(self) -> Path:
         paths = index_paths(self.path)
@@ -116,7 +177,7 @@ class Output:
     def _free(self, path: Path) -> bool:
         return _is_free(path, self._progress)
 
-    def _drafted(self, path: Path, write: Writer, draft: Path) -> bool:
+    def _drafted(self, path: Path, write: Writer, draft: Path, *, is_ours: bool) -> bool:
         """Whether the draft differs from the file."""
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600, exist_ok=False)
@@ -126,20 +187,25 @@ class Output:
             return False
         with draft.open("rb") as file:
             os.fsync(file.fileno())
-        self._progress.will_write(path, sha)
+        if is_ours:
+            self._progress.will_write(path, sha)
         if path.is_file():
             shutil.copymode(path, draft)
         return True
 
-    def _replace(self, files: Mapping[Path, Writer]) -> bool:
-        """All of them or none. Gives whether any changed."""
+    def _replace(self, files: Mapping[Path, Writer], read: Mapping[Path, bytes]) -> bool:
+        """All of them or none. Gives whether any changed. `read` has the content of those that the user shares."""
         # The names are always the same, so that kills leave no pile of drafts.
         drafts = {path: path.with_name(f".{self.path.name}.{at or ''}part") for at, path in enumerate(files)}
         with self._writing:
             try:
-                changed = [path for path, write in files.items() if self._drafted(path, write, drafts[path])]
+                changed = [
+                    path
+                    for path, write in files.items()
+                    if self._drafted(path, write, drafts[path], is_ours=path not in read)
+                ]
                 for path in changed:
-                    if not self._free(path):
+                    if not self._free(path) and read.get(path) != path.read_bytes():
                         raise _not_ours(
                             path, "choose another --out. The finished rows are kept for the same command"
                         )

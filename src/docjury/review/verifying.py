@@ -2,15 +2,14 @@
 
 import json
 import math
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
 from docjury.batching.documents import Document
-from docjury.batching.rows import Row
-from docjury.batching.tables.writers import writers
+from docjury.batching.rows import BatchRow, Row
+from docjury.batching.tables.contents import Contents
 from docjury.decisions.applying import for_users
 from docjury.decisions.editing import steps_of
 from docjury.decisions.log import in_force
@@ -71,10 +70,8 @@ def _of_the_table(trail: Trail, table: Path) -> Iterator[str]:
             own = {key: value for key, value in row.items() if key not in ("records", "decisions")}
             yield own | {"records": list(map(for_users, row["records"]))} if schema else own
 
-    with tempfile.TemporaryDirectory() as folder:
-        for path, write in writers(Path(folder, table.name), rows, schema).items():
-            write(path)
-            yield from differences(table.with_name(path.name), path)
+    schemas = {schema.name: schema} if schema else {}
+    return differences(table, Contents(map(BatchRow.model_validate, rows()), schemas))
 
 
 def _of_the_documents(sources: dict[str, str], given: Sequence[Document]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from os import PathLike
 
 from docjury.batching.documents import contents_of
-from docjury.batching.tables.writers import SUFFIXES
+from docjury.batching.tables.files import SUFFIXES
 from docjury.documents import finding
 from docjury.errors import InputError
 from docjury.review import verifying

@@ -120,7 +120,7 @@ async def _run_batch(
         raise InputError("The concurrency must be 1 or more, and the wait 0 or more.")
     parse_pages(pages, MAX_PAGES)
     asked, path = await asyncio.to_thread(lambda: (_asked(questions), check_out(out)))
-    own = {*own_files(path, schema), home().resolve()}
+    own = {*own_files(path, {schema.name: schema} if schema else {}), home().resolve()}
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
     found = await asyncio.to_thread(finding.find, paths, own)
     await asyncio.to_thread(graphs.compiled if schema else graphs.named, graph)

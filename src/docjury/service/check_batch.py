@@ -129,7 +129,7 @@ async def acheck_batch(
     )
     shape = None if is_built_in(loaded) else loaded.model_dump(mode="json", exclude_defaults=True)
     key = digest_of("check", shape, parse_pages(pages, limits.MAX_PAGES), locale)
-    own = {*own_files(path, loaded), home().resolve()}
+    own = {*own_files(path, {loaded.name: loaded}), home().resolve()}
     if shape and isinstance(schema, str | PathLike):
         own.add(finding.named(schema)[0].resolve())
     systems, contents = await in_daemon_thread(

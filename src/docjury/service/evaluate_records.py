@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from docjury.batching.progress import open_progress, progress_path
-from docjury.batching.tables.records import records_in
+from docjury.batching.rows import BatchRow
+from docjury.batching.tables.json_lines import json_lines
 from docjury.errors import EvaluationError
 from docjury.evaluation.gold import read_gold, schema_for
 from docjury.evaluation.questions import drawn
@@ -63,8 +64,9 @@ def evaluate_records(
             )
             found: dict[str, list[dict[str, Any]]] = {}
             with open_progress(progress_path(done.out)) as progress:  # Without people's decisions.
-                for record in records_in((row for _, row in progress.entries()), schemas[file]):
-                    found.setdefault(record["file"], []).append(record)
+                read = (BatchRow.model_validate(row) for _, row in progress.entries())
+                for record in json_lines(read, progress.schemas):
+                    found.setdefault(str(record["file"]), []).append(record)
             for line in gold:
                 first, *others = found[str(line["document"])]
                 if isinstance(pages := line.get("pages"), list):  # One of a file's several documents.

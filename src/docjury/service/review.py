@@ -5,15 +5,12 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from docjury.batching import locked
-from docjury.batching.decided import decided_rows
-from docjury.batching.output import Output
-from docjury.batching.tables.writers import writers
+from docjury.batching.output import Output, export_table
 from docjury.decisions.log import Decision
 from docjury.documents.types import PageSize
 from docjury.errors import ReviewError
@@ -133,10 +130,7 @@ class Review:
                         for part in (audit_trail(desk, confidence) if path.suffix == ".json" else lines)
                     )
                 return [path]
-            files = writers(path, partial(decided_rows, desk.progress), desk.standing.schema)
-            for own, write in files.items():
-                write(own)
-            return list(files)
+            return export_table(desk.progress, path)
 
     def labels(self) -> Iterator[dict[str, Any]]:
         """The decided values, as lines for `docjury eval`."""

@@ -1,71 +1,70 @@
 """The sheets of a batch of questions."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from itertools import groupby
 
-from docjury.batching.rows import COLUMNS, Row
-from docjury.batching.tables.sheets import Marked, Sheet
+from docjury.batching.rows import COLUMNS, BatchRow
+from docjury.batching.tables.contents import Contents
+from docjury.batching.tables.sheets import Entry, Sheet, beside, header_with
 
-Rows = Callable[[], Iterable[Row]]
-EXCEPTIONS = ("needs_review", "failed", "skipped")
-
-
-def _typed(row: Row) -> object:
-    """Only a date's value and a very long number's are text."""
-    with suppress(TypeError, ValueError):
-        return datetime.date.fromisoformat(row["value"]) if "-" in row["value"][1:] else row["value"]
-    return row["value"]
+_EXCEPTIONS = ("needs_review", "failed", "skipped")
+_WORST_FIRST = ("failed", "needs_review", "reviewed", "answered", "not_found", "skipped")
+_OF_AN_EXCEPTION = ("file", "name", "status", "answer", "page", "reason", "error", "run_id", "value", "link")
 
 
-def _marked(row: Row, value: object) -> Marked:
-    return Marked(value, row["status"], row["error"] or row["reason"])
+def _typed(row: BatchRow) -> object:
+    """A date's value and a very long number's are stored as text."""
+    with suppress(ValueError, ArithmeticError):
+        if isinstance(row.value, str):
+            return datetime.date.fromisoformat(row.value) if "-" in row.value[1:] else Decimal(row.value)
+    return row.value
 
 
-def answers_sheet(rows: Rows) -> Sheet:
-    """A row for each document and question."""
-
-    def cells(row: Row) -> list[object]:
-        shown = row | {"value": _typed(row), "answer": _marked(row, row["answer"])}
-        return [shown[column] for column in COLUMNS]
-
-    return Sheet("Answers", COLUMNS, lambda: map(cells, rows()))
+def _keys(row: BatchRow) -> list[str]:
+    """A file may have been renamed."""
+    return [f"{row.file} {row.sha256}", row.sha256 or ""]
 
 
-def documents_sheet(rows: Rows) -> Sheet:
+def _documents(
+    contents: Contents, answers: Sheet, names: Sequence[str], keys: Mapping[str, list[str]]
+) -> Sheet:
     """A row for each document, with a column for each question."""
-    names = list(dict.fromkeys(row["name"] for row in rows() if row["name"]))
-
-    def lines() -> Iterator[list[object]]:
-        for file, own in groupby(rows(), lambda row: row["file"]):
-            found = {row["name"]: row for row in own}
-            statuses = {row["status"] for row in found.values()}
-            status = next(
-                one
-                for one in ("failed", "needs_review", "reviewed", "answered", "not_found", "skipped")
-                if one in statuses
-            )
-            doubts = [
-                f"{name}: {row['error'] or row['reason']}" if name else row["reason"]
-                for name, row in found.items()
-                if row["status"] in EXCEPTIONS
-            ]
-            outdated = next((row["outdated"] for row in found.values() if row["outdated"]), None)
-            values = [
-                row and _marked(row, row["answer"] if row["value"] is None else _typed(row))
-                for row in map(found.get, names)
-            ]
-            yield [file, Marked(status, status), *values, " ".join(doubts) or None, outdated]
-
-    return Sheet("Documents", ["file", "status", *names, "reason", "outdated"], lines)
+    header = header_with(("file", "status"), names, ("reason", "outdated"))
+    sheet = Sheet("Documents", [*header, *beside(header, ["link"], "docjury")])
+    rows = (dict(zip(answers.columns, line.cells, strict=True)) for line in answers)
+    for file, own in groupby(rows, lambda row: str(row["file"].value)):
+        found = {row["name"].value: row for row in own}
+        marks = {name: row["answer"] for name, row in found.items()}
+        status = min((one.status for one in marks.values()), key=_WORST_FIRST.index)
+        doubts = " ".join(
+            f"{name}: {one.note}" if name else one.note or ""
+            for name, one in marks.items()
+            if one.status in _EXCEPTIONS
+        )
+        outdated = next(filter(None, (row["outdated"].value for row in found.values())), None)
+        marks |= {
+            name: row["answer"]._replace(value=row["value"].value)
+            for name, row in found.items()
+            if row["value"].value is not None
+        }
+        cells = [file, Entry(status, status), *map(marks.get, names), doubts or None, outdated]
+        sheet.add(keys[file], [*cells, contents.link(file)])
+    return sheet
 
 
-def answer_sheets(rows: Rows) -> list[Sheet]:
-    columns = ("file", "name", "status", "answer", "page", "reason", "error", "run_id")
-    doubtful = Sheet(
-        "Exceptions",
-        columns,
-        lambda: ([row[one] for one in columns] for row in rows() if row["status"] in EXCEPTIONS),
-    )
-    return [documents_sheet(rows), answers_sheet(rows), doubtful]
+def answer_sheets(contents: Contents) -> list[Sheet]:
+    """Documents, Answers and Exceptions."""
+    answers, doubtful = Sheet("Answers", [*COLUMNS, "link"]), Sheet("Exceptions", _OF_AN_EXCEPTION)
+    names, by_file = dict[str, None](), dict[str, list[str]]()
+    for row in contents.rows:
+        keys = [key and f"{key} {row.name}" for key in by_file.setdefault(row.file, _keys(row))]
+        names |= {row.name: None} if row.name else {}
+        cells = dict(row) | {"value": _typed(row), "link": contents.link(row.file, row.page)}
+        marked = cells | {"answer": Entry(row.answer, row.status, row.error or row.reason)}
+        answers.add(keys, map(marked.get, answers.columns))
+        if row.status in _EXCEPTIONS:
+            doubtful.add(keys, map(cells.get, doubtful.columns))
+    return [_documents(contents, answers, list(names), by_file), answers, doubtful]
