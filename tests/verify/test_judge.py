@@ -439,3 +439,13 @@ def test_a_jury_makes_no_zero_of_a_blank_and_no_value_of_a_label():
     schema = schema_of(vin="string", trips=[{"place": "string", "nights": "integer"}])
     record = judged("VIN 1HG82633\nPlace | Nights\nLeeds", schema, reading, reading)
     assert held(record) == {"vin", "trips.1.nights"}
+
+
+@pytest.mark.parametrize("heading", ["", "Fruit | Count\n"])
+def test_the_rest_of_a_table_on_the_next_page_is_missed(heading):
+    pages = [f"{heading}Apples | 11\nPears | 12", f"{heading}Plums | 13\nLemons | 14"]
+    rows = [{"fruit": "Apples", "count": 11}, {"fruit": "Pears", "count": 12}]
+    schema = schema_of(stock=[{"fruit": "string", "count": "number"}])
+    (check,) = failed(judged(pages, schema, {"stock": rows}))
+    assert check.kind == "missing_row" and "Plums" in check.detail
+    assert not failed(judged([pages[0], "Terms\nPay within 30 days"], schema, {"stock": rows}))

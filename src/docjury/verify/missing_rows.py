@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from docjury.languages import words
 from docjury.layout.page import Cell, Span, Value, overlap
@@ -83,6 +83,29 @@ def _lines_to_look_at(located: Located, table: str) -> Iterator[tuple[Sequence[C
                 break
             if at not in rows and lines[at][0].order not in located.row_lines:
                 yield lines[at], model
+    yield from _on_pages_without_rows(located, table, by_page)
+
+
+def _on_pages_without_rows(
+    located: Located, table: str, by_page: Mapping[int, Mapping[int, int]]
+) -> Iterator[tuple[Sequence[Cell], int]]:
+    """The lines under the table's headings where a page repeats those, or else at the top of the page after it."""
+
+    def spelt(line: Sequence[Cell]) -> str:
+        return letters_of("".join(cell.text for cell in line))
+
+    headings = {spelt(line) for line in located.tables[table].heading_lines.values() if line}
+    pages = located.finder.pages
+    for page in (one for one in pages if by_page and one.number not in by_page):
+        nearest = by_page[min(by_page, key=lambda number: abs(number - page.number))]
+        starts = [at + 1 for at, line in enumerate(page.lines) if spelt(line) in headings]
+        if before := by_page.get(page.number - 1):
+            has_ended = any(map(_is_a_sum, pages.by_number[page.number - 1].lines[max(before) + 1 :]))
+            starts = starts or [0] * (not has_ended)
+        for start in starts:
+            for line in page.lines[start : start + _BEYOND_THE_ENDS]:
+                if line[0].order not in located.row_lines:
+                    yield line, nearest[max(nearest)]
 
 
 def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
