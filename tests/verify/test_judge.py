@@ -443,9 +443,9 @@ def test_a_jury_makes_no_zero_of_a_blank_and_no_value_of_a_label():
 
 @pytest.mark.parametrize("heading", ["", "Fruit | Count\n"])
 def test_the_rest_of_a_table_on_the_next_page_is_missed(heading):
-    pages = [f"{heading}Apples | 11\nPears | 12", f"{heading}Plums | 13\nLemons | 14"]
+    pages = [page(f"{heading}Apples | 11\nPears | 12"), page(f"{heading}Plums | 13\nLemons | 14", 2)]
     rows = [{"fruit": "Apples", "count": 11}, {"fruit": "Pears", "count": 12}]
     schema = schema_of(stock=[{"fruit": "string", "count": "number"}])
     (check,) = failed(judged(pages, schema, {"stock": rows}))
     assert check.kind == "missing_row" and "Plums" in check.detail
-    assert not failed(judged([pages[0], "Terms\nPay within 30 days"], schema, {"stock": rows}))
+    assert not failed(judged([pages[0], page("Terms\nPay within 30 days", 2)], schema, {"stock": rows}))
