@@ -6,11 +6,19 @@ from itertools import groupby
 from docjury.nodes.common.cite import counted
 from docjury.nodes.extract.einvoice import is_xml_alone
 from docjury.nodes.extract.shares import names_of, pages_read
-from docjury.nodes.extract.state import DocumentState, is_model_first, region_of, schema_of
+from docjury.nodes.extract.state import (
+    DocumentState,
+    Sorting,
+    is_model_first,
+    region_of,
+    schema_of,
+    schemas_of,
+)
 from docjury.records.claims import Claims
 from docjury.records.reading import Reading
 from docjury.records.record import Cell, Check, CheckKind, Document, Record, Usage
 from docjury.runtime.context import AgentContext
+from docjury.runtime.state import add_usage
 from docjury.schemas.model import visible
 from docjury.schemas.sentences import spoken
 from docjury.verify.findings import Judgement
@@ -84,18 +92,44 @@ def _reading_checks(state: DocumentState, gaps: Sequence[str]) -> Iterator[Check
         yield Check(rule="pages read", outcome="skipped", detail=detail, kind="unread")
 
 
+def _sign_checks(state: DocumentState, judgement: Judgement) -> Iterator[Check]:
+    """The record of a credit note's XML has each amount with the other sign."""
+    kind, total = (judgement.data.get(name) for name in ("kind", "total"))
+    if kind == "credit_note" and isinstance(total, int | float) and total > 0 and is_xml_alone(state):
+        detail = (
+            "The XML is a credit note with a negative total. By the standard that is a charge, but it is more "
+            "often a slip. It counts as a credit, unless you change its kind to invoice."
+        )
+        yield _failed("sign of a credit note", "attachment", detail)
+
+
 def _about(
     state: DocumentState, context: AgentContext, read: list[int]
 ) -> tuple[Document, Usage, list[Check]]:
-    usage = Usage.model_validate(counted(state["usage"], context.ledger_entry()["elapsed"]))
-    split = [_failed("split", "split", doubt)] if (doubt := state["part"]["doubt"]) else []
-    return Document(**state["source"], pages_read=read), usage, split
+    sorting = state.get("sorting")
+    before, own = sorting["usage"] if sorting else {}, context.ledger_entry()
+    spent = add_usage(add_usage(before, state["usage"]), own["usage"])
+    usage = Usage.model_validate(counted(spent, round(own["elapsed"] + before.get("seconds", 0), 3)))
+    checks = [_failed("split", "split", doubt)] if (doubt := state["part"]["doubt"]) else []
+    checks += [_failed("sorting", "sorting", doubt)] if sorting and (doubt := sorting["doubt"]) else []
+    return Document(**state["source"], pages_read=read), usage, checks
+
+
+def unsorted_record(state: DocumentState, context: AgentContext, sorting: Sorting) -> Record:
+    """For a document that got no schema. It is skipped, unless that is in doubt."""
+    document, usage, checks = _about(state | {"sorting": sorting}, context, sorting["pages"])
+    *others, last = schemas_of(state)
+    reason = f"It fits none of the schemas {', '.join(others)} and {last}."
+    made = Record.skipped(document, reason, usage, context.run_id or "")
+    made = made.model_copy(update={"pages": state["part"]["pages"], "region": region_of(state)})
+    return with_status(made.model_copy(update={"checks": checks})) if checks else made
 
 
 def record_from(state: DocumentState, context: AgentContext, judgement: Judgement) -> Record:
     """A field is `not_found` only if every page was read for it."""
     document, usage, checks = _about(state, context, _pages_read(state))
     checks += left_out_checks(context.space.store, document.sha256)
+    checks += _sign_checks(state, judgement)
     gaps = _gaps(state, judgement)
     made = record_of(
         judgement, document, usage, context.run_id or "", [*_reading_checks(state, list(gaps)), *checks]

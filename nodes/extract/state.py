@@ -1,9 +1,9 @@
 """What `extract` knows of a file, and of each document in it."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
@@ -29,7 +29,12 @@ _READINGS_REMEMBERED = 4
 
 SchemaInput = Annotated[
     Any,
-    WithJsonSchema({"type": "string", "description": "invoice, receipt, statement or a schema's file"}),
+    WithJsonSchema(
+        {
+            "type": "string",
+            "description": "invoice, receipt, statement or a schema's file, or empty to sort",
+        }
+    ),
     EphemeralValue,
 ]
 
@@ -48,9 +53,25 @@ class DocumentOutput(Ledger, total=False):
     records: Annotated[list[dict[str, Any]], operator.add]
 
 
+class Sorting(TypedDict):
+    """Which of several schemas a document got."""
+
+    schema: str | None
+    by: Literal["person", "xml", "model", "code"]
+    doubt: str | None
+    pages: list[int]
+    """Those that were looked at."""
+    usage: dict[str, float]
+    """What it cost before the document's own steps began."""
+
+
 class ExtractState(State, DocumentOutput, total=False):
     schema: SchemaInput
+    run_schemas: list[dict[str, Any]]
     run_schema: dict[str, Any]
+    """The first of those."""
+    sorting: Sorting | None
+    """Of the file's first document."""
     parts: list[Part]
 
 
@@ -74,7 +95,10 @@ class OpenLabels(TypedDict):
 
 
 class DocumentState(Work, DocumentOutput, total=False):
+    run_schemas: list[dict[str, Any]]
     run_schema: dict[str, Any]
+    """The one that it is read under."""
+    sorting: Sorting | None
     index: int
     part: Part
     is_whole_file: bool
@@ -111,7 +135,14 @@ def schema_of(state: DocumentState | ExtractState) -> Schema:
     return Schema.model_validate(state["run_schema"])
 
 
-def is_model_first(state: DocumentState) -> bool:
+def schemas_of(state: Mapping[str, Any]) -> dict[str, Schema]:
+    """All the run's schemas, by name."""
+    return {
+        one["name"]: Schema.model_validate(one) for one in state.get("run_schemas") or [state["run_schema"]]
+    }
+
+
+def is_model_first(state: DocumentState | ExtractState) -> bool:
     """Whether the model's reading is the record, and not that of the page's geometry."""
     settings = settings_of(state).extract
     return settings.model and (settings.heed_model or not settings.geometry)

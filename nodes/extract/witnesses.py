@@ -1,8 +1,6 @@
 """The readers that need no model: the page's geometry, and an attached e-invoice."""
 
 import asyncio
-import base64
-from functools import partial
 from typing import cast
 
 from docjury.decisions.log import open_log
@@ -13,10 +11,14 @@ from docjury.nodes.extract.state import DocumentState, is_searched, judge_of, sc
 from docjury.readers.einvoice import read_einvoice
 from docjury.readers.geometry import read_geometry
 from docjury.readers.lessons import Lesson, fitting, taught_labels
+from docjury.records.reading import Reading
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
 from docjury.runtime.state import Update, settings_of
+from docjury.schemas.identity import identifying
+from docjury.schemas.model import Key
 from docjury.verify.judge import Judge
+from docjury.verify.titles import tells_kinds
 
 
 def _lessons(state: DocumentState, judge: Judge) -> list[Lesson]:
@@ -41,24 +43,25 @@ async def geometry(state: DocumentState, context: AgentContext) -> Update:
     return {"by_geometry": reading.model_dump(mode="json"), "taught": taught_labels(lessons)}
 
 
-def _attached(state: DocumentState) -> list[str]:
-    files: list[str] = page_store().derived(
-        state["source"]["sha256"], "xml", lambda original: original.attached_xml()
-    )
-    return files
+def _reading_of(state: DocumentState, xml: bytes) -> Reading | None:
+    """Beside a page, a credit note's XML takes the signs that the page prints."""
+    schema, is_alone = schema_of(state), is_xml_alone(state)
+    reading = read_einvoice(xml, schema, is_alone=is_alone)
+    if not reading or is_alone or not tells_kinds(schema) or not (total := identifying(schema).total):
+        return reading
+    place = judge_of(state).locate(reading).places.get(Key(total))
+    return read_einvoice(xml, schema, as_stated=True) if place and place.has_other_sign else reading
 
 
 @agent(
     when=lambda state: settings_of(state).extract.attachment and state["is_whole_file"],
-    needed=lambda state: bool(_attached(state)),
+    needed=lambda state: bool(page_store().attached_xml(state["source"]["sha256"])),
 )
 @contained
 async def attachment(state: DocumentState, context: AgentContext) -> Update:
-    is_alone = await asyncio.to_thread(is_xml_alone, state)
-    read = partial(read_einvoice, schema=schema_of(state), is_alone=is_alone)
-    for xml in await asyncio.to_thread(_attached, state):
+    for xml in await asyncio.to_thread(page_store().attached_xml, state["source"]["sha256"]):
         try:
-            if reading := await asyncio.to_thread(read, base64.b64decode(xml)):
+            if reading := await asyncio.to_thread(_reading_of, state, xml):
                 return {"by_attachment": reading.model_dump(mode="json")}
         except ValueError as error:
             context.notes.append(f"The attached XML was not used: {error}.")

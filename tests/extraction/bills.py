@@ -4,7 +4,7 @@ import copy
 import re
 from decimal import Decimal
 
-from tests.samples import raw_pdf, text_at
+from tests.samples import raw_pdf, stream, text_at
 
 ITEMS = [("Mooring rope", 4, "12.50"), ("Brass shackle", 10, "3.20"), ("Deck paint", 2, "41.00")]
 EDGES = (60, 300, 380, 480)
@@ -23,6 +23,13 @@ def page(lines, edges=EDGES):
 def pdf(path, *pages, edges=EDGES, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     return raw_pdf(path, [page(lines, edges) for lines in pages], **options)
+
+
+def attaching(xml):
+    """The options of `pdf` that attach an e-invoice."""
+    spec = "<</Type/Filespec/F(factur-x.xml)/UF(factur-x.xml)/EF<</F 4 0 R>>>>"
+    catalog = "/Names<</EmbeddedFiles<</Names[(factur-x.xml) 5 0 R]>>>>"
+    return {"catalog": catalog, "extra": [stream(xml, "/Type/EmbeddedFile"), spec]}
 
 
 def invoice(

@@ -12,7 +12,6 @@ import docjury
 from docjury.graphs import extract as graph
 from tests.extraction import bills
 from tests.extraction.records import LINES, ROWS, TRUE, failed, keys_asked, roles
-from tests.samples import stream
 from tests.scripted_server import Fail, Say
 
 
@@ -21,7 +20,9 @@ def test_a_clean_invoice_costs_one_call_and_has_every_cell_boxed(extract, server
     assert (record.status, record.usage.calls, record.values["line_items"]) == ("answered", 1, ROWS)
     assert (record.fields["total"].value, record.fields["date"].value) == ("196.80", "2026-03-14")
     assert (record.fields["total"].basis, record.fields["iban"].status) == ("proof", "not_found")
-    assert all(cell.answer in cell.evidence[0].quote for _, cell in record.cells() if cell.answer)
+    assert all(
+        cell.answer.lower() in cell.evidence[0].quote.lower() for _, cell in record.cells() if cell.answer
+    )
     (request,) = server.requests
     assert (request.role, request.images, "HS-2041" in request.text) == ("extractor", 1, False)
     assert set(keys_asked(request)) == {*record.fields, "line_items", "taxes"}
@@ -149,13 +150,7 @@ def with_attachment(path, total, prologue=""):
         <ApplicableHeaderTradeSettlement><SpecifiedTradeSettlementHeaderMonetarySummation>
         <GrandTotalAmount>{total}</GrandTotalAmount>
         </SpecifiedTradeSettlementHeaderMonetarySummation></ApplicableHeaderTradeSettlement></CrossIndustryInvoice>"""
-    extra = [
-        stream(xml, "/Type/EmbeddedFile"),
-        "<</Type/Filespec/F(factur-x.xml)/UF(factur-x.xml)/EF<</F 4 0 R>>>>",
-    ]
-    return bills.pdf(
-        path, LINES, catalog="/Names<</EmbeddedFiles<</Names[(factur-x.xml) 5 0 R]>>>>", extra=extra
-    )
+    return bills.pdf(path, LINES, **bills.attaching(xml))
 
 
 def test_an_attached_einvoice_is_a_witness(extract, tmp_path):

@@ -63,6 +63,7 @@ def test_it_has_typed_values_and_only_what_is_stated_in_one_way():
     )
     assert reading.source == "xml"
     assert reading.data == {
+        "kind": "invoice",
         "invoice_number": "0042",
         "date": "2026-03-14",
         "currency": "EUR",

@@ -72,4 +72,4 @@ class Asking:
             return row, await self._watch.answered(by_a_model=self._job.calls_a_model)
 
     def _seconds(self, source: DocumentInfo) -> float:
-        return self._job.settings.budget.seconds * (source["pages"] if self._job.schema else 1)
+        return self._job.settings.budget.seconds * (source["pages"] if self._job.schemas else 1)

@@ -1,7 +1,8 @@
 """What a batch's files hold: each is one document, but a mail has one for every attachment, or else its text."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -16,6 +17,9 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError
 from docjury.run_store.attachments import add_attachment
 from docjury.run_store.documents import add_document
+
+Passwords = str | Mapping[str, str] | None
+"""One for all files, or each file's by its real path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,22 +94,30 @@ def _content_hash(path: Path) -> str:
     return ""
 
 
+def password_of(document: Document, passwords: Passwords) -> str | None:
+    """A mail's serves its attachments."""
+    if passwords is None or isinstance(passwords, str):
+        return passwords
+    path = os.path.realpath(document.file)
+    return passwords.get(path) or (passwords.get(str(Path(path).parent)) if document.attached else None)
+
+
 class Loader:
     """Puts documents in the page store, or raises `DocumentError` with the cause."""
 
-    def __init__(self, password: str | None) -> None:
-        self._password = password
+    def __init__(self, passwords: Passwords) -> None:
+        self._passwords = passwords
         self._mail = lru_cache(maxsize=2)(read_mail)  # A mail's attachments come one after another.
 
     def load(self, document: Document) -> DocumentInfo:
-        path, source = Path(document.file), None
+        path, source, password = Path(document.file), None, password_of(document, self._passwords)
         if document.attached:
             if (content := self._mail(path.parent).documents.get(path.name)) is not None:
-                source = add_attachment(f"{path.parent.name}/{path.name}", content, self._password)
+                source = add_attachment(f"{path.parent.name}/{path.name}", content, password)
         elif is_mail(path):
             self._mail(path)  # It could not be read before, and this says why.
         else:
-            source = add_document(path, password=self._password)
+            source = add_document(path, password=password)
         if source is None or source["sha256"] != document.sha256:
             raise DocumentError(f"{document.file} changed while the batch ran. Run the same command again.")
         return source

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from docjury.batching import locked
 from docjury.batching.decided import decided_rows, reopen_splits
+from docjury.batching.documents import Document, Passwords, password_of
 from docjury.batching.output import Output
 from docjury.batching.plan import Command, plan
 from docjury.batching.progress import Progress, open_progress, progress_path
@@ -60,12 +61,19 @@ class Batch:
             yield from json_lines(map(BatchRow.model_validate, decided_rows(progress)), progress.schemas)
 
 
-def _unlock(progress: Progress, password: str | None) -> None:
+def _unlock(progress: Progress, documents: Sequence[Document], passwords: Passwords) -> None:
     """Also the lessons of other outputs' PDFs, since an issuer's documents tend to share a password."""
     with open_log() as log:
-        schema = progress.schema
-        teachers = log.unopened("teaches AND subject = ?", schema.name) if schema else {}
-        locked.unlock(progress, log, password, teachers)
+        if isinstance(passwords, Mapping):
+            for document in documents:
+                if password := password_of(document, passwords):
+                    locked.unlock(progress, log, password, [document.sha256])
+        teachers = [sha for name in progress.schemas for sha in log.unopened("teaches AND subject = ?", name)]
+        locked.unlock(progress, log, _for_all(passwords), teachers)
+
+
+def _for_all(passwords: Passwords) -> str | None:
+    return passwords if isinstance(passwords, str) else None
 
 
 async def delete_dropped(progress: Progress, documents: set[str]) -> None:
@@ -95,7 +103,7 @@ class Engine:
     """One command's hold on an output. Call `run`, and then `finish`."""
 
     def __init__(
-        self, output: Output, progress: Progress, size: PageSize, password: str | None, tell: Tell
+        self, output: Output, progress: Progress, size: PageSize, password: Passwords, tell: Tell
     ) -> None:
         self.progress, self._output = progress, output
         self._size, self._password, self._tell = size, password, tell
@@ -127,7 +135,7 @@ class Engine:
         progress = self.progress
         self._before_pruning = progress.documents() if command.prune else None
         plan(progress, command)
-        _unlock(progress, self._password)
+        _unlock(progress, command.contents.documents, self._password)
         reopen_splits(progress)
         types = {name: question.type for name, question in work.questions.items()}
         progress.note("types", (progress.about("types") or {}) | types)
@@ -153,7 +161,7 @@ class Engine:
         await asyncio.to_thread(output.write_table)
 
     async def _write_index(self) -> None:
-        await in_daemon_thread(lambda: self._output.write_index(self._size, self._password))
+        await in_daemon_thread(lambda: self._output.write_index(self._size, _for_all(self._password)))
 
     async def finish(self) -> Batch:
         await self._write_index()
@@ -166,13 +174,13 @@ class Engine:
 
 @asynccontextmanager
 async def engine_for(
-    out: Path, schema: Schema | None, size: PageSize, password: str | None, tell: Tell, *, report: bool
+    out: Path, schemas: Mapping[str, Schema], size: PageSize, password: Passwords, tell: Tell, *, report: bool
 ) -> AsyncIterator[Engine]:
     """`size` is that of the page images for the report."""
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with open_progress(progress_path(out), to_run=True) as progress, page_claims.reserving():
-            progress.claim_for({schema.name: schema} if schema else {})
+            progress.claim_for(schemas)
             output = await asyncio.to_thread(Output, out, progress, report=report)
             yield Engine(output, progress, size, password, tell)
     except ServerError as error:

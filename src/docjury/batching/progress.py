@@ -16,6 +16,7 @@ from docjury.batching.rows import COLUMNS, Row
 from docjury.errors import Conflict, InputError
 from docjury.plumbing.locks import lock_file
 from docjury.schemas.model import Schema
+from docjury.schemas.several import name_of_all
 
 FORMAT = 4
 _WAIT_SECONDS = 600
@@ -79,8 +80,8 @@ CREATE TRIGGER IF NOT EXISTS on_delete AFTER DELETE ON pairs BEGIN REPLACE INTO 
 CREATE INDEX IF NOT EXISTS by_content ON pairs (sha256);
 COMMIT;
 """
-FINISHED = "coalesce(status NOT IN ('failed', 'skipped'), 0)"
-"""In SQL, whether a pair's row is a result."""
+FINISHED = "coalesce(status != 'failed' AND name != '', 0)"
+"""In SQL, whether a pair's row is a result. That of a document which fits no schema is one."""
 _FAILED = "(status IS 'failed' OR error IS NOT NULL)"
 _SHOWN_STATUS = f"CASE WHEN {FINISHED} AND sha256 != content THEN 'needs_review' ELSE status END"
 """What was read from an earlier version of a file is not vouched for."""
@@ -277,6 +278,8 @@ class Progress:
             raise InputError(
                 f"This output holds {records if earlier else 'answers to questions'}. Choose another --out."
             )
+        if earlier and schemas and earlier.keys() != schemas.keys():  # Its files are then read again.
+            self.run("UPDATE OR REPLACE pairs SET name = ? WHERE name != ''", name_of_all(schemas))
         stored = [one.model_dump(mode="json", exclude_defaults=True) for one in schemas.values()]
         self.note("schema", stored if stored[1:] else next(iter(stored), None))
 
@@ -290,7 +293,7 @@ class Progress:
     def open_pairs(self, file: str) -> list[Pair]:
         found = self.run(
             f"SELECT place, name, run_id, {_FAILED} FROM pairs WHERE path = ? AND wanted IS NOT NULL "
-            f"AND (NOT {FINISHED} OR outdated IS NOT NULL) AND status IS NOT 'skipped' ORDER BY place",
+            f"AND (NOT {FINISHED} OR outdated IS NOT NULL) AND name != '' ORDER BY place",
             self.key(file),
         )
         return [Pair(*pair) for pair in found]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
-from docjury.batching.documents import Document, Loader
+from docjury.batching.documents import Document, Loader, Passwords
 from docjury.batching.locked import note_lock
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
@@ -64,7 +64,7 @@ class Work(Protocol):
 class Schedule:
     work: Work
     progress: Progress
-    password: str | None = field(repr=False)
+    password: Passwords = field(repr=False)
     prune: bool
     finished: Callable[[str | None], None]
     """Hears of each pair's end, with the error if it failed."""

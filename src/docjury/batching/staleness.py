@@ -23,7 +23,7 @@ from docjury.settings.sources import built_in_settings
 
 _WHERE_MODELS_RUN: dict[str, Any] = {
     **dict.fromkeys(("profile", "base_url", "model", "fingerprint", "private_servers"), True),
-    **dict.fromkeys(("second_base_url", "second_model"), True),
+    **dict.fromkeys(("second_base_url", "second_model", "ledger"), True),
     "limits": {"concurrency", "timeout"},
 }
 _SERVER_TRAITS = {"files", "vision", "thinking", "context", "args"}
@@ -82,8 +82,10 @@ class Choices:
         usual = usual.at(self.job.settings.base_url) if self.job.settings.base_url else usual
         traits = {role: _differences(own, _traits(usual)[role]) for role, own in _traits(profile).items()}
         chosen = [self._base, self._own_settings, profile.prompt_set, self._own_prompts, _by_role(traits)]
-        if (schema := self.job.schema) and not is_built_in(schema):
-            chosen.append(schema.model_dump(mode="json", exclude_defaults=True))
+        schemas = (self.job.schemas[name].for_reading() for name in sorted(self.job.schemas))
+        chosen += [
+            one.model_dump(mode="json", exclude_defaults=True) for one in schemas if not is_built_in(one)
+        ]
         return digest_of(
             self.job.graph, self._pages, chosen, _by_role(self.models), question.text, question.type
         )

@@ -1,6 +1,6 @@
 """Reading documents and answering questions, in this process. A Ray worker is one of these elsewhere."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -11,6 +11,7 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import RunError
 from docjury.nodes.extract.shares import needs_a_search
 from docjury.plumbing.bridge import in_daemon_thread
+from docjury.plumbing.events import Listener
 from docjury.result import Result
 from docjury.run_store.database import checkpoints, run_config
 from docjury.run_store.drive import continue_run, run_extraction, run_question
@@ -30,14 +31,14 @@ class Job:
     settings: Settings
     pages: str | Sequence[int] | None
     password: str | None = field(repr=False)
-    schema: Schema | None = None
+    schemas: Mapping[str, Schema] = field(default_factory=dict)
     """What to extract, where the graph is `extract`."""
     is_all_xml: bool = False
     """Whether each of its documents is an e-invoice that is its own reading."""
 
     @property
     def calls_a_model(self) -> bool:
-        return not self.schema or (self.settings.extract.model and not self.is_all_xml)
+        return not self.schemas or (self.settings.extract.model and not self.is_all_xml)
 
 
 class RunTaken(Exception):
@@ -56,8 +57,8 @@ class Worker(Protocol):
 
 
 class LocalWorker:
-    def __init__(self, job: Job, saver: Saver) -> None:
-        self._job, self._saver = job, saver
+    def __init__(self, job: Job, saver: Saver, steps: Listener | None) -> None:
+        self._job, self._saver, self._steps = job, saver, steps
         self.readers = max(2, limits.threads() // 2)  # At least two, so that files pass a long scan.
 
     async def read(self, source: DocumentInfo, questions: Sequence[str]) -> None:
@@ -68,9 +69,14 @@ class LocalWorker:
         space, sha = workspace(self._job.settings), source["sha256"]
         space.store.unlock(sha, self._job.password)
         pages, room = parse_pages(self._job.pages, source["pages"]), space.profile.limits.pages_per_prompt
-        if len(pages) > room and not self._job.schema:
+        if len(pages) > room and not self._job.schemas:
             pages = [page for text in questions for page in rank_pages(space.store, sha, text, pages)[:room]]
-        if self._job.schema and needs_a_search(self._job.schema, len(pages), room):
+        searched = [needs_a_search(schema, len(pages), room) for schema in self._job.schemas.values()]
+        if searched[1:]:
+            for page in pages:
+                space.store.text(sha, page)
+            pages = pages[:room]  # It may be skipped after a look at these.
+        elif any(searched):
             index.entries(space.store, sha, pages)  # Few of its pages will be shown.
             return
         for page in dict.fromkeys(pages):
@@ -85,19 +91,33 @@ class LocalWorker:
             raise RunTaken from None
         try:
             if await saver.aget_tuple(config):
-                return await continue_run(saver, run_id, job.graph)
-            if job.schema:
+                return await continue_run(saver, run_id, job.graph, self._steps)
+            if job.schemas:
                 return await run_extraction(
-                    saver, source, job.schema, job.settings, pages=job.pages, run_id=run_id
+                    saver,
+                    source,
+                    list(job.schemas.values()),
+                    job.settings,
+                    pages=job.pages,
+                    run_id=run_id,
+                    listen=self._steps,
                 )
             return await run_question(
-                saver, source, question, job.graph, job.settings, pages=job.pages, run_id=run_id
+                saver,
+                source,
+                question,
+                job.graph,
+                job.settings,
+                pages=job.pages,
+                run_id=run_id,
+                listen=self._steps,
             )
         finally:
             await saver.release(run_id)
 
 
 @asynccontextmanager
-async def local_worker(job: Job) -> AsyncIterator[Worker]:
+async def local_worker(job: Job, steps: Listener | None = None) -> AsyncIterator[Worker]:
+    """`steps` hears the events of each run."""
     async with checkpoints() as saver:
-        yield LocalWorker(job, saver)
+        yield LocalWorker(job, saver, steps)

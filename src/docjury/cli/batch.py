@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from docjury.cli import options
+from docjury.cli.terminal import narrator
 from docjury.plumbing.printing import plain
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ def batch(
             model=model,
             settings=options.assignments(settings, config),
             listen=listen,
+            steps=listen,
         )
     summarise(done, out, "row(s)")
 
@@ -122,10 +124,12 @@ def showing_progress() -> Iterator["Listener"]:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     bar = Progress(BarColumn(), TextColumn("{task.description}"), console=console, refresh_per_second=2)
     task = bar.add_task("Checking the files", total=None)
-    began, logged, last_error = 0.0, 0.0, None
+    began, logged, last_error, narrate = 0.0, 0.0, None, narrator(console)
 
     def listen(event: Mapping[str, Any]) -> None:
         nonlocal began, logged, last_error
+        if "type" in event:
+            return narrate(event)
         if "notice" in event:
             return console.print(plain(event["notice"]))
         if event.get("error") not in (None, last_error):

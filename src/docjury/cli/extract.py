@@ -10,7 +10,14 @@ from docjury.cli.batch import write_or_print_records
 
 def extract(
     paths: options.PathsArgument,
-    schema: options.SchemaOption,
+    schema: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="invoice, receipt, statement, or a YAML or JSON Schema file. "
+            "Repeat it to sort documents between several. By default they are sorted between those three.",
+        ),
+    ] = None,
     out: options.RecordsOutOption = None,
     concurrency: options.ConcurrencyOption = None,
     wait: options.WaitOption = 60,
@@ -26,9 +33,9 @@ def extract(
     settings: options.SetOption = None,
     config: options.ConfigOption = None,
 ) -> None:
-    """Extract fields and tables from many documents, and prove their sums. Run it again to go on.
+    """Sort documents, extract their fields and tables, and prove their sums. Run it again to go on.
 
-    Example: docjury extract invoices/ --schema invoice --out invoices.xlsx
+    Example: docjury extract inbox/ --out march.xlsx
     """
     from docjury.service.question_files import admit_extraction
 
@@ -48,7 +55,7 @@ def extract(
     write_or_print_records(
         out,
         lambda table, listen: extract_batch(
-            paths, loaded, table, listen=listen, **chosen, **reading, **running
+            paths, loaded, table, listen=listen, steps=listen, **chosen, **reading, **running
         ),
     )
 

@@ -11,7 +11,8 @@ Stated = dict[str, list[Decimal | str]]
 """Each name's different values. Dates are ISO, and signs are as the XML has them."""
 
 _CREDIT_NOTES = ("81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532")
-"""Of UNTDID 1001."""
+_KINDS = {"310": "quote", "325": "pro_forma"} | dict.fromkeys(_CREDIT_NOTES, "credit_note")
+"""By the codes of UNTDID 1001. Any other is an invoice, also 389, which the buyer writes for the seller."""
 _NUMBER = re.compile(r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})", re.ASCII)
 _FIGURES = {
     *("lines_total", "discount", "charges", "subtotal", "tax", "total", "paid", "rounding", "amount_due"),
@@ -125,7 +126,7 @@ _UBL = _Syntax(
     },
     ["AllowanceCharge"],
 )
-NAMES = {"": set(_UBL.fields), **{name: set(paths) for name, (_, paths) in _UBL.tables.items()}}
+NAMES = {"": {*_UBL.fields, "kind"}, **{name: set(paths) for name, (_, paths) in _UBL.tables.items()}}
 """What an e-invoice can state: its fields under the empty name, and each table's columns."""
 
 
@@ -142,8 +143,12 @@ class Invoice:
         return str(next(iter(self.fields.get("type_code", ())), ""))
 
     @property
+    def kind(self) -> str:
+        return "credit_note" if self.root.tag == "CreditNote" else _KINDS.get(self.type_code, "invoice")
+
+    @property
     def is_credit(self) -> bool:
-        return self.root.tag == "CreditNote" or self.type_code in _CREDIT_NOTES
+        return self.kind == "credit_note"
 
 
 def _text(element: Element) -> str:
@@ -203,6 +208,8 @@ def read(root: Element) -> Invoice | None:
         return None
     invoice = Invoice(own)
     _state(invoice.fields, own, syntax.fields, invoice)
+    if invoice.type_code or invoice.is_credit:
+        invoice.fields["kind"] = [invoice.kind]
     for name, (row_paths, paths) in syntax.tables.items():
         rows = invoice.tables[name] = []
         for element in (one for path in row_paths for one in own.iterfind(path)):

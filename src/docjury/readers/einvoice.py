@@ -11,6 +11,7 @@ from docjury.documents.laid_out.unpacking import parsed
 from docjury.records.pointers import pointer, put
 from docjury.records.reading import Reading
 from docjury.schemas.model import FIGURES, Field, Schema, path_of, visible
+from docjury.verify.titles import tells_kinds
 
 _UNSIGNED = ("quantity", "unit_price", "gross_price", "per", "tax_rate")
 _HALF_A_CENT = Decimal("0.00501")
@@ -24,6 +25,13 @@ def covers(schema: Schema) -> bool:
         for part, fields in parts.items()
         for name, field in visible(fields).items()
     )
+
+
+def is_einvoice(xml: bytes) -> bool:
+    try:
+        return einvoice.read(parsed(xml)) is not None
+    except ValueError:
+        return False
 
 
 def _typed(value: Decimal | str, field: Field) -> JsonValue:
@@ -61,20 +69,24 @@ def _needs_its_adjustments(line: Stated) -> bool:
     return abs(gap) < _HALF_A_CENT and (taken_off < 0 or (per != 1 and bool(taken_off or per % 10)))
 
 
-def read_einvoice(xml: bytes, schema: Schema, *, is_alone: bool = False) -> Reading | None:
+def read_einvoice(
+    xml: bytes, schema: Schema, *, is_alone: bool = False, as_stated: bool = False
+) -> Reading | None:
     """None for XML that is something else. Raises `ValueError` for XML that cannot be read.
 
     Beside a page of the issuer's own, it gives only what that page can print in one way. Alone it gives the
-    terms of the rules too, and the first of several bank accounts.
+    terms of the rules too, and the first of several bank accounts. A credit note's amounts are
+    negative, unless they are wanted `as_stated`.
     """
     if not (invoice := einvoice.read(parsed(xml))):
         return None
     credit_terms = [
         path_of(name, one) for name, one in schema.fields.items() if (one.like or name) == "is_credit"
     ]
-    # A credit note with a negative total is a charge by the standard, and more often a slip. A rule can hold it.
+    # A credit note with a negative total is a charge by the standard, and more often a slip. A check can hold it.
     is_negative = any(isinstance(one, Decimal) and one < 0 for one in invoice.fields.get("total", ()))
-    is_turned = invoice.is_credit and (bool(credit_terms) or not is_negative)
+    is_told = bool(credit_terms) or tells_kinds(schema)
+    is_turned = invoice.is_credit and (is_told or not is_negative) and not as_stated
 
     def values(stated: Stated, fields: dict[str, Field]) -> dict[str, JsonValue]:
         if (_needs_its_adjustments if is_alone else _has_an_unclear_price)(stated):

@@ -9,7 +9,6 @@ from docjury.records.record import Cell, Record
 _NOT_TO_BE_PAID = {
     "pro_forma": "It is a pro forma invoice.",
     "quote": "It is a quote.",
-    "reminder": "It is a reminder of an invoice.",
 }
 _NEVER_POSITIVE = ("lines_total", "subtotal", "total", "amount_due", "tax")
 """On a credit note. Each is turned by itself, as some print a minus on the total alone."""
@@ -27,7 +26,8 @@ def kind_of(record: Record) -> str | None:
     """Such as `invoice` or `credit_note`. A schema without a `kind` may still mark credit notes with `is_credit`."""
     if (cell := record.fields.get("kind")) and cell.value:
         return cell.value
-    return "credit_note" if record.terms.get("is_credit") else None
+    kind: str | None = record.terms.get("kind")  # Of a record that was read before there were kinds.
+    return kind or ("credit_note" if record.terms.get("is_credit") == "true" else None)
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,16 @@ def _sum_of(rows: list[dict[str, Cell]]) -> Decimal:
 def counting_of(record: Record) -> Counting:
     """Whether a record is in doubt is for the caller to weigh: that is its `status`."""
     kind = kind_of(record)
-    if str(record.status) == "skipped":
+    if record.status == "skipped":
         return Counting(record, 0, record.reason or "It fits none of the schemas.")
     if record.duplicate_of:
         return Counting(record, 0, f"It is a duplicate of {record.duplicate_of}.")
+    if kind == "reminder":
+        number = record.fields.get("invoice_number")
+        invoice = record.reminder_of or (
+            f"invoice {number.value}" if number and number.value else "an invoice"
+        )
+        return Counting(record, 0, f"It is a reminder of {invoice}.")
     if kind in _NOT_TO_BE_PAID:
         return Counting(record, 0, _NOT_TO_BE_PAID[kind])
     return Counting(record, -1 if kind == "credit_note" else 1)

@@ -60,6 +60,9 @@ def _of_a_document(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
 
 
 def extraction_lines(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
+    if node == "sorter" and (sorting := said.get("sorting")):
+        yield "Schema", f"{sorting['schema'] or 'none'} (by {sorting['by']})"
+        yield "Doubt", sorting["doubt"]
     if node == "split":
         yield "Documents", "; ".join(map(_pages, said["parts"]))
     if node == "judge":

@@ -69,10 +69,10 @@ async def run_question(
 
 
 async def run_extraction(
-    saver: Saver, source: DocumentInfo, schema: Schema, settings: Settings, **options: Any
+    saver: Saver, source: DocumentInfo, schemas: Sequence[Schema], settings: Settings, **options: Any
 ) -> Result:
     """The records of a stored document. `options` are those of `run_question`."""
-    more = {"schema": schema.model_dump(mode="json", exclude_defaults=True)}
+    more = {"schema": [schema.model_dump(mode="json", exclude_defaults=True) for schema in schemas]}
     return await run_question(saver, source, "", "extract", settings, more=more, **options)
 
 

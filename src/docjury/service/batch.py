@@ -1,7 +1,8 @@
 """`docjury.batch` and `docjury.extract_batch`: a model's work, put through the batch engine."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any
 
 from docjury import graphs
 from docjury.batching.asking import Asking
-from docjury.batching.documents import are_einvoices, contents_of
+from docjury.batching.documents import Passwords, are_einvoices, contents_of
 from docjury.batching.engine import Batch, engine_for
 from docjury.batching.output import check_out, own_files
 from docjury.batching.plan import Command, digest_of
@@ -23,6 +24,7 @@ from docjury.batching.worker import Job, local_worker
 from docjury.documents import finding
 from docjury.documents.finding import Paths
 from docjury.documents.limits import MAX_PAGES
+from docjury.documents.mail import is_mail
 from docjury.documents.ranges import parse_pages
 from docjury.errors import InputError, ServerUnavailable
 from docjury.plumbing import bridge
@@ -30,16 +32,19 @@ from docjury.plumbing.bridge import in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.readers.einvoice import covers
+from docjury.readers.recognising import schema_for_einvoices
 from docjury.run_store.drive import Listener
 from docjury.runtime.workspace import Workspace, workspace
-from docjury.schemas.loading import Given, load_schema
 from docjury.schemas.model import Schema
+from docjury.schemas.several import Several, load_schemas, name_of_all
 from docjury.serving.profiles import ROLES
 from docjury.settings.model import Settings
 from docjury.settings.sources import choose_settings, nest
 
 __all__ = ["Batch", "abatch", "aextract_batch", "batch", "extract_batch"]
 WAIT_SECONDS = 60
+Password = str | Mapping[str, str] | Mapping[Path, str] | None
+"""One for all locked files, or each one's by its path."""
 
 
 def _with_room(
@@ -85,16 +90,27 @@ async def _served_weights(job: Job, space: Workspace) -> str | None:
     return None
 
 
-def _asked(task: Questions | Schema) -> list[Question]:
+def _asked(questions: Questions, schemas: Mapping[str, Schema]) -> list[Question]:
     """An extraction is one question to each file."""
-    return (
-        [Question(task.name, f"Extract: {task.name}")] if isinstance(task, Schema) else read_questions(task)
-    )
+    name = name_of_all(schemas)
+    return [Question(name, f"Extract: {name}")] if schemas else read_questions(questions)
+
+
+def _is_all_xml(schemas: Mapping[str, Schema], found: finding.Found) -> bool:
+    name = schema_for_einvoices(schemas)
+    return bool(name and covers(schemas[name]) and are_einvoices(found))
+
+
+def _by_real_path(password: Password) -> Passwords:
+    if isinstance(password, Mapping):
+        return {os.path.realpath(Path(file).expanduser()): one for file, one in password.items()}
+    return password
 
 
 async def _run_batch(
     paths: Paths,
-    questions: Questions | Schema,
+    questions: Questions,
+    schemas: Mapping[str, Schema],
     out: str | PathLike[str],
     *,
     graph: str = graphs.DEFAULT,
@@ -104,7 +120,7 @@ async def _run_batch(
     prune: bool = False,
     ray: str | None = None,
     pages: str | Sequence[int] | None = None,
-    password: str | None = None,
+    password: Password = None,
     locale: str | None = None,
     profile: str | PathLike[str] | None = None,
     base_url: str | None = None,
@@ -112,30 +128,40 @@ async def _run_batch(
     settings: Overrides | None = None,
     listen: Listener | None = None,
     names_from: Path | None = None,
+    steps: Listener | None = None,
 ) -> Batch:
-    """With `names_from`, rows name their files relative to that folder."""
-    schema = questions if isinstance(questions, Schema) else None
+    """With `names_from`, rows name their files relative to that folder. `steps` hears a lone row's run."""
+    if ray and isinstance(password, Mapping):
+        raise InputError("With Ray, give one password for all the files.")
     tell = listen or (lambda _: None)
     if (concurrency is not None and concurrency < 1) or not wait >= 0:
         raise InputError("The concurrency must be 1 or more, and the wait 0 or more.")
     parse_pages(pages, MAX_PAGES)
-    asked, path = await asyncio.to_thread(lambda: (_asked(questions), check_out(out)))
-    own = {*own_files(path, {schema.name: schema} if schema else {}), home().resolve()}
+    asked, path = await asyncio.to_thread(lambda: (_asked(questions, schemas), check_out(out)))
+    own = {*own_files(path, schemas), home().resolve()}
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
     found = await asyncio.to_thread(finding.find, paths, own)
-    await asyncio.to_thread(graphs.compiled if schema else graphs.named, graph)
+    await asyncio.to_thread(graphs.compiled if schemas else graphs.named, graph)
     choose = partial(choose_settings, profile, base_url, model)
     settings = nest(settings or {}, {"locale": locale} if locale else {})
     space, in_flight = await asyncio.to_thread(_with_room, concurrency, choose, settings)
-    is_all_xml = bool(schema and covers(schema) and await asyncio.to_thread(are_einvoices, found))
-    job = Job(graph, space.settings, pages, password, schema, is_all_xml)
+    is_all_xml = await asyncio.to_thread(_is_all_xml, schemas, found)
+    job = Job(
+        graph, space.settings, pages, password if isinstance(password, str) else None, schemas, is_all_xml
+    )
+    steps = None if asked[1:] or found.documents[1:] or is_mail(Path(found.documents[0])) else steps
     if ray:
         from docjury.batching.cluster import ray_workers
 
     if concurrency and in_flight < concurrency:
         tell({"notice": f"Asking {in_flight} at a time, which is the profile's limits.concurrency."})
-    async with engine_for(path, schema, space.page_size, password, tell, report=report) as engine:
-        async with space.client.lease(), ray_workers(job, ray, wait) if ray else local_worker(job) as worker:
+    async with engine_for(
+        path, schemas, space.page_size, _by_real_path(password), tell, report=report
+    ) as engine:
+        async with (
+            space.client.lease(),
+            ray_workers(job, ray, wait) if ray else local_worker(job, steps) as worker,
+        ):
             weights = await _served_weights(job, space)
             models = await _served_models(job, space, engine.progress)
             command = await in_daemon_thread(
@@ -150,19 +176,25 @@ async def _run_batch(
 
 async def abatch(paths: Paths, questions: Questions, out: str | PathLike[str], **options: Any) -> Batch:
     """`batch`, for async code."""
-    return await _run_batch(paths, questions, out, **options)
+    return await _run_batch(paths, questions, {}, out, **options)
 
 
-async def aextract_batch(paths: Paths, schema: Given, out: str | PathLike[str], **options: Any) -> Batch:
+async def aextract_batch(
+    paths: Paths, schema: Several = None, out: str | PathLike[str] = "", **options: Any
+) -> Batch:
     """`extract_batch`, for async code."""
-    return await _run_batch(
-        paths, await asyncio.to_thread(load_schema, schema), out, graph="extract", **options
-    )
+    if not out:
+        raise InputError('Name the table to write, as in out="march.xlsx".')
+    schemas = await asyncio.to_thread(load_schemas, schema)
+    return await _run_batch(paths, (), schemas, out, graph="extract", **options)
 
 
-def extract_batch(paths: Paths, schema: Given, out: str | PathLike[str], **options: Any) -> Batch:
+def extract_batch(
+    paths: Paths, schema: Several = None, out: str | PathLike[str] = "", **options: Any
+) -> Batch:
     """Extract every document in `paths` to `out`. It takes `batch`'s keywords but `graph`, and reruns as that does.
 
+    With a list of schemas, or with none for the built-in ones, each document is sorted to one or skipped.
     Its counts are of files, and iterating over it gives the records as they are in JSON lines.
     """
     return bridge.run(aextract_batch(paths, schema, out, **options))
@@ -180,24 +212,25 @@ def batch(
     prune: bool = False,
     ray: str | None = None,
     pages: str | Sequence[int] | None = None,
-    password: str | None = None,
+    password: Password = None,
     locale: str | None = None,
     profile: str | PathLike[str] | None = None,
     base_url: str | None = None,
     model: str | None = None,
     settings: Overrides | None = None,
     listen: Listener | None = None,
+    steps: Listener | None = None,
 ) -> Batch:
     """Ask every question of every document in `paths`, and write a row for each pair to `out`.
 
     `questions` is a file, a list of texts or of dicts with `name`, `question` and `type`, or a dict by name.
     Called again, it does only what is missing, failed or outdated. Rows of other files and questions stay in
     `out`, unless `prune` is true. It raises `ServerError` when the server stays down for `wait` seconds.
-    `listen` hears `{"total", "done", "kept", "failed"}` and `{"notice"}`.
+    `listen` hears `{"total", "done", "kept", "failed"}` and `{"notice"}`, and `steps` the run of a batch of one row.
     """
     options: dict[str, Any] = {
         **{"graph": graph, "concurrency": concurrency, "wait": wait, "report": report, "ray": ray},
         **{"pages": pages, "password": password, "locale": locale, "prune": prune, "listen": listen},
-        **{"profile": profile, "base_url": base_url, "model": model, "settings": settings},
+        **{"profile": profile, "base_url": base_url, "model": model, "settings": settings, "steps": steps},
     }
     return bridge.run(abatch(paths, questions, out, **options))

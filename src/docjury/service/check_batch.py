@@ -136,7 +136,7 @@ async def acheck_batch(
         lambda: _paired(finding.named(paths), loaded, finding.named(readings), own, tell)
     )
     command = Command(contents, {loaded.name: key}, {}, key, prune, None, readings=systems.keys)
-    async with engine_for(path, loaded, READABLE, password, tell, report=report) as engine:
+    async with engine_for(path, {loaded.name: loaded}, READABLE, password, tell, report=report) as engine:
         await engine.run(command, _Checking(loaded, systems, pages, locale, engine.progress))
         return await engine.finish()
 

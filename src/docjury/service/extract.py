@@ -1,7 +1,8 @@
 """`docjury.extract`: the records of one file."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from os import PathLike
 from typing import Any
 
@@ -12,7 +13,7 @@ from docjury.decisions.log import open_log
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
-from docjury.nodes.extract.file import parts_of
+from docjury.nodes.extract.parts import parts_of
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
 from docjury.records.record import Record
@@ -21,36 +22,52 @@ from docjury.run_store import page_claims
 from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import Listener, run_extraction
 from docjury.runtime.workspace import Workspace, workspace
-from docjury.schemas.loading import Given, load_schema
+from docjury.schemas.loading import load_schema
 from docjury.schemas.model import Schema
+from docjury.schemas.several import Several, by_name, listed
 from docjury.service.documents import Source, admit_pages
 from docjury.settings.sources import choose_settings, nest
+
+
+def _refuse_several(name: str, starts: Sequence[int], doubt: str | None) -> None:
+    if len(starts) > 1:
+        raise InputError(
+            f"{name} holds {len(starts)} documents, which begin on pages {', '.join(map(str, starts[:10]))}."
+            f"{f' {doubt}' if doubt else ''} Call docjury.extract_all, choose one with pages=, or pass "
+            'settings={"extract.split": False}.'
+        )
 
 
 def _check_one(
     space: Workspace, source: DocumentInfo, schema: Schema, pages: str | Sequence[int] | None
 ) -> None:
-    parts = parts_of(space, source["sha256"], schema, parse_pages(pages, source["pages"]), lambda page: None)
+    sha, chosen = source["sha256"], parse_pages(pages, source["pages"])
+    parts = parts_of(space, sha, {schema.name: schema}, schema.name, chosen, lambda page: None)
     if len(parts) > 1:
-        page_claims.release(source["sha256"])
-        listed = ", ".join(str(part["pages"][0]) for part in parts[:10])
-        doubt = next((f" {part['doubt']}" for part in parts if part["doubt"]), "")
-        raise InputError(
-            f"{source['name']} holds {len(parts)} documents, which begin on pages {listed}.{doubt} Call "
-            'docjury.extract_all, choose one with pages=, or pass settings={"extract.split": False}.'
-        )
+        page_claims.release(sha)
+    doubt = next((part["doubt"] for part in parts if part["doubt"]), None)
+    _refuse_several(source["name"], [part["pages"][0] for part in parts], doubt)
 
 
-def _decided(schema: Schema, result: Extraction, locale: str | None) -> list[Record]:
+def _decided(schema: Schema, records: Sequence[Record], locale: str | None) -> list[Record]:
     with open_log() as log:
-        decisions = log.about(result.document.sha256, schema.name)
-    read = [record.model_dump(mode="json") for record in result.records]
+        decisions = log.about(records[0].document.sha256, schema.name)
+    read = [record.model_dump(mode="json") for record in records]
     return list(map(Record.model_validate, decided_records(schema, read, decisions, locale)))
+
+
+def _all_decided(schemas: Mapping[str, Schema], result: Extraction, locale: str | None) -> list[Record]:
+    by_schema = groupby(result.records, lambda record: record.schema_name)
+    return [
+        one
+        for name, own in by_schema
+        for one in (_decided(schemas[name], list(own), locale) if name else own)
+    ]
 
 
 async def aextract_all(
     document: Source,
-    schema: Given,
+    schema: Several = None,
     *,
     pages: str | Sequence[int] | None = None,
     password: str | None = None,
@@ -64,42 +81,50 @@ async def aextract_all(
 ) -> list[Record]:
     """`extract_all`, for async code."""
 
-    def prepare() -> tuple[Workspace, DocumentInfo, Schema]:
-        loaded = load_schema(schema)
+    given = listed(schema)
+
+    def prepare() -> tuple[Workspace, DocumentInfo, list[Schema]]:
+        loaded = list(map(load_schema, given))
+        by_name(loaded)
         space = workspace(
             choose_settings(
                 profile, base_url, model, nest(settings or {}, {"locale": locale} if locale else {})
             )
         )
         source = admit_pages(document, pages, password)
-        if only_one:
-            _check_one(space, source, loaded, pages)
+        if only_one and not loaded[1:]:
+            _check_one(space, source, loaded[0], pages)
         return space, source, loaded
 
     space, source, loaded = await asyncio.to_thread(prepare)
     async with space.client.lease(), checkpoints() as saver:
         result = await run_extraction(saver, source, loaded, space.settings, pages=pages, listen=listen)
     assert isinstance(result, Extraction)
-    records = await asyncio.to_thread(_decided, loaded, result, space.settings.locale)
+    records = await asyncio.to_thread(_all_decided, by_name(loaded), result, space.settings.locale)
+    if only_one:  # Where several schemas are given, only sorting shows where its documents begin.
+        _refuse_several(source["name"], [record.pages[0] for record in records], None)
+    pairs = zip(loaded, given, strict=True)
+    models = {one.name: own for one, own in pairs if isinstance(own, type) and issubclass(own, BaseModel)}
     for record in records:
-        record._model = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
+        record._model = models.get(record.schema_name or "")
     return records
 
 
-async def aextract(document: Source, schema: Given, **options: Any) -> Record:
+async def aextract(document: Source, schema: Several = None, **options: Any) -> Record:
     """`extract`, for async code."""
     return (await aextract_all(document, schema, only_one=True, **options))[0]
 
 
-def extract_all(document: Source, schema: Given, **options: Any) -> list[Record]:
+def extract_all(document: Source, schema: Several = None, **options: Any) -> list[Record]:
     """A record for each document in a file, such as a scan of ten invoices. It takes `extract`'s keywords."""
     return bridge.run(aextract_all(document, schema, **options))
 
 
-def extract(document: Source, schema: Given, **options: Any) -> Record:
+def extract(document: Source, schema: Several = None, **options: Any) -> Record:
     """A document's fields and tables, each boxed on its page, with the checks of its sums.
 
     `schema` is `invoice`, `receipt`, `statement`, a YAML or JSON Schema file, a mapping or a Pydantic model.
+    With a list of those, or with none for the built-in ones, the document is sorted to one or `skipped`.
     The keywords are `locale` and those of `ask`, without `graph`. A file of several documents is refused.
     """
     return bridge.run(aextract(document, schema, **options))

@@ -5,8 +5,8 @@ from typing import Any
 
 from docjury.batching.output import check_out
 from docjury.batching.questions import read_questions
-from docjury.schemas.loading import load_schema
 from docjury.schemas.model import Schema
+from docjury.schemas.several import load_schemas
 
 
 def admit_batch(questions: Path, out: Path) -> list[dict[str, Any]]:
@@ -16,8 +16,8 @@ def admit_batch(questions: Path, out: Path) -> list[dict[str, Any]]:
     return asked
 
 
-def admit_extraction(schema: str, out: Path | None) -> Schema:
-    loaded = load_schema(schema)
+def admit_extraction(schemas: list[str] | None, out: Path | None) -> list[Schema]:
+    loaded = list(load_schemas(schemas).values())
     if out:
         check_out(out)
     return loaded

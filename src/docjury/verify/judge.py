@@ -15,6 +15,7 @@ from docjury.verify.case import Grounds
 from docjury.verify.findings import Finding, Judgement, Verdict
 from docjury.verify.ibans import printed_ibans
 from docjury.verify.jury import Witness
+from docjury.verify.kinds import with_its_kind
 from docjury.verify.label_witness import LabelChoices, LabelWitness, choice_name
 from docjury.verify.labelled import Labelled
 from docjury.verify.locate import Located
@@ -115,7 +116,8 @@ class Judge:
 
     def judge(self, readings: Sequence[Reading], choices: LabelChoices | None = None) -> Judgement:
         """The first reading is the record, and the others are its witnesses or its rivals."""
-        first = self.locate(with_sums_of_parts(self.schema, readings[0], self.pages.format))
+        completed = with_its_kind(self.schema, readings, self.pages)
+        first = self.locate(with_sums_of_parts(self.schema, completed, self.pages.format))
         witnesses = [Witness(first, self.locate(reading)) for reading in readings[1:]]
         sums, digits = Sums(first), list(_check_digits(first))
         labels = self._labels(first, choices or {})

@@ -19,6 +19,7 @@ from docjury.verify.meanings import Meanings, meanings_claimed
 from docjury.verify.places import Finder, Place, Taken, cited, distance
 from docjury.verify.rows import PlacedTable, place_rows
 from docjury.verify.text_index import letters_of
+from docjury.verify.titles import is_a_kind
 from docjury.verify.vocabulary import Fit, states_its_scale
 
 _TRIED = 60
@@ -164,6 +165,7 @@ class Located:
         claims = [
             one for one in self.claims.fields.values() if not one.is_empty and one.field.type != "yesno"
         ]
+        claims = [one for one in claims if not is_a_kind(one.key.name, one.field)]  # It has the title.
         by_object: dict[str, list[Place]] = {}
         for claim in sorted(
             claims, key=lambda one: len(self.finder.places(one, self.meanings[one.key])) or _TRIED

@@ -5,7 +5,9 @@ from docjury.verify.basis import basis_of
 from docjury.verify.case import Case, Grounds
 from docjury.verify.characters import doubt_of_characters, doubt_of_pixels
 from docjury.verify.findings import Doubt, Rival, Verdict
+from docjury.verify.kinds import verdict_on_a_kind
 from docjury.verify.omissions import left_out
+from docjury.verify.titles import is_a_kind
 from docjury.verify.vetoes import vetoes
 
 
@@ -58,6 +60,8 @@ def weigh(claim: Claim, grounds: Grounds) -> Verdict:
     if claim.citation.is_decided:
         return Verdict(claim, grounds.sums.chosen.get(claim.key), grounds.first.places.get(claim.key))
     case = Case(claim, grounds)
+    if not claim.key.table and is_a_kind(claim.key.name, claim.field):
+        return verdict_on_a_kind(case)
     if claim.is_empty:
         return _on_nothing(case)
     if case.meaning is None:

@@ -1,12 +1,12 @@
 name: invoice
-description: An invoice or a credit note
+description: An invoice or a bill, or else a credit note, a pro forma invoice, a payment reminder or a quote
 issuer: vendor
 number: invoice_number
 
 fields:
   vendor: {type: name, description: Who issued it, place: letterhead, required: true}
   customer: {type: name, description: Who is billed, place: addressee}
-  invoice_number: {type: code, description: The invoice's own number, required: true}
+  invoice_number: {type: code, description: "Its own number. On a reminder, that of the unpaid invoice", required: true}
   order_number: {type: code, description: The customer's purchase order}
   date: {type: date, description: The date of issue, required: true}
   due_date: {type: date, description: The last day for payment}
@@ -20,6 +20,9 @@ fields:
   amount_due: {type: money, description: What is left to pay}
   vendor_tax_id: {type: tax_id, description: The vendor's VAT or tax number}
   iban: {type: iban, description: The account to pay into}
+  kind:
+    description: What it is. A self-billed invoice is an invoice
+    choices: [invoice, credit_note, pro_forma, reminder, quote]
   rounding: {type: money, hidden: true}
   paid: {type: money, hidden: true}
   deductions: {type: money, hidden: true, adds_up: true, description: "What is taken off the total, such as withheld tax"}
@@ -61,7 +64,7 @@ rules:
     or sum(line_items.amount) - abs(discount)? + charges? = subtotal if not lines_total
     or sum(line_items.amount) - abs(discount)? = subtotal if not lines_total and charges and subtotal + charges + tax? ~ total
     or sum(line_items.amount) - abs(discount)? + charges? = total if not lines_total and tax and subtotal + tax ~ total
-  # The last way is for totals that are rounded to 0.05, as in Switzerland.
+  # The last two ways are for a credit note with a minus on its total alone, and for rounding to 0.05.
   - subtotal + tax? + rounding? = total
     or subtotal + sum(taxes.amount) + rounding? = total if not tax
     or subtotal + charges + tax? + rounding? = total if lines_total - abs(discount)? = subtotal
@@ -72,6 +75,7 @@ rules:
     or lines_total - abs(discount)? + charges? + rounding? = total if not subtotal and tax_included
     or sum(line_items.amount) - abs(discount)? + charges? + tax? + rounding? = total if not subtotal and not lines_total
     or sum(line_items.amount) - abs(discount)? + charges? + rounding? = total if not subtotal and not lines_total and tax_included
+    or subtotal + tax? + rounding? = -total if kind = "credit_note"
     or subtotal + tax? ~ total if round(20 * total) = 20 * total
   - taxes.base * taxes.rate / 100 ~ taxes.amount
     or taxes.base * taxes.rate / (100 + taxes.rate) ~ taxes.amount if tax_included
@@ -85,4 +89,4 @@ rules:
     or total - abs(deductions) = amount_due
     or total - abs(paid) - abs(deductions) = amount_due
   - date <= due_date
-  - total <= 0 if is_credit
+  - total <= 0 if is_credit and not kind

@@ -1,5 +1,5 @@
 name: receipt
-description: A till receipt
+description: A till receipt of a shop, a restaurant or a machine, for a purchase that was paid on the spot
 issuer: vendor
 
 fields:

@@ -1,0 +1,88 @@
+"""An invoice's `kind`, which is not printed as a value. Its witnesses are the title, the XML and other readers."""
+
+import copy
+from collections.abc import Sequence
+
+from docjury.layout.page import Pages
+from docjury.records.claims import Claims
+from docjury.records.pointers import put
+from docjury.records.reading import Citation, Reading
+from docjury.schemas.model import Schema
+from docjury.verify.case import Case
+from docjury.verify.findings import Doubt, Rival, Verdict
+from docjury.verify.meanings import choice_of
+from docjury.verify.places import Place
+from docjury.verify.titles import KINDS, Title, is_a_kind, titles_on
+
+
+def _titles(pages: Pages) -> list[Title]:
+    """Of the first page that has any. `Pro forma` over `Invoice` is a pro forma, so that comes first."""
+    each = ([one for one in titles_on(page) if one.name in KINDS] for page in list(pages)[:2])
+    found = next(filter(None, each), [])
+    return sorted(found, key=lambda one: one.stands_out and one.name == "invoice")
+
+
+def with_its_kind(schema: Schema, readings: Sequence[Reading], pages: Pages) -> Reading:
+    """The first reading. Every invoice has a kind, so where that gives none, the XML's or the title's stands in."""
+    first = readings[0]
+    for name in (name for name, field in schema.fields.items() if is_a_kind(name, field)):
+        claim = Claims(schema, first).fields[name]
+        if claim.citation.is_decided or not (claim.is_empty or first.source == "geometry") or not first.data:
+            continue
+        stated = (Claims(schema, one).fields[name].given for one in readings if one.source == "xml")
+        kind = next(filter(None, stated), None) or next((one.name for one in _titles(pages)), None)
+        put(data := copy.deepcopy(first.data), claim.path, kind)
+        citations = first.citations | {claim.path: Citation(is_copied=True)}
+        first = first.model_copy(update={"data": data, "citations": citations})
+    return first
+
+
+def _place(title: Title) -> Place:
+    return Place((title.cell.whole,), "source")
+
+
+def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
+    """Among the labels of numbers, as `Invoice no.` and `Quote no.`, it takes a reader to tell the document's own."""
+    rivals = [one for one in titles if one.name != verdict.meaning]
+    if titles[0].stands_out and verdict.meaning != "invoice" and verdict.place:
+        rivals = [one for one in rivals if one.name != "invoice"]
+    is_told_apart = verdict.place and not titles[0].stands_out and not case.claim.citation.is_copied
+    if rivals and not is_told_apart:
+        verdict.doubts = [Doubt("page_differs", rivals[0].cell.text)]
+        verdict.rival = Rival(rivals[0].name, rivals[0].name, _place(rivals[0]))
+    else:
+        verdict.basis = "label"
+
+
+def _without_a_title(case: Case, verdict: Verdict) -> None:
+    """Nothing says that it is another kind, so an invoice is one. It is boxed on its number."""
+    places = case.first.places
+    number = (place for key, place in places.items() if key.name == case.first.schema.number)
+    shown = next(number, next(iter(places.values()), None))
+    verdict.place = shown and Place(shown.spans, "source")
+    if case.has_a_jury:
+        verdict.basis = "jury"
+    elif verdict.meaning == "invoice" and shown:
+        verdict.basis = "text"
+    else:
+        verdict.doubts = [Doubt("unprinted_choice")]
+
+
+def verdict_on_a_kind(case: Case) -> Verdict:
+    if case.claim.is_empty:
+        return Verdict(case.claim, None, None)
+    if (kind := choice_of(case.field, case.text)) is None:
+        return Verdict(case.claim, case.meaning, None, doubts=[Doubt("not_a_choice")])
+    titles = _titles(case.first.finder.pages)
+    verdict = Verdict(case.claim, str(kind), next((_place(one) for one in titles if one.name == kind), None))
+    others = (one for one in case.differing if one.reading.is_heeded and case.rival_of(one).answer)
+    if witness := next((one for one in others if one.reading.reader != case.reading.reader), None):
+        verdict.doubts = [Doubt("reader_differs", witness.reading.reader)]
+        verdict.rival = case.rival_of(witness)
+    elif titles and not case.is_certified:
+        _by_titles(case, verdict, titles)
+    elif not verdict.place:
+        _without_a_title(case, verdict)
+    if case.is_certified and not witness:
+        verdict.basis, verdict.doubts = "proof", []
+    return verdict
