@@ -54,11 +54,11 @@ def main():
         options = {"base_url": server.url, "settings": {"extract.model": False, "extract.split": False}}
 
         def read(gold):
-            fields = docjury.extract(gold["document"], schema, **options).model_dump(mode="json")["fields"]
+            fields = docjury.extract(gold["document"], schema, **options).fields
             return {
                 name: (
                     is_right(name, schema.fields[name], cell, gold["fields"][name]),
-                    cell["status"] == "answered",
+                    cell.status == "answered",
                 )
                 for name, cell in fields.items()
                 if name in gold["fields"]

@@ -8,8 +8,10 @@ import random
 import sys
 from functools import cache
 
+from docjury.decisions.model import Draw, Sample
 from docjury.review.bounds import risk_of, size_needed
-from docjury.review.sign_off import with_bounds
+from docjury.review.samples import with_bounds
+from docjury.review.sampling import Checked
 
 DRAWS = 6
 
@@ -22,12 +24,10 @@ def _size(target, confidence, draw, errors):
 @cache
 def _bound(samples, confidence):
     """Of the last of these pairs of a size and its errors."""
-    new = {"confidence": confidence, "rows": "", "seed": 0, "population": 0, "goes_on": True}
-    draws = [{"number": 0, "by": "", "at": "", "new": new}] * len(samples)
-    values = [
-        [{"verdict": "wrong"}] * errors + [{"verdict": "right"}] * (size - errors) for size, errors in samples
-    ]
-    return with_bounds(draws, values, confidence)[-1]["upper_bound"]
+    new = Sample(confidence=confidence, rows="", seed=0, population=0, goes_on=True, values=[])
+    wrong, right = (Checked.model_construct(verdict=verdict) for verdict in ("wrong", "right"))
+    values = [[wrong] * errors + [right] * (size - errors) for size, errors in samples]
+    return with_bounds([Draw(action="sample", new=new)] * len(samples), values, confidence)[-1].upper_bound
 
 
 def false_claims(rate, target, confidence, jobs):

@@ -70,7 +70,7 @@ def extract_afresh(document, schema, **options):
 def run(server, schema, gold, settings):
     """Its counts, its mistakes and the reason of its status."""
     record, *others = extract_afresh(gold["document"], schema, base_url=server.url, settings=settings)
-    counts, wrong = tally(schema, record.model_dump(mode="json"), gold)
+    counts, wrong = tally(schema, record, gold)
     counts.update(calls=sum(one.usage.calls for one in (record, *others)))
     return counts, wrong, record.reason
 

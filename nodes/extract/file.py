@@ -93,37 +93,35 @@ def after_split(state: ExtractState) -> list[Send]:
     ]
 
 
-def _position(record: Mapping[str, Any]) -> tuple[list[int], float, float]:
-    left, top, *_ = record.get("region") or (0, 0)
-    return record["pages"], round(top, 1), left
+def _position(record: Record) -> tuple[list[int], float, float]:
+    left, top, *_ = record.region or (0, 0)
+    return record.pages, round(top, 1), left
 
 
 @agent(even_if_halted=True)
 async def collect(state: ExtractState, context: AgentContext) -> Update:
-    duplicates = {name: Duplicates(schema) for name, schema in schemas_of(state).items()}
-    records = [
-        duplicates[one["schema"]].marked(one, one["document"]["name"]) if one["schema"] else one
-        for one in sorted(state["records"], key=_position)
-    ]
-    is_skipped = all(record["status"] == "skipped" for record in records)
-    doubtful = [record for record in records if record["status"] == "needs_review"]
-    cells = [cell for record in records for _, cell in Record.model_validate(record).cells()]
+    duplicates, read = Duplicates(schemas_of(state)), map(Record.model_validate, state["records"])
+    records = [duplicates.marked(one, one.document.name) for one in sorted(read, key=_position)]
+    stored = [record.model_dump(mode="json") for record in records]
+    is_skipped = all(record.status == "skipped" for record in records)
+    doubtful = [record for record in records if record.status == "needs_review"]
+    cells = [cell for record in records for _, cell in record.cells()]
     notes = await asyncio.to_thread(page_notes, state, context.space.store)
     result = about_the_run(state, context, "extract", notes) | {
         "answer": f"{len(records)} document(s)",
         "status": "needs_review" if doubtful else "skipped" if is_skipped else "answered",
-        "reason": (doubtful or records)[0]["reason"] if doubtful or is_skipped else None,
+        "reason": (doubtful or records)[0].reason if doubtful or is_skipped else None,
         "confidence": round(1 - sum(cell.status == "needs_review" for cell in cells) / max(1, len(cells)), 3),
         "calibrated": False,
         "support": "text",
         "evidence": [item.model_dump(mode="json") for cell in cells for item in cell.evidence],
-        "records": records,
+        "records": stored,
     }
     update = {
         "answer": result["answer"],
         "status": result["status"],
         "result": result,
-        "records": Overwrite(records),
+        "records": Overwrite(stored),
     }
-    lines = (line for record in records for line in record_lines(Record.model_validate(record)))
+    lines = (line for record in records for line in record_lines(record))
     return update | ({"messages": [as_text(list(lines))]} if state["chat"] else {})

@@ -1,7 +1,6 @@
 """The readers that need no model: the page's geometry, and an attached e-invoice."""
 
 import asyncio
-from typing import cast
 
 from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
@@ -28,9 +27,9 @@ def _lessons(state: DocumentState, judge: Judge) -> list[Lesson]:
     others = (
         one
         for one in decisions
-        if one["sha256"] != state["source"]["sha256"] or one["page"] not in state["part"]["pages"]
+        if one.sha256 != state["source"]["sha256"] or one.page not in state["part"]["pages"]
     )
-    return fitting(judge.schema, judge.pages, [cast(Lesson, one["lesson"]) for one in others])
+    return fitting(judge.schema, judge.pages, [one.lesson for one in others if one.lesson])
 
 
 @agent(when=lambda state: settings_of(state).extract.geometry and not is_searched(state))

@@ -58,7 +58,7 @@ def test_the_locale_settles_a_date(tmp_path):
     with ScriptedServer(agreeing("04/09/2025")) as server:
         result = docjury.ask(tmp_path / "letter.pdf", "When was it sent?", base_url=server.url)
     rows = [answered_row(Question("sent", result.question, "date"), result, name) for name in (None, "en_GB")]
-    assert [(row["status"], row["value"]) for row in rows] == [
+    assert [(row.status, row.value) for row in rows] == [
         ("needs_review", None),
         ("answered", "2025-09-04"),
     ]

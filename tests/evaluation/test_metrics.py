@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +8,10 @@ from docjury.errors import EvaluationError
 from docjury.evaluation.calibrate import calibrate, threshold_for
 from docjury.evaluation.metrics import score
 from docjury.evaluation.questions import Question, read_questions, subset
+from docjury.evaluation.rows import Row
 from docjury.evaluation.summary import difference, figures
 from docjury.evaluation.variants import ABLATIONS, variant
+from docjury.result import Result
 from docjury.verify.questions.confidence import confidence
 
 
@@ -45,12 +48,16 @@ def test_only_not_found_answers_the_unanswerable():
     assert [score(asked, None, status) for status in ("not_found", "needs_review", "failed")] == [1, 0, 0]
 
 
+def answered(asked, document, id="", **more):
+    return Row(
+        id=id, graph="auto", question=asked.model_copy(update={"document": Path(str(document))}), **more
+    )
+
+
 def test_the_interval_is_wider_when_the_gains_share_a_document():
     def interval(document_of):
-        rows = [
-            {"id": n, "score": float(n < 10), "question": {"document": document_of(n)}} for n in range(40)
-        ]
-        return difference(rows, {n: {"score": 0} for n in range(40)})
+        rows = [answered(question("exact", "1"), document_of(n), id=str(n), score=n < 10) for n in range(40)]
+        return difference(rows, {row.id: row.model_copy(update={"score": 0}) for row in rows})
 
     apart, together = interval(lambda n: n), interval(lambda n: n // 10)
     assert apart["points"] == together["points"] == 25
@@ -129,14 +136,14 @@ def test_every_ablation_differs_from_the_others(paper):
 def test_calibration_learns_what_predicts_a_right_answer():
     def row(n):
         right = n % 3 > 0
-        asked = question("exact", "1").model_dump(mode="json") | {"document": str(n // 4)}
-        result = {"support": "text", "signals": {"probability": 0.9, "supported": 1, "echo": float(right)}}
-        return {"question": asked, "answer": "1" if right else "2", "result": result, "candidates": {}}
+        signals = {"probability": 0.9, "supported": 1, "echo": float(right)}
+        result = Result.model_construct(support="text", signals=signals)
+        return answered(question("exact", "1"), n // 4, answer="1" if right else "2", result=result)
 
     rows = [row(n) for n in range(90)]
     fit = calibrate(rows, "auto", 0.9)
-    assert confidence(rows[0]["result"]["signals"], fit) < 0.2
-    assert confidence(rows[1]["result"]["signals"], fit) > 0.9
+    assert confidence(rows[0].result.signals, fit) < 0.2
+    assert confidence(rows[1].result.signals, fit) > 0.9
     with pytest.raises(EvaluationError, match="at least 20"):
         calibrate(rows[:10], "auto", 0.9)
 
@@ -179,8 +186,7 @@ def test_mmlongbenchs_accuracy_and_f1():
         asked = question(
             "mmlongbench", "x", evidence_pages=pages, evidence_sources=sources, unanswerable=not pages
         )
-        about = {"result": None, "changes": [], "corrections": 0}
-        return {"question": asked.model_dump(), "score": points, "status": status, **about}
+        return answered(asked, 0, score=points, status=status)
 
     rows = [row(1, "answered", [1], ["Table"]), row(0, "not_found", [1, 2], ["Table", "Chart"])]
     rows += [row(0, "not_found", [3], ["Chart"]), row(1, "not_found", [], []), row(0, "needs_review", [], [])]

@@ -115,7 +115,7 @@ def test_an_old_batchs_rows_outlast_a_command_about_other_things(released, serve
 
 def test_an_evaluation_opens_and_can_be_run_again(released, server):
     rows = read_rows(Path("evaluation"))
-    assert len(rows) == 20 and all(docjury.show(row["run_id"]).result.answer == TOTAL for row in rows)
+    assert len(rows) == 20 and all(docjury.show(row.run_id).result.answer == TOTAL for row in rows)
     then = json.loads(Path("evaluation/summary.json").read_text())
     now = docjury.evaluate("labelled.jsonl", graphs=["auto"], out="evaluation", base_url=server.url)
     assert now["graphs"]["auto"]["score"] == then["graphs"]["auto"]["score"] == 80

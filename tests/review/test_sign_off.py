@@ -6,7 +6,7 @@ import pytest
 
 import docjury
 from docjury.errors import Conflict, ReviewError
-from docjury.records.stored import cells_of
+from docjury.records.record import Record
 from docjury.review.bounds import upper_bound
 from tests.extraction import bills
 from tests.review.conftest import Checked
@@ -113,7 +113,7 @@ def test_any_later_change_outdates_the_sign_off(job):
 def test_labels_hold_only_decided_values(job):
     ready(job)
     job.correct("a", {"total": ..., "line_items.2.quantity": ...})
-    cells = {place: ... for place, cell in cells_of(job["b"]) if place.startswith("line_items")}
+    cells = {place: ... for place, cell in Record(**job["b"]).cells() if place.startswith("line_items")}
     job.correct("b", cells)
     first, second = job.review.labels()
     assert (first["fields"], first["cells"], "line_items" in first) == (

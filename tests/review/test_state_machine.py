@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 import docjury
 from docjury.errors import Conflict, ReviewError
 from docjury.records.pointers import value_at
-from docjury.records.stored import cells_of, is_open
+from docjury.records.record import Record
 from tests.extraction import bills
 from tests.review.conftest import column
 
@@ -158,9 +158,10 @@ class Office(RuleBasedStateMachine):
             for row in record["tables"]["line_items"]:
                 if row["description"]["value"]:
                     assert value_at(record["data"], row["description"]["path"]) == row["description"]["value"]
-        doubts = [cell["status"] == "needs_review" for one in records for _, cell in cells_of(one)]
-        doubts += [is_open(check) for one in records for check in one["checks"]]
-        doubts += [bool(one["duplicate_of"] and not one.get("duplicate_decided")) for one in records]
+        typed = list(map(Record.model_validate, records))
+        doubts = [cell.status == "needs_review" for one in typed for _, cell in one.cells()]
+        doubts += [check.is_open for one in typed for check in one.checks]
+        doubts += [bool(one.duplicate_of and not one.duplicate_decided) for one in typed]
         assert self.review.queue()["open"] == sum(doubts)
 
 

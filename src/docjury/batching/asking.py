@@ -6,7 +6,7 @@ from typing import Any
 
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
-from docjury.batching.rows import Row, answered_row, failed_row
+from docjury.batching.rows import BatchRow, answered_row, failed_row
 from docjury.batching.schedule import Stop, cause_of
 from docjury.batching.watch import Watch
 from docjury.batching.worker import Job, RunTaken, Worker
@@ -43,7 +43,7 @@ class Asking:
     async def read(self, file: str, source: DocumentInfo, pairs: Sequence[Pair]) -> None:
         await self._worker.read(source, [self.questions[pair.name].text for pair in pairs])
 
-    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[Row, str | None]:
+    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[BatchRow, str | None]:
         question, tries, outages = self.questions[pair.name], 0, 0
         run_id = pair.run_id or self._progress.begin(pair, new_run_id())
         while True:

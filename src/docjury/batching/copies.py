@@ -10,11 +10,10 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from docjury.batching.progress import Progress
-from docjury.batching.rows import Row
-from docjury.decisions.editing import is_about
-from docjury.decisions.log import Decision, in_force
-from docjury.records.duplicates import identities, name_of
-from docjury.schemas.model import Schema
+from docjury.decisions.model import Decision, Duplicate, in_force
+from docjury.records.batch_row import BatchRow
+from docjury.records.duplicates import by_its_bytes, identities, name_of
+from docjury.records.record import Record
 
 TABLES = {
     "identities": """(identity TEXT, pair INTEGER, record INTEGER, pages TEXT);
@@ -36,14 +35,14 @@ def _hashed(identity: str) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
-def identity_of(schema: Schema, record: dict[str, Any]) -> str:
+def identity_of(record: Record) -> str:
     """By its bytes and its place in them."""
-    return _hashed(next(identities(schema, record)))
+    return _hashed(by_its_bytes(record))
 
 
 class Copies:
-    def __init__(self, progress: Progress, schema: Schema | None) -> None:
-        self._progress, self._run, self._schema = progress, progress.run, schema
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._run, self._schemas = progress, progress.run, progress.schemas
 
     def _mark_of(self, document: _Document) -> tuple[int, str | None, str | None]:
         found = self._run("SELECT number, original, name FROM marks WHERE pair = ? AND record = ?", *document)
@@ -75,39 +74,37 @@ class Copies:
         circle = list(way)[list(way).index(at) :]
         return way, min(circle, key=lambda one: (way[one], one))
 
-    def marked(self, pair: int, row: Row) -> Row:
-        def with_its_original(at: int, record: dict[str, Any]) -> dict[str, Any]:
+    def marked(self, pair: int, row: BatchRow, decisions: Sequence[Decision]) -> BatchRow:
+        def with_its_original(at: int, record: Record) -> Record:
             way, original = self._way(own := _Document(pair, at))
             query = f"SELECT file || pages {_JOINED} WHERE pair = ? AND record = ? LIMIT 1"
             name = None if original == own else next((one for (one,) in self._run(query, *original)), None)
-            return record | {"duplicate_of": name} | ({"duplicate_decided": True} if way[own] else {})
+            return record.model_copy(update={"duplicate_of": name, "duplicate_decided": bool(way[own])})
 
-        if "records" not in row:
-            return row
-        return row | {"records": [with_its_original(*one) for one in enumerate(row["records"])]}
+        return row.model_copy(update={"records": [with_its_original(*one) for one in enumerate(row.records)]})
 
     def _by_name(self, name: str) -> str | None:
-        """A decision of format 1 has only the original's name, whose folder may be spelt otherwise by now."""
+        """For a decision that has only the original's name, whose folder may be spelt otherwise by now."""
         file, comma, pages = name.partition(", page")
         for condition, spelt in (
             ("file = ?", file),
             ("substr('/' || file, -length(?1)) = ?1", f"/{PurePath(file).name}"),
         ):
             for _, _, row in self._progress.rows_where(f"{condition} ORDER BY place", spelt):
-                for record in row.get("records", ()):
-                    if self._schema and (not comma or name_of(record, "") == comma + pages):
-                        return identity_of(self._schema, record)
+                for record in row.records:
+                    if not comma or name_of(record, "") == comma + pages:
+                        return identity_of(record)
         return None
 
-    def _marks(self, row: Row, decisions: Sequence[Decision]) -> set[tuple[Any, ...]]:
+    def _marks(self, row: BatchRow, decisions: Sequence[Decision]) -> set[tuple[Any, ...]]:
         """Files with the same bytes share their decisions, but this one is about a single file of them."""
-        marks, own = {}, [one for one in in_force(decisions) if one["action"] == "duplicate"]
-        files = self._run("SELECT file FROM pairs WHERE sha256 = ?", row["sha256"]) if own else []
-        for one in (one for one in own if one["file"] == row["file"] or (one["file"],) not in files):
-            original = one["new"] and (one.get("of") or self._by_name(one["new"]) or "gone")
-            for at, record in enumerate(row["records"]):
-                if is_about(one, record):
-                    marks[at] = (at, one["number"], original, one["new"])
+        marks, own = {}, [one for one in in_force(decisions) if isinstance(one, Duplicate)]
+        files = self._run("SELECT file FROM pairs WHERE sha256 = ?", row.sha256) if own else []
+        for one in (one for one in own if one.file == row.file or (one.file,) not in files):
+            original = one.new and (one.of or self._by_name(one.new) or "gone")
+            for at, record in enumerate(row.records):
+                if record.schema_name and one.is_about(record):
+                    marks[at] = (at, one.number, original, one.new)
         return set(marks.values())
 
     def _affected(self, pair: int) -> set[int]:
@@ -120,14 +117,13 @@ class Copies:
         ways = (self._way(_Document(*start))[0] for start in starts)
         return {other for (other,) in near} | {one.pair for way in ways for one in way}
 
-    def enter(self, pair: int, row: Row | None, decisions: Sequence[Decision]) -> set[int]:
+    def enter(self, pair: int, row: BatchRow | None, decisions: Sequence[Decision]) -> set[int]:
         """Gives the other rows whose standing this may change."""
-        records = row.get("records", []) if row and row["outdated"] != "file removed" else []
+        records = row.records if row and row.outdated != "file removed" else []
         new = {
             (_hashed(key), at, name_of(record, ""))
             for at, record in enumerate(records)
-            if self._schema
-            for key in identities(self._schema, record)
+            for key in identities(self._schemas, record)
         }
         marks = self._marks(row, decisions) if row and records else set()
         old = set(self._run("SELECT identity, record, pages FROM identities WHERE pair = ?", pair))

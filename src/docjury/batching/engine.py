@@ -16,7 +16,6 @@ from docjury.batching.documents import Document, Passwords, password_of
 from docjury.batching.output import Output
 from docjury.batching.plan import Command, plan
 from docjury.batching.progress import Progress, open_progress, progress_path
-from docjury.batching.rows import BatchRow, Row
 from docjury.batching.schedule import Schedule, Work
 from docjury.batching.standing import Standing
 from docjury.batching.tables.json_lines import json_lines
@@ -56,9 +55,9 @@ class Batch:
     def __len__(self) -> int:
         return sum(self.counts.values())
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[dict[str, Any]]:
         with open_progress(progress_path(self.out)) as progress:
-            yield from json_lines(map(BatchRow.model_validate, decided_rows(progress)), progress.schemas)
+            yield from json_lines(decided_rows(progress), progress.schemas)
 
 
 def _unlock(progress: Progress, documents: Sequence[Document], passwords: Passwords) -> None:

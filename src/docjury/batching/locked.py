@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from docjury.batching.overlay import subjects_of
+from docjury.batching.overlay import overlay_of
 from docjury.batching.progress import FINISHED, Progress
-from docjury.decisions.log import Log, any_sealed
+from docjury.decisions.log import Log
+from docjury.decisions.model import any_sealed
 from docjury.documents.file_checks import examine
 from docjury.documents.finding import digest
 from docjury.documents.mail import is_mail, read_mail
@@ -77,12 +78,12 @@ def unlock(progress: Progress, log: Log, password: str | None, shas: Iterable[st
 
 def unopened(progress: Progress, log: Log) -> dict[str, str]:
     """By its hash, each file whose rows have decisions that no known password opens."""
-    schema = progress.schema
+    overlay = overlay_of(progress, log)
     return {
-        sha: row["file"]
+        sha: row.file
         for sha in log.unopened()
         for _, _, row in progress.rows_where(f"sha256 = ? AND {FINISHED}", sha)
-        if any_sealed(log.about(sha, *subjects_of(row, schema)))
+        if any_sealed(overlay.decisions_on(row))
     }
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from docjury.batching.decided import decided_rows
 from docjury.batching.locked import password_needed, unopened
 from docjury.batching.progress import Progress, progress_path
-from docjury.batching.rows import BatchRow
 from docjury.batching.saved.keeping import Edited, keeping_additions, saved_with_additions
 from docjury.batching.saved.reading import Saved
 from docjury.batching.saved.written import Written
@@ -63,7 +62,7 @@ def _contents(progress: Progress, *, travels: bool = False) -> Contents:
     """A table that `travels` away from the output links to whole paths."""
     files = progress.run("SELECT file, path, count(row) FROM pairs GROUP BY path")
     return Contents(
-        map(BatchRow.model_validate, decided_rows(progress)),
+        decided_rows(progress),
         progress.schemas,
         (progress.about("commands") or [{}])[-1].get("settings", {}).get("locale"),
         {file: progress.file(path) if travels else Path(os.fsdecode(path)) for file, path, _ in files},

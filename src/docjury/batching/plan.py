@@ -14,7 +14,7 @@ from pathlib import Path
 
 from docjury.batching.documents import Contents
 from docjury.batching.progress import FINISHED, Progress
-from docjury.batching.rows import Row
+from docjury.batching.rows import BatchRow
 from docjury.documents.finding import is_litter
 from docjury.documents.mail import is_mail
 
@@ -54,8 +54,8 @@ def plan(progress: Progress, command: Command) -> None:
         _Plan(progress, database, command).apply()
 
 
-def _skipped_row(reason: str) -> Row:
-    return {"status": "skipped", "reason": reason, "support": None, "evidence": [], "sha256": None}
+def _skipped_row(reason: str) -> str:
+    return json.dumps(BatchRow(status="skipped", reason=reason).model_dump(mode="json"))
 
 
 class _Plan:
@@ -137,7 +137,7 @@ class _Plan:
             self._run("DELETE FROM pairs WHERE path = ? AND name = ?", (self._paths[file], _NO_QUESTION))
             self._run(
                 "INSERT INTO pairs (path, name, file, wanted, status, row) VALUES (?, ?, ?, '', 'skipped', ?)",
-                (self._paths[file], _NO_QUESTION, self._printable(file), json.dumps(_skipped_row(reason))),
+                (self._paths[file], _NO_QUESTION, self._printable(file), _skipped_row(reason)),
             )
 
     def _in_order(self, known: Iterable[bytes]) -> list[bytes]:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from docjury.batching.rows import COLUMNS, Row
+from docjury.batching import sealed_rows
+from docjury.batching.rows import BatchRow
 from docjury.errors import Conflict, InputError
 from docjury.plumbing.locks import lock_file
 from docjury.schemas.model import Schema
@@ -105,11 +106,15 @@ class Tally(NamedTuple):
     """Among all the rows."""
 
 
-def _worth(row: Row) -> int:
+def _loaded(stored: str, file: str = "") -> BatchRow:
+    return BatchRow.model_validate(json.loads(sealed_rows.opened(stored, file)) | {"file": file})
+
+
+def _worth(row: BatchRow) -> int:
     """A failure is worth least, and then a run that ended with nothing to say, as on a server's empty replies."""
-    if row["status"] == "failed":
+    if row.status == "failed":
         return 0
-    return 1 if row["answer"] is None and row["status"] != "not_found" else 2
+    return 1 if row.answer is None and row.status != "not_found" else 2
 
 
 def progress_path(out: Path) -> Path:
@@ -265,11 +270,6 @@ class Progress:
             for one in (stored if isinstance(stored, list) else [stored])
         }
 
-    @property
-    def schema(self) -> Schema | None:
-        """None for a batch of questions."""
-        return next(iter(self.schemas.values()), None)
-
     def claim_for(self, schemas: Mapping[str, Schema]) -> None:
         """An output can gain schemas, but never loses one while it has rows, and never mixes records with answers."""
         earlier, has_rows = self.schemas, self.run(f"SELECT 1 FROM pairs WHERE {FINISHED} LIMIT 1")
@@ -303,21 +303,24 @@ class Progress:
         self.run("UPDATE pairs SET run_id = ? WHERE place = ?", run_id, pair.place)
         return run_id
 
-    def finish(self, pair: Pair, row: Row, weights: str | None, *, prune: bool) -> str | None:
+    def finish(self, pair: Pair, row: BatchRow, weights: str | None, *, prune: bool) -> str | None:
         """Store a row, and return its error. Without `prune`, an outdated row that says more stays instead."""
         ((old,),) = self.run("SELECT row FROM pairs WHERE place = ?", pair.place)
-        if old and not prune and _worth(json.loads(old)) > _worth(row):
-            error = f"Asking again failed: {row['error'] or row['reason']}"
+        if old and not prune and _worth(_loaded(old)) > _worth(row):
+            error = f"Asking again failed: {row.error or row.reason}"
             error = error.encode(errors="backslashreplace").decode()
             self.run("UPDATE pairs SET run_id = NULL, error = ? WHERE place = ?", error, pair.place)
             return error
+        text = json.dumps(row.model_dump(mode="json"))
+        if row.status != "failed" and self.about(sealed_rows.NOTE):
+            text = sealed_rows.sealed(text, row.sha256, row.run_id)
         self.run(
             "UPDATE pairs SET run_id = NULL, status = ?, row = ?, sha256 = content, asked = wanted, "
             f"rereads = CASE WHEN {FINISHED} AND asked = wanted THEN coalesce(rereads, 0) + 1 ELSE rereads END, "
             "weights = ?, outdated = NULL, error = NULL WHERE place = ?",
-            *(row["status"], json.dumps(row), weights, pair.place),
+            *(row.status, text, weights, pair.place),
         )
-        return row["error"] or None
+        return row.error or None
 
     def tally(self) -> Tally:
         (counts,) = self.run(
@@ -326,20 +329,20 @@ class Progress:
         )
         return Tally(*counts)
 
-    def rows_where(self, condition: str, *values: object) -> list[tuple[int, int, Row]]:
+    def rows_where(self, condition: str, *values: object) -> list[tuple[int, int, BatchRow]]:
         """The model's rows, each after its pair's id and its place."""
         columns = f"rowid, place, file, row, {_SHOWN_STATUS}, outdated, error"
         query = f"SELECT {columns} FROM pairs WHERE row IS NOT NULL AND "
         found = []
         for pair, place, file, stored, status, outdated, error in self.run(query + condition, *values):
-            row = dict.fromkeys(COLUMNS) | json.loads(stored)  # An earlier release had fewer columns.
-            if status != row["status"]:
-                row["reason"] = "The file has changed since this was read."
-            row |= {"file": file, "status": status, "outdated": outdated, "error": error or row["error"]}
+            row = _loaded(stored, file)
+            if status != row.status:
+                row.reason = "The file has changed since this was read."
+            row.status, row.outdated, row.error = status, outdated, error or row.error
             found.append((pair, place, row))
         return found
 
-    def entries(self) -> Iterator[tuple[int, Row]]:
+    def entries(self) -> Iterator[tuple[int, BatchRow]]:
         """In order, and a few at a time, so that neither memory nor the lock is held for long."""
         place = -1
         while some := self.rows_where("place > ? ORDER BY place LIMIT 100", place):

@@ -12,7 +12,7 @@ from docjury.batching.documents import Document, Loader, Passwords
 from docjury.batching.locked import note_lock
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
-from docjury.batching.rows import Row, failed_row
+from docjury.batching.rows import BatchRow, failed_row
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ProfileError, PromptError, RunError, ServerError
 from docjury.plumbing.bridge import in_daemon_thread
@@ -56,7 +56,7 @@ class Work(Protocol):
     async def read(self, file: str, source: DocumentInfo, pairs: Sequence[Pair]) -> None:
         """Does first what all of a document's rows need."""
 
-    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[Row, str | None]:
+    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[BatchRow, str | None]:
         """With the key of the weights that made it."""
 
 
@@ -127,5 +127,5 @@ class Schedule:
             weights = None
         self._finish(pair, row, weights)
 
-    def _finish(self, pair: Pair, row: Row, weights: str | None = None) -> None:
+    def _finish(self, pair: Pair, row: BatchRow, weights: str | None = None) -> None:
         self.finished(self.progress.finish(pair, row, weights, prune=self.prune))

@@ -14,6 +14,7 @@ from docjury.cli.runs import PasswordOption, with_password
 from docjury.plumbing.printing import plain
 
 _MOST_PROBLEMS = 100
+_MENDED_OTHERWISE = ("split", "sorting", "awaits_reading")
 OutArgument = Annotated[Path, typer.Argument(help="The output of extract or batch.", readable=False)]
 
 
@@ -25,7 +26,7 @@ def correct(
         typer.Argument(
             metavar="FIELD=VALUE...",
             help="FIELD= marks it absent, and FIELD alone confirms it. There are also accept_check, turn_signs, "
-            "add_row=TABLE.ROW, split=1,3, duplicate_of=FILE and undo.",
+            "add_row=TABLE.ROW, split=1,3, schema=NAME or schema=none, duplicate_of=FILE and undo.",
         ),
     ],
     by: Annotated[str | None, typer.Option(help="Who decides. By default your account's name.")] = None,
@@ -49,7 +50,11 @@ def correct(
         if record["duplicate_of"]:
             print(plain(f"  It repeats {record['duplicate_of']}."))
         for check in record["checks"] if record["pages"] else ():
-            if check["outcome"] == "failed" and not check.get("reviewed_by") and check.get("kind") != "split":
+            if (
+                check["outcome"] == "failed"
+                and not check.get("reviewed_by")
+                and check.get("kind") not in _MENDED_OTHERWISE
+            ):
                 print(plain(f"  {check['rule']} fails. If the document is so, say it with accept_check."))
 
 

@@ -1,34 +1,48 @@
 """A file's records, or an answer, as they stand after people's decisions. What was read stays as it is."""
 
-import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from docjury.decisions.draft import Draft, Stored, cell_id
-from docjury.decisions.earlier import current_record
-from docjury.decisions.editing import Editor, is_about
+from docjury.decisions import earlier, sorting
+from docjury.decisions.draft import Draft, cell_id, emptied
+from docjury.decisions.editing import Editor
+from docjury.decisions.fitting import as_read
 from docjury.decisions.judging import judged, pages_of
-from docjury.decisions.log import Decision, any_sealed, in_force, open_log
-from docjury.decisions.splits import UNREAD, awaited, regrouped, starts_decided
+from docjury.decisions.log import open_log
+from docjury.decisions.model import (
+    Acceptance,
+    Decision,
+    Duplicate,
+    OnAnswer,
+    Split,
+    Step,
+    any_sealed,
+    in_force,
+)
+from docjury.decisions.sorting import Choice, choice_for
+from docjury.decisions.splits import awaited, regrouped, starts_decided
+from docjury.documents.types import Box
 from docjury.layout.page import Pages
-from docjury.records.reading import Reading
-from docjury.records.record import Record
-from docjury.records.stored import cells_of
-from docjury.schemas.model import Field, Schema, Table, visible
+from docjury.records.batch_row import BatchRow
+from docjury.records.record import Check, Record
+from docjury.schemas.model import Schema
 from docjury.verify.wording import with_status
 
 SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
-FOR_REVIEW = ("ids", "row_ids", "applied")
-"""What a record under review has besides: its cells' ids by path, its rows' ids, and its decisions' numbers."""
+_NO_SCHEMA = Schema(name=sorting.NONE)
+_FITS_NONE = "It fits none of the schemas."
+_NOT_READ_SO = "It has yet to be read with this schema. Run the job again, or check it."
+_IN_DOUBT_AGAIN = "It is not certain that this is the document's schema, and a person's choice was undone"
 
 
 class Edited(NamedTuple):
     """One document with the decisions made on it, before it is judged."""
 
     draft: Draft
-    applied: dict[int, Decision]
+    applied: dict[int, Step]
     pages: Pages | None
     """None where the judge does without them."""
+    choice: Choice | None
 
 
 def split_decided(sha: str, *schemas: str) -> list[int] | None:
@@ -37,154 +51,180 @@ def split_decided(sha: str, *schemas: str) -> list[int] | None:
 
 
 def schema_decided(
-    sha: str, schemas: Collection[str], pages: Sequence[int], region: Sequence[float] | None
+    sha: str, schemas: Collection[str], pages: Sequence[int], region: Box | None
 ) -> str | None:
     """The name of one of the schemas, or `none`. None where nobody has said."""
     with open_log() as log:
-        sorts = reversed(in_force(log.about(sha, "")))
-    own = (one for one in sorts if set(pages) <= set(one["pages"]) and bool(region) == bool(one["region"]))
-    return next((one["new"] or "none" for one in own if one["new"] in (None, *schemas)), None)
-
-
-def _shown(fields: Mapping[str, Field], names: Mapping[str, Any]) -> dict[str, Field]:
-    return {
-        name: one if name in names else one.model_copy(update={"hidden": True})
-        for name, one in fields.items()
-    }
-
-
-def _flat(fields: Mapping[str, Field], names: Mapping[str, Any]) -> dict[str, Field]:
-    return {name: Field(type=fields[name].type if name in fields else "text") for name in names}
-
-
-def _as_read(schema: Schema, record: Stored) -> tuple[Schema, Stored]:
-    """A record keeps its fields until it is read under an edited schema. If that lacks some, its checks stand too."""
-    columns = {name: table.columns for name, table in schema.tables.items()}
-    rows = {name: own[0] if own else visible(columns.get(name, {})) for name, own in record["tables"].items()}
-    fits = record["fields"].keys() <= visible(schema.fields).keys() and all(
-        name in columns and row.keys() <= visible(columns[name]).keys() for name, row in rows.items()
-    )
-    if fits and rows.keys() == columns.keys():
-        tables = {
-            name: table.model_copy(update={"columns": _shown(table.columns, rows[name])})
-            for name, table in schema.tables.items()
-        }
-        own = schema.model_copy(update={"fields": _shown(schema.fields, record["fields"]), "tables": tables})
-        return own, current_record(record, own)
-    tables = {name: Table(columns=_flat(columns.get(name, {}), row)) for name, row in rows.items()}
-    own = Schema(name=schema.name, fields=_flat(schema.fields, record["fields"]), tables=tables)
-    checks = [check | {"kind": None, "places": []} for check in record["checks"]]
-    return own, current_record(record | {"data": {}, "readings": [], "checks": checks}, own)
+        choice = choice_for(log.about(sha, sorting.SUBJECT), schemas, pages, region)
+    return None if choice is None else choice.name or sorting.NONE
 
 
 def _draft(
-    schema: Schema, record: Stored, standing: Sequence[Decision], locale: str | None
+    schema: Schema, record: Record, standing: Sequence[Decision], locale: str | None
 ) -> tuple[Draft, Pages | None]:
-    is_touched = any(set(one.get("pages", [one["page"]])) & set(record["pages"]) for one in standing)
-    pages = pages_of(record, locale) if is_touched and record.get("readings") else None
-    return Draft(schema, record, Reading.model_validate(record["readings"][0]) if pages else None), pages
+    is_touched = any(set(one.pages_in_view) & set(record.pages) for one in standing)
+    document, pages = record.document, None
+    if is_touched and record.readings:
+        pages = pages_of(document.sha256, document.pages_read, record.region, locale)
+    return Draft(schema, record, record.readings[0] if pages else None), pages
 
 
 def _drafts(
-    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None
+    schemas: Mapping[str, Schema],
+    records: Sequence[Record],
+    decisions: Sequence[Decision],
+    locale: str | None,
 ) -> Iterator[tuple[Draft, Pages | None]]:
-    read, standing = [_as_read(schema, one) for one in records], in_force(decisions)
+    read = [as_read(schemas.get(one.schema_name or "", _NO_SCHEMA), one) for one in records]
+    standing = in_force(decisions)
     if not (parts := awaited(records, decisions)):
         yield from (_draft(*one, standing, locale) for one in read)
     for part in parts or ():
-        same = [_draft(*one, standing, locale) for one in read if one[1]["pages"] == part]
+        same = [_draft(*one, standing, locale) for one in read if one[1].pages == part]
         yield from same or [(regrouped(read, part), None)]
 
 
+def _under(schema: Schema | None, record: Record) -> Draft:
+    """The document without a schema, or with one that it has not been read with."""
+    if schema is None:
+        return Draft(_NO_SCHEMA, emptied(record, None, []).model_copy(update={"reason": _FITS_NONE}))
+    detail = f"A person has given it the schema {schema.name}, and it has not been read with that yet"
+    check = Check(rule="schema", outcome="failed", detail=detail, kind="awaits_reading")
+    draft = Draft(schema, emptied(record, schema.name, [check]))
+    for _, _, slot in draft.cells():
+        slot.doubt = _NOT_READ_SO
+    return draft
+
+
 def edited(
-    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None
+    schemas: Mapping[str, Schema],
+    records: Sequence[Record],
+    decisions: Sequence[Decision],
+    locale: str | None,
 ) -> list[Edited]:
-    standing = in_force(decisions)
-    return [
-        Edited(draft, Editor(draft, standing).applied, pages)
-        for draft, pages in _drafts(schema, records, decisions, locale)
-    ]
+    """A decision on a value holds under the schema that it was made with."""
+    standing, documents = in_force(decisions), []
+    for draft, pages in _drafts(schemas, records, decisions, locale):
+        record = draft.record
+        choice = choice_for(decisions, schemas, record.pages, record.region)
+        if choice and choice.name != record.schema_name:
+            draft, pages = _under(schemas.get(choice.name or ""), record), None
+        own = [one for one in standing if one.subject == draft.record.schema_name]
+        documents.append(Edited(draft, Editor(draft, own).applied, pages, choice))
+    return documents
 
 
-def in_doubt(record: Stored, reason: str) -> Stored:
+def in_doubt(record: Record, reason: str) -> Record:
     """The model's record, of which nothing is vouched for, since what people decided cannot be laid over it."""
-    held = copy.deepcopy(record)
-    for _, cell in cells_of(held):
-        cell |= {"status": "needs_review", "reason": reason, "basis": None}
-    return held | {"status": "needs_review", "reason": reason}
+    held = record.model_copy(deep=True)
+    for _, cell in held.cells():
+        cell.status, cell.reason, cell.basis = "needs_review", reason, None
+    held.status, held.reason = "needs_review", reason
+    return held
 
 
-def _finished(one: Edited, standing: Sequence[Decision]) -> Stored:
-    draft, applied, record = one.draft, dict(one.applied), one.draft.record
-    accepted = [own for own in standing if own["action"] == "accept_check" and is_about(own, record)]
-    is_changed = bool(applied or accepted or any(slot.doubt for _, _, slot in draft.cells()))
-    if is_changed := is_changed or any(check["detail"] == UNREAD for check in record["checks"]):
-        record = judged(draft, one.pages, applied, accepted)
+def _checks_left(record: Record, is_split: bool, choice: Choice | None) -> list[Check]:
+    """A person's word ends a doubt about the split or the schema, and taking it back renews that."""
+    settled = [*["split"] * is_split, *["sorting"] * bool(choice and not choice.is_undone)]
+    checks = [one for one in record.checks if one.kind not in settled]
+    is_renewed = choice and choice.is_undone and choice.decision.was_in_doubt
+    if is_renewed and not any(one.kind == "sorting" for one in checks):
+        checks.append(Check(rule="schema", outcome="failed", detail=_IN_DOUBT_AGAIN, kind="sorting"))
+    return checks
+
+
+def restated(record: Record) -> Record:
+    """With the status and the reason that its cells and checks give it now."""
+    if record.schema_name or any(check.is_open for check in record.checks):
+        return with_status(record)
+    reason = (
+        f"{record.reviewed_by} says that it fits none of the schemas." if record.reviewed_by else _FITS_NONE
+    )
+    return record.model_copy(update={"status": "skipped", "reason": reason})
+
+
+def _finished(one: Edited, standing: Sequence[Decision]) -> Record:
+    draft, read = one.draft, one.draft.record
+    splits = [own for own in standing if isinstance(own, Split)][-1:]
+    draft.record = read.model_copy(update={"checks": _checks_left(read, bool(splits), one.choice)})
+    applied: dict[int, Decision] = dict(one.applied)
+    is_changed = bool(
+        applied
+        or any(isinstance(own, Acceptance) and own.is_about(read) for own in standing)
+        or any(check.kind == "awaits_reading" for check in read.checks)
+        or any(slot.doubt for _, _, slot in draft.cells())
+    )
+    if is_changed:
+        record, accepted = judged(draft, one.pages, list(one.applied.values()), standing)
+        applied |= {own.number: own for own in accepted}
     else:
-        paths = (cell["path"] for _, cell in cells_of(record))
-        ids = {str(key): cell_id(key, line) for key, line, _ in draft.cells()}
-        record = record | {
-            "ids": dict(zip(paths, (ids[place] for place, _ in cells_of(record)), strict=True))
-        }
-    splits = [own for own in standing if own["action"] == "split"][-1:]
-    marks = [own for own in standing if own["action"] == "duplicate" and is_about(own, record)][-1:]
-    applied |= {own["number"]: own for own in (*splits, *marks)}
-    extras = {"ids": record["ids"], "applied": sorted(applied)}
-    extras["row_ids"] = {name: [line.id for line in draft.rows(name)] for name in draft.lines}
-    if splits:
-        record["checks"] = [
-            own for own in record["checks"] if own["rule"] != "split" or own["detail"] == UNREAD
-        ]
-    if applied or is_changed:
-        by = applied[max(applied)]["by"] if applied else None
-        record = with_status(Record.model_validate(record | {"reviewed_by": by})).model_dump(mode="json")
-    return record | extras
+        record, ids = (
+            draft.record.model_copy(),
+            {str(key): cell_id(key, line) for key, line, _ in draft.cells()},
+        )
+        record.ids = {cell.path: ids[place] for place, cell in record.cells()}
+    marks = [own for own in standing if isinstance(own, Duplicate) and own.is_about(record)][-1:]
+    sorts = [one.choice.decision] if one.choice and not one.choice.is_undone else []
+    applied |= {own.number: own for own in (*splits, *marks, *sorts)}
+    record.applied = sorted(applied)
+    record.row_ids = {name: [line.id for line in draft.rows(name)] for name in draft.lines}
+    if applied or is_changed or one.choice:
+        record.reviewed_by = applied[max(applied)].by if applied else None
+        return restated(record)
+    return record
 
 
-def reviewed_records(documents: Sequence[Edited], decisions: Sequence[Decision]) -> list[Stored]:
-    """With the keys of `FOR_REVIEW`."""
+def reviewed_records(documents: Sequence[Edited], decisions: Sequence[Decision]) -> list[Record]:
+    """With their `ids`, their `row_ids` and what is `applied`."""
     standing = in_force(decisions)
     return [_finished(one, standing) for one in documents]
 
 
-def for_users(record: Stored) -> Stored:
-    return {key: value for key, value in record.items() if key not in FOR_REVIEW}
+def for_users(record: Record) -> Record:
+    return record.model_copy(update={"ids": {}, "row_ids": {}, "applied": []})
+
+
+def subjects_for(schemas: Collection[str]) -> list[str]:
+    """Those under which the log keeps the decisions on a file's records."""
+    return [*schemas, sorting.SUBJECT]
 
 
 def decided_records(
-    schema: Schema, records: Sequence[Stored], decisions: Sequence[Decision], locale: str | None = None
-) -> list[Stored]:
-    """For a file by itself. Which documents are duplicates is a job's matter."""
+    schemas: Mapping[str, Schema], records: Sequence[Record], locale: str | None
+) -> list[Record]:
+    """Those of a file by itself, with the log's decisions. Which documents are duplicates is a job's matter."""
+    with open_log() as log:
+        decisions = log.about(records[0].document.sha256, *subjects_for(schemas)) if records else []
+    current = [earlier.current_record(one, schemas) for one in records]
     if not decisions or any_sealed(decisions):
-        current = [current_record(one, schema) for one in records]
         return [in_doubt(one, SEALED) for one in current] if decisions else current
-    return list(map(for_users, reviewed_records(edited(schema, records, decisions, locale), decisions)))
+    return list(map(for_users, reviewed_records(edited(schemas, current, decisions, locale), decisions)))
 
 
-def on_the_answer(row: Mapping[str, Any], decisions: Sequence[Decision], kind: str | None) -> list[Decision]:
+def on_the_answer(row: BatchRow, decisions: Sequence[Decision], kind: str | None) -> list[OnAnswer]:
     """A decision holds for the very question that it answered, under whatever name."""
     return [
         one
         for one in in_force(decisions)
-        if one["question"] == row["question"] and one.get("type", kind) == kind
+        if isinstance(one, OnAnswer)
+        and one.question == row.question
+        and (one.type == kind or earlier.holds_for_any_type(one))
     ]
 
 
-def decided_answer(row: Mapping[str, Any], decisions: Sequence[Decision], kind: str | None) -> Stored:
-    """A batch's row. `kind` is its question's type."""
+def decided_answer(row: BatchRow, decisions: Sequence[Decision], kind: str | None) -> BatchRow:
+    """`kind` is the question's type."""
     if any_sealed(decisions):
-        return {**row, "status": "needs_review", "reason": SEALED}
+        return row.model_copy(update={"status": "needs_review", "reason": SEALED})
     if not (own := on_the_answer(row, decisions, kind)):
-        return dict(row)
-    cell, is_as_read = own[-1]["new"], own[-1]["new"]["answer"] == row["answer"]
-    place = cell["evidence"][0] if cell["evidence"] else dict.fromkeys(("page", "box", "quote"))
-    return {
-        **row,
-        **dict.fromkeys(("currency", "scale", "confidence", "basis", "reason", "error", "rival")),
-        "support": "none" if not cell["evidence"] else row["support"] if is_as_read else "text",
-        "checks": row.get("checks", []) if is_as_read else [],
-        **cell,
-        **place,
+        return row
+    new, is_as_read = own[-1].new, own[-1].new.answer == row.answer
+    changed = {
+        **dict.fromkeys(("confidence", "basis", "reason", "error", "rival")),
+        **dict(new),
+        "support": "none" if not new.evidence else row.support if is_as_read else "text",
+        "checks": row.checks if is_as_read else [],
         "status": "reviewed",
-        "reviewed_by": own[-1]["by"],
+        "reviewed_by": own[-1].by,
     }
+    return row.model_copy(update=changed).at(next(iter(new.evidence), None))

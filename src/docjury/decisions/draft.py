@@ -9,25 +9,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from pydantic import JsonValue
 
-from docjury.decisions.log import Decision
+from docjury.decisions.model import Content, Mention, OnValue, Place
 from docjury.decisions.row_ids import distinct, id_of, place_of
 from docjury.records.claims import Claim, Claims
 from docjury.records.pointers import pointer, put, value_at
 from docjury.records.reading import Citation, Reading
+from docjury.records.record import Cell, Check, Record, Rival
 from docjury.schemas.model import FIGURES, Field, Key, Schema, path_of, visible
 
-Stored = dict[str, Any]
-"""A record, a cell or a check as JSON."""
-BLANK: Stored = {"answer": None, "value": None, "status": "not_found", "reason": None, "evidence": []}
 _UNCITED = Citation()
 
 
-def essence(cell: Mapping[str, Any]) -> Stored:
-    return {key: cell[key] for key in ("answer", "value", "evidence")}
+def _blank(value: str | None = None) -> Cell:
+    return Cell(answer=value, value=value, status="not_found", evidence=[])
+
+
+def emptied(record: Record, schema: str | None, checks: list[Check]) -> Record:
+    """The document, without all that was read of it."""
+    return Record(
+        **{key: getattr(record, key) for key in ("document", "pages", "region", "usage", "run_id")},
+        schema=schema,
+        status="needs_review",
+        fields={},
+        tables={},
+        checks=checks,
+    )
 
 
 def exact(value: str | None, kind: str) -> str | None:
@@ -49,22 +58,21 @@ class Slot:
     """A cell as it was read, and what people have made of it."""
 
     field: Field
-    read: Stored = dataclasses.field(default_factory=BLANK.copy)
+    read: Cell = dataclasses.field(default_factory=_blank)
     given: JsonValue = None
     citation: Citation = _UNCITED
-    decision: Decision | None = None
+    decision: OnValue | None = None
     sign: int = 0
     doubt: str | None = None
     """Why it needs review, whatever the judge says."""
-    rival: Stored | None = None
+    rival: Rival | None = None
 
     @property
-    def now(self) -> Stored:
-        """Its answer, its value and its evidence."""
-        cell = essence(self.decision["new"] if self.decision else self.read)
-        value = exact(cell["value"], self.field.type)
+    def now(self) -> Content:
+        cell = Content.of(self.decision.new if self.decision else self.read)
+        value = exact(cell.value, self.field.type)
         if self.sign and value and (turned := with_sign(value, self.sign)) != value:
-            return cell | {"answer": turned, "value": turned}
+            cell.answer = cell.value = turned
         return cell
 
     def _in_its_type(self, text: str | None) -> JsonValue:
@@ -83,12 +91,12 @@ class Slot:
         if is_weighed and not (self.decision or self.sign):
             return self.given, self.citation
         now = self.now
-        text = now["answer"] if now["value"] is None else now["value"]
-        is_as_read = self.given is not None and text is not None and now["value"] == self.read["value"]
-        where = {key: one[key] for one in now["evidence"][:1] for key in ("page", "box")}
+        text = now.answer if now.value is None else now.value
+        is_as_read = self.given is not None and text is not None and now.value == self.read.value
+        where = {key: getattr(one, key) for one in now.evidence[:1] for key in ("page", "box")}
         start = Citation() if self.decision else self.citation
         settled = {
-            "value": exact(now["value"], self.field.type),
+            "value": exact(now.value, self.field.type),
             "is_decided": bool(self.decision) or not is_weighed,
         }
         cited = Citation.model_validate(start.model_dump() | where | settled)
@@ -105,30 +113,32 @@ class Line:
     table: str | None = None
     parent: "Line | None" = None
     id: str = ""
-    place: list[float] | None = None
+    place: Place | None = None
     is_added: bool = False
     is_removed: bool = False
 
     @property
-    def cells(self) -> dict[str, Stored]:
-        return {name: essence(slot.read) for name, slot in self.slots.items() if not slot.field.hidden}
+    def cells(self) -> dict[str, Cell]:
+        return {name: slot.read for name, slot in self.slots.items() if not slot.field.hidden}
 
     @property
-    def mention(self) -> Stored:
-        """How a decision names it."""
-        parent = {"parent": self.parent.mention} if self.parent else {}
-        return {"id": self.id, "place": self.place, "cells": self.cells, **parent}
+    def mention(self) -> Mention:
+        cells = {name: Content.of(cell) for name, cell in self.cells.items()}
+        mention = Mention(id=self.id, place=self.place, cells=cells)
+        if self.parent:
+            mention.parent = self.parent.mention
+        return mention
 
     @property
     def is_gone(self) -> bool:
         return self.is_removed or bool(self.parent and self.parent.is_gone)
 
 
-def _slots(claims: Mapping[str, Claim], cells: Stored, terms: Stored) -> dict[str, Slot]:
-    def read(name: str) -> Stored:
-        if not claims[name].field.hidden:
-            return cells.get(name) or BLANK.copy()
-        return BLANK | dict.fromkeys(("answer", "value"), terms.get(name))
+def _slots(
+    claims: Mapping[str, Claim], cells: Mapping[str, Cell], terms: Mapping[str, str | None]
+) -> dict[str, Slot]:
+    def read(name: str) -> Cell:
+        return _blank(terms.get(name)) if claims[name].field.hidden else cells.get(name) or _blank()
 
     return {name: Slot(one.field, read(name), one.given, one.citation) for name, one in claims.items()}
 
@@ -142,16 +152,16 @@ def _with(holder: JsonValue, steps: Sequence[str], value: JsonValue) -> JsonValu
 
 
 class Draft:
-    def __init__(self, schema: Schema, record: Stored, first: Reading | None = None) -> None:
+    def __init__(self, schema: Schema, record: Record, first: Reading | None = None) -> None:
         """`first` is the record's first reading. Without it, the record's own data stands in."""
         self.schema, self.record, self.is_weighed = schema, record, first is not None
-        self.first = first or Reading(reader="", source="system", data=record["data"])
-        claims, terms = Claims(schema, self.first), record.get("terms") or {}
-        self.head = Line(_slots(claims.fields, record["fields"], terms), self.first.data)
+        self.first = first or Reading(reader="", source="system", data=record.data)
+        claims, terms = Claims(schema, self.first), record.terms
+        self.head = Line(_slots(claims.fields, record.fields, terms), self.first.data)
         self.lines: dict[str, list[Line]] = {}
         """Removed rows too, which keep the place of any that follow them."""
         for name, table in schema.tables.items():
-            stored, hidden = record["tables"].get(name, []), dict(enumerate(terms.get(name) or ()))
+            stored, hidden = record.tables.get(name, []), dict(enumerate(terms.get(name) or ()))
             lines = self.lines[name] = [
                 Line(
                     _slots(row.cells, cells, hidden.get(at, {})),

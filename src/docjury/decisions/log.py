@@ -3,39 +3,24 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
-
-from typing_extensions import TypedDict
+from typing import Any, NamedTuple
 
 from docjury.decisions.earlier import current_decision
-from docjury.decisions.sealing import SEALED, as_stored, can_open, disguised, known_key, opened, sealed_text
+from docjury.decisions.model import FORMAT as DECISION_FORMAT
+from docjury.decisions.model import Decision, OnValue, Undo, decision_from, in_force
+from docjury.decisions.sealing import as_stored, can_open, disguised, known_key, opened, sealed_text
 from docjury.documents.store import page_store
 from docjury.errors import Conflict, RunError
 from docjury.plumbing import disk
 from docjury.plumbing.encryption import HEADER
 from docjury.plumbing.home import home
+from docjury.records.record import Record
 
 FORMAT = 3
-DECISION_FORMAT = 2
-Action = Literal[
-    "confirm",
-    "correct",
-    "absent",
-    "add_row",
-    "remove_row",
-    "turn_signs",
-    "split",
-    "duplicate",
-    "accept_check",
-    "undo",
-    "sample",
-    "sign_off",
-    "sealed",
-]
 _GUARDS = {
     f"no_{change}": f"BEFORE {change} ON decisions BEGIN SELECT raise(ABORT, 'append only'); END"
     for change in ("update", "delete")
@@ -74,47 +59,6 @@ WHERE sha256 = '' AND json_extract(drawn.value, '$.sha256') {which} AND json_typ
 """
 
 
-class Decision(TypedDict, total=False):
-    format: int
-    number: int
-    sha256: str
-    subject: str
-    """The schema's name, or `question:` and the question's text. Format 1 had the question's name."""
-    page: int
-    pages: list[int]
-    region: list[float] | None
-    """Those of the document that was in view. Format 1 has only a `page` of it."""
-    anchor: dict[str, Any]
-    """The one place that prints the value. It tells whose value that is once the file is split."""
-    field: str
-    """A field, a table, a table's column as `line_items.amount`, or a check's rule."""
-    table: str
-    row: dict[str, Any]
-    """A table's row: its `id`, its `place` on the page, its `cells` as they were read, and its `parent`."""
-    after: dict[str, Any] | None
-    """The row that an added one follows. None puts it first."""
-    beside: list[str]
-    """The ids that the table's rows had when one was added, by their places."""
-    definition: dict[str, Any]
-    """What the field was, by which it is known under a new name."""
-    values: dict[str, str | None]
-    """Those with which an accepted check failed, by their cells' ids."""
-    of: str
-    """The identity of the document that a duplicate repeats, which outlasts its name."""
-    type: str | None
-    """A question's."""
-    action: Action
-    old: Any
-    new: Any
-    by: str
-    at: str
-    note: str | None
-    file: str
-    question: str
-    out: str
-    lesson: dict[str, Any]
-
-
 class Entry(NamedTuple):
     """New decisions on one document, and what their maker knew of it."""
 
@@ -125,20 +69,6 @@ class Entry(NamedTuple):
 
 def _spellings(sha: str, subjects: Sequence[str]) -> str:
     return json.dumps([*subjects, *(disguised(sha, subject) for subject in subjects)])
-
-
-def in_force(decisions: Sequence[Decision]) -> list[Decision]:
-    """Without those that were undone, and the undoing."""
-    undone = {decision["old"] for decision in decisions if decision["action"] == "undo"}
-    return [one for one in decisions if one["action"] != "undo" and one.get("number") not in undone]
-
-
-def any_sealed(decisions: Sequence[Decision]) -> bool:
-    return any(decision["action"] == SEALED for decision in decisions)
-
-
-def version_of(decisions: Sequence[Decision]) -> int:
-    return decisions[-1]["number"] if decisions else 0
 
 
 class Log:
@@ -173,31 +103,33 @@ class Log:
     def _where(self, condition: str, *values: object) -> list[Decision]:
         rows = self.rows(f"SELECT number, decision FROM decisions WHERE {condition} ORDER BY number", *values)
         return [
-            cast(Decision, current_decision(opened(stored)) | {"number": number}) for number, stored in rows
+            decision_from(current_decision(opened(stored)) | {"number": number}) for number, stored in rows
         ]
 
     def about(self, sha: str, *subjects: str) -> list[Decision]:
         return self._where(_ABOUT, sha, _spellings(sha, subjects))
 
-    def judged(self, sha: str, reading: str, version: int) -> list[dict[str, Any]] | None:
+    def judged(self, sha: str, reading: str, version: int) -> list[Record]:
         """The records that `keep_judged` was given, if they can be opened."""
         query = "SELECT records FROM judged WHERE sha256 = ? AND reading = ? AND version = ?"
-        return next((opened(own).get("records") for (own,) in self.rows(query, sha, reading, version)), None)
+        kept = (opened(own).get("records", ()) for (own,) in self.rows(query, sha, reading, version))
+        return list(map(Record.model_validate, next(kept, ())))
 
-    def keep_judged(self, sha: str, reading: str, version: int, records: Sequence[Mapping[str, Any]]) -> None:
+    def keep_judged(self, sha: str, reading: str, version: int, records: Sequence[Record]) -> None:
         """Not once the decision has been erased."""
+        text = json.dumps({"records": [one.model_dump(mode="json") for one in records]})
         with self.writing() as database:
             database.execute(
                 "REPLACE INTO judged SELECT sha256, ?, number, ? FROM decisions WHERE number = ?",
-                (reading, sealed_text(sha, json.dumps({"records": records})), version),
+                (reading, sealed_text(sha, text), version),
             )
 
-    def teaching(self, subject: str, sha: str) -> list[Decision]:
+    def teaching(self, subject: str, sha: str) -> list[OnValue]:
         """For the document `sha`. A run stores its lessons, so only a sealed run gets sealed ones."""
         found = self._where(
             "teaches AND subject = ? AND (? OR typeof(decision) = 'text')", subject, bool(known_key(sha))
         )
-        return [one for one in in_force(found) if one["action"] != SEALED]
+        return [one for one in in_force(found) if isinstance(one, OnValue)]
 
     def unopened(self, condition: str = "1", *values: object) -> dict[str, bytes]:
         """By document, one of its decisions that no known password opens."""
@@ -269,20 +201,22 @@ class Log:
         now, numbers = datetime.now(UTC).isoformat(timespec="seconds"), []
         with self.writing() as database:
             for decisions, subjects, version in entries:
-                sha = decisions[0]["sha256"]
+                sha = decisions[0].sha256
                 query = f"SELECT coalesce(max(number), 0) FROM decisions WHERE {_ABOUT}"
                 if database.execute(query, (sha, _spellings(sha, subjects))).fetchone() != (version,):
                     raise Conflict("Someone else has decided on this meanwhile. Look at it again.")
             for decision in (one for entry in entries for one in entry.decisions):
-                sha = decision["sha256"]
-                shown, stored = as_stored({**decision, "format": DECISION_FORMAT, "at": now, "number": None})
-                teaches = "lesson" in decision or decision["action"] == "undo"
+                sha, stamp = decision.sha256, {"format": DECISION_FORMAT, "at": now, "number": None}
+                shown, stored = as_stored({**decision.as_json(), **stamp})
+                teaches = isinstance(decision, Undo) or (
+                    isinstance(decision, OnValue) and bool(decision.lesson)
+                )
                 numbers += database.execute(
                     "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING number",
                     (sha, shown, teaches, stored),
                 ).fetchone()
                 if sha:
-                    database.execute(_NEW_USER, (sha, decision["out"]))
+                    database.execute(_NEW_USER, (sha, decision.out))
         return numbers
 
     def close(self) -> None:

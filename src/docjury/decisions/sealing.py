@@ -11,7 +11,6 @@ from docjury.errors import PasswordNeeded
 from docjury.plumbing.encryption import Key, sealed_for
 
 SEALED = "sealed"
-"""The action of a decision that cannot be read without a password. Nothing but its number is known."""
 OF_THE_PAGE = ("answer", "value", "question")
 """What a sample holds of a document's content."""
 

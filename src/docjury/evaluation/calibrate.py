@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from docjury.errors import EvaluationError
 from docjury.evaluation.metrics import RIGHT, score
-from docjury.evaluation.questions import Question
 from docjury.evaluation.rows import Row
 from docjury.verify.calibration import UNFITTED, Calibration
 
@@ -46,19 +45,16 @@ def threshold_for(confidences: Array, right: Array, precision: float) -> float:
 
 def calibrate(rows: Sequence[Row], graph: str, precision: float) -> Calibration:
     """Weights from every answer that was weighed. The threshold comes from documents held out in turn."""
-    documents = {
-        path: at for at, path in enumerate(dict.fromkeys(row["question"]["document"] for row in rows))
-    }
+    documents = {path: at for at, path in enumerate(dict.fromkeys(row.question.document for row in rows))}
     examples = []
     for row in rows:
-        if row["result"] and row["answer"]:
-            question = Question.model_validate(row["question"])
-            for answer, signals in {**row["candidates"], row["answer"]: row["result"]["signals"]}.items():
-                acceptable = answer == row["answer"] and row["result"]["support"] != "none"
+        if row.result and row.answer:
+            for answer, signals in {**row.candidates, row.answer: row.result.signals}.items():
+                acceptable = answer == row.answer and row.result.support != "none"
                 acceptable = acceptable and bool(signals.get("witnessed", True))
-                right = score(question, answer, "answered") >= RIGHT
+                right = score(row.question, answer, "answered") >= RIGHT
                 values = [1, *(signals.get(name, 0) for name in UNFITTED.weights)]
-                examples.append([documents[row["question"]["document"]] % FOLDS, acceptable, right, *values])
+                examples.append([documents[row.question.document] % FOLDS, acceptable, right, *values])
     table = np.array(examples, dtype=float).reshape(-1, len(UNFITTED.weights) + 4)
     folds, final, labels, features = table[:, 0], table[:, 1] > 0, table[:, 2], table[:, 3:]
     if final.sum() < FEWEST or len(set(labels)) < 2:

@@ -9,13 +9,16 @@ from docjury.evaluation.questions import located, rows_of
 from docjury.schemas.loading import BUILT_IN, load_schema
 from docjury.schemas.model import Schema, visible
 
+Gold = dict[str, Any]
+"""A line of the user's file. Its keys are the names of their tables, too."""
+
 
 def holds_records(file: Path) -> bool:
     first = next((row for _, row in rows_of(file)), None) if file.suffix.lower() != ".json" else None
     return isinstance(first, dict) and "fields" in first and "question" not in first
 
 
-def read_gold(file: Path, documents: Path | None) -> list[dict[str, Any]]:
+def read_gold(file: Path, documents: Path | None) -> list[Gold]:
     lines = []
     for place, row in rows_of(file):
         if not (
@@ -28,7 +31,7 @@ def read_gold(file: Path, documents: Path | None) -> list[dict[str, Any]]:
     return lines
 
 
-def schema_for(file: Path, gold: Sequence[dict[str, Any]]) -> Schema:
+def schema_for(file: Path, gold: Sequence[Gold]) -> Schema:
     """The smallest built-in schema that has every labelled field."""
     labelled = {name for line in gold for name in line["fields"]}
     fitting = [schema for schema in map(load_schema, BUILT_IN) if labelled <= visible(schema.fields).keys()]

@@ -7,7 +7,7 @@ from typing import Any
 from docjury.evaluation.published import listed
 
 
-def _challenge(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
+def _challenge(file: Path, entry: dict[str, Any]) -> dict[str, object]:
     infographic = "image_local_name" in entry
     name = "infographicvqa" if infographic else "docvqa"
     return {
@@ -20,7 +20,7 @@ def _challenge(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _chartqa(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
+def _chartqa(file: Path, entry: dict[str, Any]) -> dict[str, object]:
     return {
         "set": f"chartqa-{file.stem}",
         "document": f"png/{entry['imgname']}",
@@ -30,7 +30,7 @@ def _chartqa(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _mmlongbench(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
+def _mmlongbench(file: Path, entry: dict[str, Any]) -> dict[str, object]:
     return {
         "set": "mmlongbench",
         "document": f"documents/{entry['doc_id']}",
@@ -44,7 +44,7 @@ def _mmlongbench(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _tabmwp(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
+def _tabmwp(file: Path, entry: dict[str, Any]) -> dict[str, object]:
     """The question is put as the benchmark's own prompts put it."""
     unit, choices = entry.get("unit") or "", entry.get("choices") or []
     options = " ".join(f"({letter}) {choice}" for letter, choice in zip("ABCDEFGH", choices, strict=False))
@@ -65,7 +65,7 @@ def _tabmwp(file: Path, entry: dict[str, Any]) -> dict[str, Any]:
 _READERS = {"questionId": _challenge, "imgname": _chartqa, "doc_id": _mmlongbench, "pid": _tabmwp}
 
 
-def official_rows(file: Path, content: Any) -> Iterator[dict[str, Any]]:
+def official_rows(file: Path, content: Any) -> Iterator[dict[str, object]]:
     entries = content.get("data", [content]) if isinstance(content, dict) else content
     if isinstance(content, dict) and content and all(isinstance(entry, dict) for entry in content.values()):
         entries = [{"pid": pid, **entry} for pid, entry in content.items()]

@@ -1,24 +1,23 @@
 """Scoring extracted records against labelled ones."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Any, get_args
+from typing import TypedDict, get_args
 
 from docjury.documents.spelling import likeness, plain
-from docjury.records.record import Basis
+from docjury.evaluation.gold import Gold
+from docjury.records.record import Basis, Cell, Record
 from docjury.schemas.model import FIGURES, Field, Schema, visible
 
-Cell = Mapping[str, Any]
 _SAME_WORDS = 0.8
 
 
 def is_right(name: str, field: Field, cell: Cell | None, gold: object) -> bool:
     """Figures, dates and codes must be equal, a discount whatever its sign. Words need a likeness of 0.8."""
-    value = cell and cell["value"]
+    value = cell.value if cell else None
     if gold is None or not value:
-        return gold is None and not (cell and cell["answer"])
+        return gold is None and not (cell and cell.answer)
     if field.type in FIGURES:
         try:
             ours, theirs = Decimal(value), Decimal(str(gold))
@@ -54,31 +53,29 @@ def _pairs(
             yield at, place, right
 
 
-def tally(
-    schema: Schema, record: Mapping[str, Any] | None, gold: Mapping[str, Any]
-) -> tuple[Counter[str], list[str]]:
+def tally(schema: Schema, record: Record | None, gold: Gold) -> tuple[Counter[str], list[str]]:
     """One document's counts, and its mistakes in words. What `gold` has no key for is not scored."""
     counts: Counter[str] = Counter(documents=1)
     wrong = []
 
     def count(place: str, cell: Cell | None, right: bool, wanted: object) -> None:
-        answered = bool(cell and cell["status"] in ("answered", "reviewed"))
+        answered = bool(cell and cell.status in ("answered", "reviewed"))
         counts.update(answered=answered, answered_right=answered and right)
-        if cell and (basis := cell.get("basis")):
+        if cell and (basis := cell.basis):
             counts.update({f"basis_{basis}": 1, f"basis_{basis}_right": right})
         if not right:
-            wrong.append(f"{place}: {cell and cell['value']!r} for {wanted!r}{' (answered)' * answered}")
+            wrong.append(f"{place}: {cell and cell.value!r} for {wanted!r}{' (answered)' * answered}")
 
     for name, wanted in gold.get("fields", {}).items():
         if name in visible(schema.fields):
-            cell = record and record["fields"].get(name)
+            cell = record.fields.get(name) if record else None
             right = is_right(name, schema.fields[name], cell, wanted)
             counts.update(fields=1, fields_right=right, cells=1)
             count(name, cell, right, wanted)
     for name, table in schema.tables.items():
         if not (wanted_rows := gold.get(name)):
             continue
-        columns, rows = visible(table.columns), record["tables"].get(name, []) if record else []
+        columns, rows = visible(table.columns), record.tables.get(name, []) if record else []
         labelled = {own for row in wanted_rows for own in row} & columns.keys()
         counts.update(
             rows=len(rows),
@@ -92,16 +89,16 @@ def tally(
                 count(f"{name}.{at + 1}.{own}", rows[at].get(own), right, wanted_rows[place][own])
         for at in sorted(set(range(len(rows))) - {at for at, _, _ in pairs}):
             for own in sorted(labelled):
-                if rows[at][own]["answer"]:
+                if rows[at][own].answer:
                     count(f"{name}.{at + 1}.{own}", rows[at][own], False, None)
         wrong += [
             f"{name}: lacks {wanted_rows[place]}"
             for place in sorted(set(range(len(wanted_rows))) - {place for _, place, _ in pairs})
         ]
     if record:
-        failed = [check["rule"] for check in record["checks"] if check["outcome"] == "failed"]
-        sums = [rule for rule in failed if not re.match("check digits|attachment", rule)]
-        is_untouched = record["status"] == "answered"
+        failed = [check.kind for check in record.checks if check.outcome == "failed"]
+        sums = [kind for kind in failed if kind not in ("check_digits", "attachment")]
+        is_untouched = record.status == "answered"
         counts.update(
             untouched=is_untouched,
             untouched_wrong=is_untouched and bool(wrong),
@@ -112,7 +109,28 @@ def tally(
     return counts, wrong
 
 
-def figures(counts: Counter[str]) -> dict[str, Any]:
+class OfABasis(TypedDict):
+    cells: int
+    right: float | None
+
+
+class RecordFigures(TypedDict):
+    """Shares are percentages."""
+
+    documents: int
+    score: float | None
+    row_f1: float | None
+    answered: float | None
+    answered_right: float | None
+    untouched: float | None
+    untouched_wrong: int
+    basis: dict[str, OfABasis]
+    calls: float
+    failed: int
+    counts: dict[str, int]
+
+
+def figures(counts: Counter[str]) -> RecordFigures:
     def share(part: float, whole: float) -> float | None:
         return round(100 * part / whole, 1) if whole else None
 

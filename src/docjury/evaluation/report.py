@@ -99,9 +99,7 @@ def _save(axes: Any, path: Path) -> None:
 
 def error_by_coverage(rows: Sequence[Row]) -> tuple[list[float], list[float]]:
     """The error among the most confident answers, as more are accepted. Ties are accepted together."""
-    ranked = sorted(
-        (-row["result"]["confidence"] if row["result"] else 0, row["score"] < RIGHT) for row in rows
-    )
+    ranked = sorted((-row.result.confidence if row.result else 0, row.score < RIGHT) for row in rows)
     groups = [[wrong for _, wrong in group] for _, group in groupby(ranked, key=lambda pair: pair[0])]
     counts, errors = list(accumulate(map(len, groups))), accumulate(map(sum, groups))
     return [100 * n / len(rows) for n in counts], [
@@ -123,7 +121,7 @@ def plots(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row]) -> None
     axes = _axes("Error against coverage", "% of questions accepted, most confident first", "% wrong")
     for name in summary["graphs"]:
         axes.plot(
-            *error_by_coverage([row for row in labelled(rows) if row["graph"] == name]),
+            *error_by_coverage([row for row in labelled(rows) if row.graph == name]),
             marker=".",
             label=name,
         )

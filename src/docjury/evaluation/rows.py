@@ -4,18 +4,20 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
+from pydantic import BaseModel, ValidationError
 from typing_extensions import TypedDict
 
 from docjury.errors import EvaluationError
+from docjury.evaluation.questions import Question
 from docjury.nodes.auto.looks import LOOK_NODES
 from docjury.nodes.mact.executor import last_answer
 from docjury.nodes.mact.state import PathState
 from docjury.plumbing import disk
+from docjury.result import Result
 from docjury.run_store.steps import Step
 
 FORMAT = 1
@@ -37,23 +39,26 @@ class Change(TypedDict):
     after: str
 
 
-class Row(TypedDict):
-    format: int
-    key: str
+class Row(BaseModel):
+    format: int = FORMAT
+    key: str = ""
     """A hash of all that the answer depends on. The gold answer is not in it, so rescoring is free."""
     id: str
     graph: str
-    question: dict[str, Any]
-    run_id: str | None
-    answer: str | None
-    status: str
-    score: float
-    error: str | None
-    result: dict[str, Any] | None
-    changes: list[Change]
-    corrections: int
-    candidates: dict[str, dict[str, float]]
+    question: Question
+    run_id: str | None = None
+    answer: str | None = None
+    status: str = "failed"
+    score: float = 0.0
+    error: str | None = None
+    result: Result | None = None
+    changes: list[Change] = []
+    corrections: int = 0
+    candidates: dict[str, dict[str, float]] = {}
     """The signals of each answer that `auto` weighed."""
+
+    def as_line(self) -> str:
+        return json.dumps(self.model_dump(mode="json"))
 
 
 def changes_in(steps: Sequence[Step]) -> list[Change]:
@@ -90,12 +95,23 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def _read(path: Path) -> list[Row]:
-    rows: list[Row] = []
-    for line in path.read_bytes().splitlines() if path.exists() else []:
-        with suppress(ValueError):  # A line torn by a kill: that question is asked again.
-            rows.append(json.loads(line))
-    if any(row.get("format") != FORMAT for row in rows):
-        raise EvaluationError(f"{path} was not written by this version of docjury. Choose another folder.")
+    rows = []
+    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
+        try:
+            stored = json.loads(line)
+        except ValueError:  # A line torn by a kill: that question is asked again.
+            continue
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            raise EvaluationError(
+                f"{path} was not written by this version of docjury. Choose another folder."
+            )
+        try:
+            rows.append(Row.model_validate(stored))
+        except ValidationError as error:
+            cause = " ".join(str(error).split())[:300]
+            raise EvaluationError(
+                f"{path}, line {number} is no answer of `docjury eval` ({cause})."
+            ) from None
     return rows
 
 
@@ -107,13 +123,13 @@ def read_rows(folder: Path) -> list[Row]:
 
 
 def write_rows(folder: Path, rows: Iterable[Row]) -> None:
-    write_whole(folder / "rows.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+    write_whole(folder / "rows.jsonl", "".join(f"{row.as_line()}\n" for row in rows))
 
 
 def keep_earlier(folder: Path, rows: Iterable[Row]) -> Path | None:
     """Copy the folder's results aside if they hold an answer that `rows` lack, and say where they are."""
-    answered = {row["key"] for row in rows if row["status"] != "failed"}
-    if all(row["status"] == "failed" or row["key"] in answered for row in _read(folder / "rows.jsonl")):
+    answered = {row.key for row in rows if row.status != "failed"}
+    if all(row.status == "failed" or row.key in answered for row in _read(folder / "rows.jsonl")):
         return None
     earlier = next(path for number in count(1) if not (path := folder / "earlier" / str(number)).exists())
     disk.make_folder(earlier)
@@ -128,9 +144,9 @@ class Progress:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "progress.jsonl"
-        self.done = {row["key"]: row for row in _read(self._path) if row["status"] != "failed"}
+        self.done = {row.key: row for row in _read(self._path) if row.status != "failed"}
         self._path.touch(mode=0o600)
 
     def add(self, row: Row) -> None:
         with _open(self._path, os.O_APPEND) as file:
-            file.write(f"\n{json.dumps(row)}")
+            file.write(f"\n{row.as_line()}")

@@ -10,7 +10,7 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ServerError
 from docjury.evaluation.metrics import score
 from docjury.evaluation.questions import Question
-from docjury.evaluation.rows import FORMAT, Progress, Row, changes_in
+from docjury.evaluation.rows import Progress, Row, changes_in
 from docjury.evaluation.variants import Variant
 from docjury.plumbing.version import VERSION
 from docjury.run_store.database import checkpoints
@@ -56,52 +56,30 @@ class Runner:
 
     async def _answer(self, saver: Saver, row: Row, question: Question, variant: Variant) -> Row:
         source = await asyncio.to_thread(add_document, question.document)
-        row["key"] = self._key(question, source, variant)
-        if done := self.progress.done.get(row["key"]):
-            return {**done, "question": row["question"]}
+        row.key = self._key(question, source, variant)
+        if done := self.progress.done.get(row.key):
+            return done.model_copy(update={"question": question})
         if self.timed:
             await asyncio.to_thread(self._warm_up, question, source, variant)
         result = await run_question(saver, source, question.question, variant.graph, variant.settings)
         steps = await read_steps(saver, result.run_id)
         paths = [path for step in steps if step.node == "choose_path" for path in step.state["paths"]]
-        row.update(
-            {
-                "run_id": result.run_id,
-                "answer": result.as_read or result.answer,
-                "status": result.status,
-                "result": result.model_dump(mode="json"),
-                "changes": changes_in(steps),
-                "corrections": sum(path["corrections"] for path in paths),
-                "candidates": steps[-1].state.get("candidates", {}),
-            }
-        )
+        row.run_id, row.answer, row.status = result.run_id, result.as_read or result.answer, result.status
+        row.result, row.changes = result, changes_in(steps)
+        row.corrections = sum(path["corrections"] for path in paths)
+        row.candidates = steps[-1].state.get("candidates", {})
         self.progress.add(row)
         return row
 
     async def _ask(self, saver: Saver, question: Question, variant: Variant) -> None:
-        row = Row(
-            format=FORMAT,
-            key="",
-            id=question.id,
-            graph=variant.name,
-            question=question.model_dump(mode="json"),
-            run_id=None,
-            answer=None,
-            status="failed",
-            score=0.0,
-            error=None,
-            result=None,
-            changes=[],
-            corrections=0,
-            candidates={},
-        )
+        row = Row(id=question.id, graph=variant.name, question=question)
         try:
             row = await self._answer(saver, row, question, variant)
         except (DocumentError, InputError, ServerError) as error:
             if isinstance(error, ServerError) and error.status is None:
                 raise  # The server is down. The rest would all score zero, so stop and resume later.
-            row["error"] = str(error)
-        row["score"] = score(question, row["answer"], row["status"])
+            row.error = str(error)
+        row.score = score(question, row.answer, row.status)
         self.rows[variant.name, question.id] = row
         self.advance()
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -13,6 +14,8 @@ from docjury.evaluation.rows import Row
 from docjury.verify.abstention import abstains
 
 RESAMPLES = 2000
+Summary = dict[str, Any]
+"""The content of `summary.json`, which users index as they would the file."""
 
 
 def _mean(values: Iterable[float], scale: float = 1) -> float | None:
@@ -22,16 +25,14 @@ def _mean(values: Iterable[float], scale: float = 1) -> float | None:
 
 def labelled(rows: Iterable[Row]) -> list[Row]:
     """A challenge's test questions have no answers, and are left out of every score."""
-    return [row for row in rows if row["question"]["answers"] or row["question"]["unanswerable"]]
+    return [row for row in rows if row.question.answers or row.question.unanswerable]
 
 
 def difference(rows: Sequence[Row], baseline: dict[str, Row]) -> dict[str, float]:
     """The paired difference in points, with a 95% interval from resampling whole documents."""
-    clusters: dict[str, list[float]] = {}
+    clusters: dict[Path, list[float]] = {}
     for row in rows:
-        clusters.setdefault(row["question"]["document"], []).append(
-            row["score"] - baseline[row["id"]]["score"]
-        )
+        clusters.setdefault(row.question.document, []).append(row.score - baseline[row.id].score)
     sums = np.array([sum(cluster) for cluster in clusters.values()])
     sizes = np.array([len(cluster) for cluster in clusters.values()])
     random = np.random.default_rng(0)
@@ -57,9 +58,8 @@ def _is_right(question: Question, answer: str) -> bool:
 def _stages(rows: Sequence[Row]) -> dict[str, dict[str, int]]:
     stages: dict[str, dict[str, int]] = {}
     for row in rows:
-        question = Question.model_validate(row["question"])
-        for change in row["changes"]:
-            before, after = (_is_right(question, change[side]) for side in ("before", "after"))
+        for change in row.changes:
+            before, after = (_is_right(row.question, change[side]) for side in ("before", "after"))
             counts = stages.setdefault(change["stage"], {"changed": 0, "fixed": 0, "broke": 0})
             counts["changed"] += 1
             counts["fixed"] += after and not before
@@ -68,31 +68,29 @@ def _stages(rows: Sequence[Row]) -> dict[str, dict[str, int]]:
 
 
 def _page_recall(row: Row) -> float:
-    wanted = set(row["question"]["evidence_pages"])
-    return len(wanted.intersection(row["result"]["document"]["pages_read"] if row["result"] else ())) / len(
-        wanted
-    )
+    wanted = set(row.question.evidence_pages)
+    return len(wanted.intersection(row.result.document.pages_read if row.result else ())) / len(wanted)
 
 
-def _accuracy_and_f1(rows: Sequence[Row]) -> dict[str, Any]:
+def _accuracy_and_f1(rows: Sequence[Row]) -> dict[str, object]:
     """F1 weighs the answerable questions' score by their number, and by the number of answers given."""
-    answerable = [row["score"] for row in rows if not row["question"]["unanswerable"]]
-    counted = len(answerable) + sum(row["status"] != "not_found" for row in rows)
+    answerable = [row.score for row in rows if not row.question.unanswerable]
+    counted = len(answerable) + sum(row.status != "not_found" for row in rows)
     f1 = round(200 * sum(answerable) / counted, 2) if answerable else None
-    return {"questions": len(rows), "accuracy": _mean((row["score"] for row in rows), 100), "f1": f1}
+    return {"questions": len(rows), "accuracy": _mean((row.score for row in rows), 100), "f1": f1}
 
 
-def _mmlongbench(rows: Sequence[Row]) -> dict[str, Any]:
+def _mmlongbench(rows: Sequence[Row]) -> dict[str, object]:
     """As the benchmark reports itself. An unanswerable question with one evidence page counts under both."""
     by_pages: dict[str, list[Row]] = {"single-page": [], "cross-page": [], "unanswerable": []}
     by_source: dict[str, list[Row]] = {}
     for row in rows:
-        single, absent = len(row["question"]["evidence_pages"]) == 1, row["question"]["unanswerable"]
+        single, absent = len(row.question.evidence_pages) == 1, row.question.unanswerable
         for group, belongs in zip(
             by_pages.values(), (single, not single and not absent, absent), strict=True
         ):
             group += [row] * belongs
-        for source in row["question"]["evidence_sources"]:
+        for source in row.question.evidence_sources:
             by_source.setdefault(source, []).append(row)
     parts = {"by_pages": by_pages, "by_source": by_source}
     return _accuracy_and_f1(rows) | {
@@ -101,61 +99,55 @@ def _mmlongbench(rows: Sequence[Row]) -> dict[str, Any]:
     }
 
 
-def figures(rows: Sequence[Row], baseline: dict[str, Row] | None) -> dict[str, Any]:
+def figures(rows: Sequence[Row], baseline: dict[str, Row] | None) -> dict[str, object]:
     """Shares are percentages, and costs are means for a question."""
     scored = labelled(rows)
-    results = [row["result"] for row in rows if row["result"]]
-    usages = [result["usage"] for result in results]
-    live = [usage["seconds"] for usage in usages if not usage["replayed"]]
-    answered = [row for row in scored if row["status"] == "answered"]
-    absent = [row for row in scored if row["question"]["unanswerable"]]
-    abstained = [row for row in scored if row["status"] == "not_found"]
-    long = [row for row in scored if row["question"]["metric"] == "mmlongbench"]
+    results = [row.result for row in rows if row.result]
+    usages = [result.usage for result in results]
+    live = [usage.seconds for usage in usages if not usage.replayed]
+    answered = [row for row in scored if row.status == "answered"]
+    absent = [row for row in scored if row.question.unanswerable]
+    abstained = [row for row in scored if row.status == "not_found"]
+    long = [row for row in scored if row.question.metric == "mmlongbench"]
     tokens = ("calls", "prompt_tokens", "cached_tokens", "completion_tokens")
     return {
         "questions": len(rows),
         "failed": len(rows) - len(results),
-        "score": _mean((row["score"] for row in scored), 100),
+        "score": _mean((row.score for row in scored), 100),
         "difference": difference(scored, baseline) if baseline and scored else None,
-        "statuses": dict(Counter(row["status"] for row in rows)),
+        "statuses": dict(Counter(row.status for row in rows)),
         "answered": {
-            "coverage": _mean((row["status"] == "answered" for row in rows), 100),
-            "precision": _mean((row["score"] >= RIGHT for row in answered), 100),
-            "score": _mean((row["score"] for row in answered), 100),
+            "coverage": _mean((row.status == "answered" for row in rows), 100),
+            "precision": _mean((row.score >= RIGHT for row in answered), 100),
+            "score": _mean((row.score for row in answered), 100),
         },
         "not_found": {
-            "precision": _mean((row["question"]["unanswerable"] for row in abstained), 100),
-            "recall": _mean((row["status"] == "not_found" for row in absent), 100),
+            "precision": _mean((row.question.unanswerable for row in abstained), 100),
+            "recall": _mean((row.status == "not_found" for row in absent), 100),
         },
         "page_recall": _mean(
-            (
-                _page_recall(r)
-                for r in rows
-                if r["question"]["evidence_pages"] and not r["question"]["unanswerable"]
-            ),
+            (_page_recall(r) for r in rows if r.question.evidence_pages and not r.question.unanswerable),
             100,
         ),
-        **{key: _mean(usage[key] for usage in usages) for key in tokens},
+        **{key: _mean(getattr(usage, key) for usage in usages) for key in tokens},
         "seconds": _mean(live),
         "timed_questions": len(live),
-        "branches": dict(Counter(node for result in results for node in dict.fromkeys(result["path"]))),
-        "orca_branches": dict(Counter(filter(None, (orca_branch(result["path"]) for result in results)))),
-        "corrections": sum(row["corrections"] for row in rows),
+        "branches": dict(Counter(node for result in results for node in dict.fromkeys(result.path))),
+        "orca_branches": dict(Counter(filter(None, (orca_branch(result.path) for result in results)))),
+        "corrections": sum(row.corrections for row in rows),
         "stages": _stages(scored),
         **({"mmlongbench": _mmlongbench(long)} if long else {}),
     }
 
 
-def summarise(rows: Sequence[Row], baseline: str) -> dict[str, dict[str, Any]]:
+def summarise(rows: Sequence[Row], baseline: str) -> dict[str, dict[str, object]]:
     """Each graph's figures, overall and under `sets`."""
-    base = {row["id"]: row for row in rows if row["graph"] == baseline}
+    base = {row.id: row for row in rows if row.graph == baseline}
     graphs = {}
-    for name in dict.fromkeys(row["graph"] for row in rows):
-        own = [row for row in rows if row["graph"] == name]
+    for name in dict.fromkeys(row.graph for row in rows):
+        own = [row for row in rows if row.graph == name]
         against = None if name == baseline else base
-        sets = dict.fromkeys(row["question"]["set"] for row in own)
-        by_set = {
-            key: figures([row for row in own if row["question"]["set"] == key], against) for key in sets
-        }
+        sets = dict.fromkeys(row.question.set for row in own)
+        by_set = {key: figures([row for row in own if row.question.set == key], against) for key in sets}
         graphs[name] = {**figures(own, against), "sets": by_set}
     return graphs

@@ -1,25 +1,20 @@
-"""Telling a document that was seen before: by its bytes, or by its issuer and its number.
-
-Records are taken in their stored form, because a batch compares thousands without loading them.
-"""
+"""Telling a document that was seen before: by its bytes, or by its issuer and its number."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
 
 from docjury.documents.spelling import plain
 from docjury.languages import words
 from docjury.languages.terms import fold
+from docjury.records.record import Record
 from docjury.schemas.model import Schema
 
-Stored = Mapping[str, Any]
 
-
-def name_of(record: Stored, file: str) -> str:
+def name_of(record: Record, file: str) -> str:
     """The file, with the pages where it holds several documents."""
-    pages = record["pages"]
+    pages = record.pages
     span = f"page {pages[0]}" if len(pages) == 1 else f"pages {pages[0]}-{pages[-1]}"
-    return file if len(pages) == record["document"]["pages"] else f"{file}, {span}"
+    return file if len(pages) == record.document.pages else f"{file}, {span}"
 
 
 @cache
@@ -32,26 +27,30 @@ def issuer_key(name: str) -> str:
     return "".join(word for word in fold(name).split() if word not in _legal_forms())
 
 
-def identities(schema: Schema, record: Stored) -> Iterator[str]:
-    region = f" {list(record['region'])}" if record.get("region") else ""
-    yield f"bytes {record['document']['sha256']} {record['pages'][0]}{region}"
-    if schema.issuer and schema.number:
-        issuer, number = (
-            record["fields"].get(name, {}).get("value") for name in (schema.issuer, schema.number)
-        )
-        if issuer and number:
-            yield f"number {issuer_key(issuer)} {plain(number)}"
+def by_its_bytes(record: Record) -> str:
+    region = f" {list(record.region)}" if record.region else ""
+    return f"bytes {record.document.sha256} {record.pages[0]}{region}"
+
+
+def identities(schemas: Mapping[str, Schema], record: Record) -> Iterator[str]:
+    """A document without a schema has none."""
+    if not (schema := schemas.get(record.schema_name or "")):
+        return
+    yield by_its_bytes(record)
+    issuer, number = (record.fields.get(name or "") for name in (schema.issuer, schema.number))
+    if issuer and number and issuer.value and number.value:
+        yield f"number {issuer_key(issuer.value)} {plain(number.value)}"
 
 
 class Duplicates:
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+    def __init__(self, schemas: Mapping[str, Schema]) -> None:
+        self._schemas = schemas
         self._seen: dict[str, str] = {}
 
-    def marked(self, record: Stored, file: str) -> dict[str, Any]:
+    def marked(self, record: Record, file: str) -> Record:
         """The record, naming the first one seen that is the same document."""
-        keys = list(identities(self._schema, record))
+        keys = list(identities(self._schemas, record))
         first = next((self._seen[key] for key in keys if key in self._seen), None)
         for key in keys:
             self._seen.setdefault(key, first or name_of(record, file))
-        return dict(record) if record.get("duplicate_decided") else {**record, "duplicate_of": first}
+        return record.model_copy(update={"duplicate_of": first})

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
+from docjury.documents import types
 from docjury.records.instances import instance_of
 from docjury.records.reading import Reading
 
@@ -33,6 +34,9 @@ class Evidence(BaseModel):
     quote: str
     document: str | None = Field(None, exclude_if=lambda name: name is None)
     """With several documents, the name of the one that has the page."""
+
+    def as_plain(self) -> types.Evidence:
+        return {"page": self.page, "box": list(self.box), "quote": self.quote}
 
 
 class Check(BaseModel):

@@ -11,8 +11,7 @@ from PIL import Image, ImageDraw
 from docjury.documents.store import page_store
 from docjury.documents.types import PageSize
 from docjury.errors import DocumentError
-from docjury.records.record import Document
-from docjury.records.stored import cells_of
+from docjury.records.record import Document, Record
 from docjury.result import Result
 
 READABLE = PageSize(pixels=2_000_000)
@@ -71,9 +70,9 @@ def boxed_pages(result: Result, size: PageSize, longest: int) -> list[Picture]:
 def boxed_record(record: Mapping[str, Any], size: PageSize, longest: int) -> list[Picture]:
     """The pages that hold a record's cells, each boxed in the colour of its status."""
     boxes: dict[int, list[tuple[list[float], str]]] = {}
-    for _, cell in cells_of(record):
-        for item in cell["evidence"]:
-            boxes.setdefault(item["page"], []).append((item["box"], cell["status"]))
+    for _, cell in Record.model_validate(record).cells():
+        for item in cell.evidence:
+            boxes.setdefault(item.page, []).append((list(item.box), cell.status))
     pictures = []
     for page in sorted(boxes) or record["pages"][:1]:
         try:

@@ -4,45 +4,67 @@ import random
 import secrets
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from itertools import groupby
+from typing import Literal
 
 from docjury.batching.standing import answered_cells
-from docjury.decisions.draft import cell_id, field_name
-from docjury.decisions.editing import is_about, steps_of
-from docjury.decisions.log import Decision, in_force
-from docjury.records.stored import cells_of
+from docjury.decisions import earlier
+from docjury.decisions.draft import Line, cell_id, field_name
+from docjury.decisions.making.answers import as_text
+from docjury.decisions.model import (
+    Answer,
+    Content,
+    Decision,
+    Draw,
+    Drawn,
+    OnAnswer,
+    OnValue,
+    RemoveRow,
+    in_force,
+    steps_of,
+)
 from docjury.review.desk import Desk
-from docjury.review.items import Item
-
-Drawn = dict[str, Any]
+from docjury.review.items import JobItem
 
 
-def _names(item: Item, record: int) -> dict[str, Drawn]:
-    """For each place in a record, all that knows its cell again whatever is decided later."""
-    if not item.schema:
-        return {item.read["name"]: {"cell": item.read["name"], "field": item.read["name"], "rows": []}}
-    names, draft = {}, item.drafts[record]
-    for key, line, _ in draft.cells():
-        rows, holder = list[list[str | None]](), line if key.table else None
-        while holder:
-            rows, holder = [*rows, [holder.table, holder.id]], holder.parent
-        document = {"pages": draft.record["pages"], "region": draft.record.get("region")}
-        names[str(key)] = {"cell": cell_id(key, line), "field": field_name(key), "rows": rows, **document}
-    return names
+class Checked(Drawn):
+    verdict: Literal["open", "right", "wrong"] = "open"
+    decision: int | None = None
+    """The number of the one that gave the verdict."""
+    item: int | None = None
+    place: str | None = None
+    """Where it is now. Only the latest sample's values have one."""
 
 
-def _drawn_of(desk: Desk, item: Item, indices: Sequence[int]) -> Iterator[Drawn]:
-    cells, is_sealed = list(answered_cells(item.row)), desk.needs_password(item)
-    names = {record: _names(item, record) for record in {cells[at][0] for at in indices}}
-    for record, place, cell in map(cells.__getitem__, indices):
-        about = {key: item.read[key] for key in ("sha256", "name", "file")} | {"record": record}
-        read = dict(cells_of(item.records[record]))[place] if not item.schema else cell
-        # What cannot be sealed is left out, and is taken from the decision on it.
-        content = {"answer": read["answer"], "value": read["value"], "question": item.read["question"]}
-        yield about | names[record][place] | ({} if is_sealed else content)
+def _rows_around(line: Line | None) -> list[tuple[str, str]]:
+    return [(line.table, line.id), *_rows_around(line.parent)] if line and line.table else []
 
 
-def sample_of(desk: Desk, population: int, size: int) -> dict[str, Any]:
+def _drawn_of(desk: Desk, item: JobItem, indices: Sequence[int]) -> Iterator[Drawn]:
+    cells, is_sealed, row = list(answered_cells(item.row)), desk.needs_password(item), item.read
+    drafts = [] if item.is_an_answer else item.drafts
+    named = [{str(key): (key, line) for key, line, _ in draft.cells()} for draft in drafts]
+    for at, place, cell in map(cells.__getitem__, indices):
+        drawn = Drawn(
+            sha256=item.sha256,
+            name=row.name or "",
+            file=row.file,
+            record=at,
+            cell=place,
+            field=place,
+            rows=[],
+        )
+        if named:
+            (key, line), record = named[at][place], item.records[at]
+            drawn.cell, drawn.field, drawn.rows = cell_id(key, line), field_name(key), _rows_around(line)
+            drawn.pages, drawn.region = record.pages, record.region
+        if not is_sealed:  # What cannot be sealed is left out, and is taken from the decision on it.
+            drawn.answer, drawn.value, drawn.question = cell.answer, cell.value, row.question
+        yield drawn
+
+
+def values_drawn(desk: Desk, population: int, size: int) -> tuple[int, list[Drawn]]:
+    """With the seed that gives them."""
     seed, passed, values = secrets.randbits(48), 0, list[Drawn]()
     waiting = sorted(random.Random(seed).sample(range(population), min(size, population)), reverse=True)
     for pair, count in desk.progress.run("SELECT pair, answered FROM standing WHERE answered ORDER BY pair"):
@@ -51,79 +73,81 @@ def sample_of(desk: Desk, population: int, size: int) -> dict[str, Any]:
             own.append(waiting.pop() - passed)
         values += _drawn_of(desk, desk.item(pair), own) if own else ()
         passed += count
-    return {"seed": seed, "population": population, "values": values}
+    return seed, values
 
 
-def _is_same(drawn: Drawn, cell: dict[str, Any]) -> bool:
-    if drawn["value"] is None or cell["value"] is None:
-        return bool((drawn["answer"], drawn["value"]) == (cell["answer"], cell["value"]))
-    one, other = (
-        own if isinstance(own, str) else str(own).lower() for own in (drawn["value"], cell["value"])
-    )
+def _is_same(drawn: Drawn, new: Content | Answer) -> bool:
+    one, other = drawn.value, as_text(new.value)
+    if one is None or other is None:
+        return (drawn.answer, one) == (new.answer, other)
     try:  # A code's leading zeros count.
         return one == other or ("." in one + other and Decimal(one) == Decimal(other))
     except InvalidOperation:
         return False
 
 
-def _is_on(step: Decision, drawn: Drawn) -> bool:
-    if "question" in step:
-        return bool(step["question"] == drawn.get("question", step["question"]))
-    if not is_about(step, drawn):
-        return False
-    if step["action"] == "remove_row":
-        return [step["table"], step["row"]["id"]] in drawn["rows"]
-    rows = [[step["table"], step["row"]["id"]]] if "row" in step else []
-    return bool(step["field"] == drawn["field"] and rows == drawn["rows"][:1])
+def _on_it(drawn: Drawn, decisions: Sequence[Decision]) -> Iterator[OnValue | OnAnswer | RemoveRow]:
+    for one in decisions:
+        if isinstance(one, OnAnswer) and drawn.question in (None, one.question):
+            yield one
+    for step in (one for one in steps_of(decisions) if one.is_about(drawn)):
+        rows = [(step.table, step.row.id)] if step.row else []
+        if isinstance(step, RemoveRow) and rows[0] in drawn.rows:
+            yield step
+        if isinstance(step, OnValue) and (step.field, rows) == (drawn.field, drawn.rows[:1]):
+            yield step
 
 
-def with_verdict(drawn: Drawn, decisions: Sequence[Decision], since: int) -> Drawn:
+def with_verdict(drawn: Drawn, decisions: Sequence[Decision], since: int) -> Checked:
     """A value that was changed, marked as absent or removed with its row was wrong.
 
     It follows from the log alone, so no later reading or split alters it.
     """
-    later = [one for one in in_force(decisions) if one["number"] > since]
-    steps = [one for one in steps_of(later) if _is_on(one, drawn)]
-    on_its_value = [one for one in steps if one["action"] != "remove_row"]
-    if on_its_value and "answer" not in drawn:
-        drawn = drawn | {key: on_its_value[0]["old"].get(key) for key in ("answer", "value")}
-    verdict = "open"
-    if len(on_its_value) < len(steps) or (steps and not _is_same(drawn, steps[-1]["new"])):
-        verdict = "wrong"
-    elif any(one["action"] != "turn_signs" for one in steps):
-        verdict = "right"
-    return drawn | {"verdict": verdict, "decision": steps[-1]["number"] if verdict != "open" else None}
+    own = Checked.model_validate(vars(drawn) | {"verdict": "open", "decision": None})
+    if not (steps := list(_on_it(drawn, [one for one in in_force(decisions) if one.number > since]))):
+        return own
+    on_its_value = [one for one in steps if not isinstance(one, RemoveRow)]
+    if on_its_value and own.answer is None:
+        own.answer, own.value = on_its_value[0].old.answer, on_its_value[0].old.value
+    if len(on_its_value) < len(steps) or not _is_same(own, on_its_value[-1].new):
+        own.verdict, own.decision = "wrong", steps[-1].number
+    elif any(one.action != "turn_signs" for one in steps):
+        own.verdict, own.decision = "right", steps[-1].number
+    return own
 
 
-def _item_of(desk: Desk, drawn: Drawn) -> Item | None:
-    condition = "sha256 = ? AND name = ? ORDER BY file != ?, place LIMIT 1"
-    return next(iter(desk.where(condition, drawn["sha256"], drawn["name"], drawn["file"])), None)
-
-
-def _places(item: Item | None) -> dict[tuple[int, str], tuple[str, dict[str, Any]]]:
-    return {
-        (at, record.get("ids", {}).get(cell.get("path"), place)): (place, cell)
-        for at, record in enumerate(item.records if item else ())
-        for place, cell in cells_of(record)
+def _look_up(item: JobItem, values: Sequence[Checked]) -> None:
+    """Gives each its place now, and what the log does not have of it."""
+    cells = {
+        (at, record.ids.get(cell.path, place)): (place, cell)
+        for at, record in enumerate(item.records)
+        for place, cell in record.cells()
     }
+    for one in values:
+        one.place, cell = cells.get((one.record, one.cell), (None, None))
+        if cell and one.answer is None:
+            one.answer, one.value = cell.answer, cell.value
 
 
-def checked(desk: Desk, draw: Decision, *, with_places: bool) -> Iterator[Drawn]:
-    """A draw's values with their verdicts, and if asked, the `item` and the `place` that each has now."""
-    item, places, decisions, last = None, {}, [], None
-    for drawn in draw["new"]["values"]:
-        if last != (last := (drawn["sha256"], drawn["name"], drawn["file"])):
-            item = _item_of(desk, drawn)
-            places = _places(item) if with_places else {}
-            question = drawn.get("question") or (item and item.read["question"])
-            decisions = desk.overlay.decisions_on(drawn | {"question": question})
-        if "pages" not in drawn and desk.overlay.schema:  # Format 1 has only the record's index.
-            records = item.read.get("records", [])[drawn["record"] :] if item else []
-            drawn = drawn | {"pages": records[0]["pages"] if records else []}
-        place, cell = places.get((drawn["record"], drawn["cell"]), (None, {}))
-        shown = {key: cell.get(key) for key in ("answer", "value")}
-        yield (
-            shown
-            | with_verdict(drawn, decisions, draw["number"])
-            | {"item": item and item.id, "place": place}
-        )
+def checked(desk: Desk, draw: Draw, *, with_places: bool) -> list[Checked]:
+    """A draw's values with their verdicts. A row is loaded only if it has changed since this last ran."""
+    standing, overlay, values = desk.standing, desk.overlay, list[Checked]()
+    revision, learnt = standing.revision, list[tuple[int, int, str, str | None]]()
+    for (sha, name, file), group in groupby(draw.new.values, lambda one: (one.sha256, one.name, one.file)):
+        drawn, pair = list(group), standing.pair_of(sha, name, file)
+        is_whole = all(one.question and (one.pages or not overlay.schemas) for one in drawn)
+        item = desk.item(pair) if pair and not is_whole else None
+        if overlay.schemas:
+            drawn = [earlier.with_its_pages(one, item.read.records if item else []) for one in drawn]
+        question = drawn[0].question or (item.read.question if item else None)
+        decisions = desk.log.about(sha, *overlay.subjects(question, name))
+        own = [with_verdict(one, decisions, draw.number) for one in drawn]
+        known = standing.places_in(pair) if pair and with_places else {}
+        for one in own:
+            one.item, one.place = pair, known.get((one.record, one.cell))
+        if pair and with_places and (item or any((one.record, one.cell) not in known for one in own)):
+            _look_up(item or desk.item(pair), own)
+            learnt += [(pair, one.record, one.cell, one.place) for one in own if not item]
+        values += own
+    standing.keep_places(learnt, revision)
+    return values

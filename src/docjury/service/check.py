@@ -11,7 +11,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from docjury.decisions.applying import decided_records
-from docjury.decisions.log import open_log
 from docjury.documents import finding
 from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
@@ -98,16 +97,6 @@ def _readings(given: object, document: object, schema: Schema) -> list[Reading]:
     return [reading_of(one, name, schema) for one, name in zip(loaded, names, strict=True)]
 
 
-def _decided(record: Record, schema: Schema, locale: str | None) -> Record:
-    with open_log() as log:
-        decisions = log.about(record.document.sha256, schema.name)
-    if not decisions:
-        return record
-    return Record.model_validate(
-        decided_records(schema, [record.model_dump(mode="json")], decisions, locale)[0]
-    )
-
-
 def check(
     document: Source,
     schema: Given,
@@ -126,9 +115,8 @@ def check(
     loaded, locale = load_schema(schema), choose_locale(locale, settings)
     read = _readings(readings, document, loaded)
     with reserving():  # No run holds the pages afterwards, so the next deletion takes them.
-        record = _decided(
-            judged(admit_pages(document, pages, password), loaded, read, pages, locale), loaded, locale
-        )
+        made = judged(admit_pages(document, pages, password), loaded, read, pages, locale)
+        (record,) = decided_records({loaded.name: loaded}, [made], locale)
     record._model = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
     return record
 

@@ -14,7 +14,7 @@ from docjury.batching.plan import Command, digest_of
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
 from docjury.batching.reading_files import Systems
-from docjury.batching.rows import Row, failed_row
+from docjury.batching.rows import BatchRow
 from docjury.documents import finding, limits
 from docjury.documents.finding import Paths
 from docjury.documents.ranges import parse_pages
@@ -55,7 +55,7 @@ class _Checking:
     async def read(self, file: str, source: DocumentInfo, pairs: Sequence[Pair]) -> None:
         """The pages are read as they are judged, so that a file without a reading costs no OCR."""
 
-    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[Row, None]:
+    async def row(self, file: str, source: DocumentInfo, pair: Pair) -> tuple[BatchRow, None]:
         return await in_daemon_thread(lambda: self._row(file, source, pair)), None
 
     def _readings(self, file: str) -> tuple[list[Reading], list[Check]]:
@@ -73,19 +73,22 @@ class _Checking:
                 left_out.append(Check(rule=rule, outcome="failed", detail=str(error), kind="unread"))
         return readings, left_out
 
-    def _row(self, file: str, source: DocumentInfo, pair: Pair) -> Row:
+    def _row(self, file: str, source: DocumentInfo, pair: Pair) -> BatchRow:
         readings, left_out = self._readings(file)
         # No steps are stored under this id. It holds the pages for review, until they are pruned or deleted.
         run_id = pair.run_id or self.progress.begin(pair, f"check-{new_run_id()}")
         page_claims.begin(source["sha256"], run_id, page_claims.NO_DATABASE)
         record = judged(source, self.schema, readings, self.pages, self.locale, left_out)
-        return failed_row(self._question, source["sha256"], "", run_id) | {
-            "answer": "1 document(s)",
-            "status": record.status,
-            "reason": record.reason,
-            "error": None,
-            "records": [record.model_dump(mode="json")],
-        }
+        return BatchRow(
+            name=self._question.name,
+            question=self._question.text,
+            answer="1 document(s)",
+            status=record.status,
+            reason=record.reason,
+            run_id=run_id,
+            sha256=source["sha256"],
+            records=[record],
+        )
 
 
 def _paired(

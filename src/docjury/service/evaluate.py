@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn
@@ -20,7 +20,7 @@ from docjury.evaluation.gold import holds_records
 from docjury.evaluation.questions import read_questions, subset
 from docjury.evaluation.rows import FORMAT, Progress, Row, keep_earlier, write_rows, write_whole
 from docjury.evaluation.runner import Runner
-from docjury.evaluation.summary import labelled, summarise
+from docjury.evaluation.summary import Summary, labelled, summarise
 from docjury.evaluation.variants import ABLATIONS, variant
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
@@ -38,11 +38,11 @@ __all__ = ["ABLATIONS", "evaluate", "table"]
 File = str | PathLike[str]
 
 
-def table(summary: dict[str, Any]) -> str:
+def table(summary: Summary) -> str:
     return records_table(summary) if summary.get("task") == "extract" else report.table(summary)
 
 
-def _manifest(runner: Runner, files: Sequence[File]) -> dict[str, Any]:
+def _manifest(runner: Runner, files: Sequence[File]) -> dict[str, object]:
     return {
         "version": VERSION,
         "files": [Path(file).name for file in files],
@@ -61,11 +61,11 @@ def _manifest(runner: Runner, files: Sequence[File]) -> dict[str, Any]:
 
 
 def _write_submissions(out: Path, rows: Sequence[Row]) -> None:
-    entries: dict[str, list[dict[str, Any]]] = {}
+    entries: dict[str, list[dict[str, int | str]]] = {}
     for row in rows:
-        if (number := row["question"]["submission_id"]) is not None:
-            name = re.sub(r"[^\w.=-]+", "_", f"{row['question']['set']}-{row['graph']}")
-            entries.setdefault(name, []).append({"questionId": number, "answer": row["answer"] or ""})
+        if (number := row.question.submission_id) is not None:
+            name = re.sub(r"[^\w.=-]+", "_", f"{row.question.set}-{row.graph}")
+            entries.setdefault(name, []).append({"questionId": number, "answer": row.answer or ""})
     for name, answers in entries.items():
         write_whole(out / f"submission-{name}.json", json.dumps(answers))
 
@@ -109,7 +109,7 @@ def evaluate(
     base_url: str | None = None,
     model: str | None = None,
     settings: Overrides | None = None,
-) -> dict[str, Any]:
+) -> Summary:
     """Score graphs on the same questions, write the results to `out`, and return its summary.
 
     The options are those of `docjury eval`. A folder that holds part of the work is resumed. Results in it
@@ -128,9 +128,16 @@ def evaluate(
     if of_records:
         if calibrate or timed:
             raise EvaluationError("--calibrate and --timed are for questions, and these files hold records.")
-        drawing: dict[str, Any] = {"limit": limit, "sample": sample, "seed": seed}
         return evaluate_records(
-            paths, names or ["extract"], Path(out), layers, schema=schema, documents=place, **drawing
+            paths,
+            names or ["extract"],
+            Path(out),
+            layers,
+            schema=schema,
+            documents=place,
+            limit=limit,
+            sample=sample,
+            seed=seed,
         )
     names = names or ["auto"]
     runner = Runner(subset(questions, limit, sample, seed), [variant(name, *layers) for name in names], timed)
@@ -162,7 +169,7 @@ def evaluate(
         if calibrate:
             fitted = next((each for each in runner.variants if each.graph == "auto"), runner.variants[0])
             calibration = fit(
-                [row for row in labelled(rows) if row["graph"] == fitted.name], fitted.graph, precision
+                [row for row in labelled(rows) if row.graph == fitted.name], fitted.graph, precision
             )
             write_whole(folder / "calibration.json", calibration.model_dump_json(indent=2))
     return summary

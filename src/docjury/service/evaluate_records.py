@@ -5,20 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from docjury.batching.progress import open_progress, progress_path
-from docjury.batching.rows import BatchRow
-from docjury.batching.tables.json_lines import json_lines
 from docjury.errors import EvaluationError
-from docjury.evaluation.gold import read_gold, schema_for
+from docjury.evaluation.gold import Gold, read_gold, schema_for
 from docjury.evaluation.questions import drawn
-from docjury.evaluation.records import figures, tally
+from docjury.evaluation.records import RecordFigures, figures, tally
 from docjury.evaluation.rows import FORMAT, write_whole
+from docjury.evaluation.summary import Summary
 from docjury.evaluation.variants import variant
 from docjury.plumbing.layers import Overrides
 from docjury.plumbing.version import VERSION
+from docjury.records.batch_row import BatchRow
+from docjury.records.record import Record
 from docjury.schemas.loading import Given, load_schema
+from docjury.schemas.model import Schema
 from docjury.service.batch import extract_batch
 
 _COLUMNS = {
@@ -33,6 +34,19 @@ _COLUMNS = {
 }
 
 
+def _scored(schema: Schema, row: BatchRow, gold: Gold) -> tuple[Counter[str], list[str], Record | None]:
+    """With the record that the labels are for."""
+    records = row.records
+    if isinstance(pages := gold.get("pages"), list):  # One of a file's several documents.
+        records = [one for one in records if pages[0] in one.pages][:1] or records[:1]
+    first = next(iter(records), None)
+    counts, mistakes = tally(schema, first, gold)
+    if is_split := len(records) > 1:  # Although it is labelled as one document.
+        counts["untouched_wrong"] = counts["untouched"] = all(one.status == "answered" for one in records)
+    counts.update(failed=not records, split=is_split, calls=sum(one.usage.calls for one in records))
+    return counts, mistakes, first
+
+
 def evaluate_records(
     files: Sequence[Path],
     names: Sequence[str],
@@ -44,7 +58,7 @@ def evaluate_records(
     limit: int | None,
     sample: int | None,
     seed: int,
-) -> dict[str, Any]:
+) -> Summary:
     """Each variant's records are a batch's output in `out`, so the same command goes on after a kill."""
     variants = [variant(name, *layers, schemas=True) for name in names]
     sets = {file: drawn(read_gold(file, documents), limit, sample, seed) for file in files}
@@ -58,34 +72,24 @@ def evaluate_records(
         for number, (file, gold) in enumerate(sets.items(), 1):
             name = file.resolve().parent.name
             table = out / "records" / re.sub(r"[^\w.=-]+", "_", f"{number}-{name}-{each.name}.jsonl")
-            given = each.settings.model_dump(mode="json")
+            given = each.settings.model_dump(mode="json") | {
+                "ledger": None
+            }  # These documents are nobody's bills.
             done = extract_batch(
                 [line["document"] for line in gold], schemas[file], table, settings=given, report=False
             )
-            found: dict[str, list[dict[str, Any]]] = {}
             with open_progress(progress_path(done.out)) as progress:  # Without people's decisions.
-                read = (BatchRow.model_validate(row) for _, row in progress.entries())
-                for record in json_lines(read, progress.schemas):
-                    found.setdefault(str(record["file"]), []).append(record)
+                found = {row.file: row for _, row in progress.entries()}
             for line in gold:
-                first, *others = found[str(line["document"])]
-                if isinstance(pages := line.get("pages"), list):  # One of a file's several documents.
-                    first, others = next((one for one in others if pages[0] in one["pages"]), first), []
-                counts, mistakes = tally(schemas[file], first if first["pages"] else None, line)
-                if others:  # It was split, although it is labelled as one document.
-                    counts["untouched_wrong"] = counts["untouched"] = all(
-                        one["status"] == "answered" for one in (first, *others)
-                    )
-                counts.update(
-                    failed=not first["pages"],
-                    split=bool(others),
-                    calls=sum(one.get("usage", {}).get("calls", 0) for one in (first, *others)),
-                )
+                row = found[str(line["document"])]
+                counts, mistakes, first = _scored(schemas[file], row, line)
                 by_set.setdefault(name, Counter()).update(counts)
-                about = {key: first[key] for key in ("file", "status", "error", "run_id")}
+                about = row.model_dump(include={"file", "error"})
+                about |= (first or row).model_dump(include={"status", "run_id"})
                 rows.append({"format": FORMAT, "graph": each.name, **about, "mistakes": mistakes})
-        graphs[each.name] = figures(sum(by_set.values(), Counter())) | {
-            "sets": {name: figures(counts) for name, counts in by_set.items()}
+        graphs[each.name] = {
+            **figures(sum(by_set.values(), Counter())),
+            "sets": {name: figures(counts) for name, counts in by_set.items()},
         }
     manifest = {
         "version": VERSION,
@@ -98,11 +102,11 @@ def evaluate_records(
     return summary
 
 
-def _bases(own: dict[str, Any]) -> str:
+def _bases(own: RecordFigures) -> str:
     return ", ".join(f"{name} {one['cells']} ({one['right']}%)" for name, one in own["basis"].items())
 
 
-def records_table(summary: dict[str, Any]) -> str:
+def records_table(summary: Summary) -> str:
     headings = ["Graph", "Set", *_COLUMNS.values(), "Basis: cells (right)"]
     lines = [f"| {' | '.join(headings)} |", "|---" * len(headings) + "|"]
     for graph, whole in summary["graphs"].items():

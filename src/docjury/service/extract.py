@@ -1,15 +1,13 @@
 """`docjury.extract`: the records of one file."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
 from pydantic import BaseModel
 
 from docjury.decisions.applying import decided_records
-from docjury.decisions.log import open_log
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
@@ -49,22 +47,6 @@ def _check_one(
     _refuse_several(source["name"], [part["pages"][0] for part in parts], doubt)
 
 
-def _decided(schema: Schema, records: Sequence[Record], locale: str | None) -> list[Record]:
-    with open_log() as log:
-        decisions = log.about(records[0].document.sha256, schema.name)
-    read = [record.model_dump(mode="json") for record in records]
-    return list(map(Record.model_validate, decided_records(schema, read, decisions, locale)))
-
-
-def _all_decided(schemas: Mapping[str, Schema], result: Extraction, locale: str | None) -> list[Record]:
-    by_schema = groupby(result.records, lambda record: record.schema_name)
-    return [
-        one
-        for name, own in by_schema
-        for one in (_decided(schemas[name], list(own), locale) if name else own)
-    ]
-
-
 async def aextract_all(
     document: Source,
     schema: Several = None,
@@ -100,7 +82,7 @@ async def aextract_all(
     async with space.client.lease(), checkpoints() as saver:
         result = await run_extraction(saver, source, loaded, space.settings, pages=pages, listen=listen)
     assert isinstance(result, Extraction)
-    records = await asyncio.to_thread(_all_decided, by_name(loaded), result, space.settings.locale)
+    records = await asyncio.to_thread(decided_records, by_name(loaded), result.records, space.settings.locale)
     if only_one:  # Where several schemas are given, only sorting shows where its documents begin.
         _refuse_several(source["name"], [record.pages[0] for record in records], None)
     pairs = zip(loaded, given, strict=True)

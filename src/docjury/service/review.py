@@ -1,41 +1,38 @@
 """`docjury.correct` and `docjury.open_review`: deciding on a job's rows, and signing it off."""
 
-import getpass
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from docjury.batching import locked
 from docjury.batching.output import Output, export_table
-from docjury.decisions.log import Decision
+from docjury.decisions.making.changes import Change
+from docjury.decisions.making.commands import Which, changed
+from docjury.decisions.making.deciding import store
+from docjury.decisions.making.people import person
+from docjury.decisions.model import Decision, Undo
 from docjury.documents.types import PageSize
-from docjury.errors import ReviewError
 from docjury.plumbing import disk
 from docjury.review import sign_off
 from docjury.review.audit import audit_trail
-from docjury.review.changes import Change
-from docjury.review.commands import changed
 from docjury.review.desk import Desk, desk_of
 from docjury.review.labels import labels
 
 __all__ = ["Change", "Review", "correct", "open_review", "person"]
-_OF_AN_UNDO = ("number", "sha256", "subject", "by", "file", "out", "page", "pages", "region", "question")
-
-
-def person(name: str | None = None) -> str:
-    """Who decides: as given, or else the account's name."""
-    with suppress(KeyError, OSError):
-        return " ".join((name or "").split())[:100] or getpass.getuser()
-    return "unknown"
+Json = dict[str, Any]
+"""What users get, as the HTTP API has it."""
 
 
 def _write_report(desk: Desk, output: Output) -> None:
-    limits = desk.overlay.settings.get("limits", {})
+    limits = (desk.progress.about("commands") or [{}])[-1].get("settings", {}).get("limits", {})
     output.write_index(PageSize(limits.get("page_pixels", 2_000_000), limits.get("page_side")), None)
+
+
+def _totals(desk: Desk) -> Json:
+    return desk.standing.totals()._asdict() | {"revision": desk.standing.revision}
 
 
 class Review:
@@ -51,23 +48,21 @@ class Review:
                 desk.unlock([desk.item(item)], password)
             locked.unlock(desk.progress, desk.log, password, desk.progress.documents())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Json:
         """The rows by status, what is left to review, and the files that failed with their causes."""
         with desk_of(self.out) as desk:
-            schema = desk.standing.schema
-            return desk.totals() | {
-                "schema": schema and schema.name,
-                "failures": desk.failures(200),
-            }
+            names, failures = list(desk.overlay.schemas), [one._asdict() for one in desk.failures(200)]
+            return _totals(desk) | {"schema": next(iter(names), None), "schemas": names, "failures": failures}
 
     def queue(
         self, after: tuple[float, int] | None = None, limit: int = 50, *, everything: bool = False
-    ) -> dict[str, Any]:
+    ) -> Json:
         """The `items` to review, the most doubtful first. `after` is the `doubt` and the `id` of one of them."""
         with desk_of(self.out) as desk:
-            return desk.totals() | {"items": desk.queue(after, limit, everything=everything)}
+            items = desk.queue(after, limit, everything=everything)
+            return _totals(desk) | {"items": [one._asdict() for one in items]}
 
-    def item(self, item: int) -> dict[str, Any]:
+    def item(self, item: int) -> Json:
         with desk_of(self.out) as desk:
             return desk.shown(desk.item(item))
 
@@ -79,7 +74,7 @@ class Review:
         by: str | None = None,
         note: str | None = None,
         version: str | None = None,
-    ) -> dict[str, Any]:
+    ) -> Json:
         """Log the changes and return the item, with their numbers as `made`.
 
         With the item's `version`, a change that came between is a `Conflict`.
@@ -101,10 +96,10 @@ class Review:
         with desk_of(self.out) as desk:
             sign_off.draw(desk, size, bound, confidence, person(by), again=again)
 
-    def sign_off(self, bound: float | None = None, confidence: float | None = None) -> dict[str, Any]:
+    def sign_off(self, bound: float | None = None, confidence: float | None = None) -> Json:
         """Its `state`, the latest `sample` with its `upper_bound`, and the `next_size` that `bound` needs."""
         with desk_of(self.out) as desk:
-            return sign_off.sign_off(desk, bound, confidence)
+            return sign_off.sign_off(desk, bound, confidence).model_dump(mode="json")
 
     def sign(self, *, by: str | None = None, note: str | None = None) -> None:
         """Sign the job as it is now, once no doubt is left and its sample is checked."""
@@ -132,7 +127,7 @@ class Review:
                 return [path]
             return export_table(desk.progress, path)
 
-    def labels(self) -> Iterator[dict[str, Any]]:
+    def labels(self) -> Iterator[Json]:
         """The decided values, as lines for `docjury eval`."""
         with desk_of(self.out) as desk:
             yield from labels(desk)
@@ -153,11 +148,12 @@ def open_review(out: str | PathLike[str], *, password: str | None = None) -> Rev
 
 
 def _take_back(desk: Desk, ids: Sequence[int], numbers: Sequence[int]) -> None:
-    about = Decision(action="undo", new=None, note="The output could not be written.")
+    def undone(one: Decision) -> Undo:
+        about = one.model_dump(include=set(Decision.model_fields), exclude_unset=True)
+        return Undo(**about | {"action": "undo", "note": "The output could not be written."}, old=one.number)
+
     for item in map(desk.item, ids):
-        own = [one for one in item.decisions if one["number"] in numbers]
-        kept: list[Any] = [{key: value for key, value in one.items() if key in _OF_AN_UNDO} for one in own]
-        desk.log.append(item.entry([its | about | {"old": its["number"]} for its in kept]))
+        desk.log.append(item.entry([undone(one) for one in item.decisions if one.number in numbers]))
 
 
 def correct(
@@ -169,7 +165,7 @@ def correct(
     note: str | None = None,
     page: int | None = None,
     password: str | None = None,
-) -> list[dict[str, Any]]:
+) -> list[Json]:
     """Decide on a file's values in a job's output, write the output again, and return the file's records.
 
     `values` has a field's right value, None for an absent one, or `...` to confirm it. A cell is named as
@@ -177,14 +173,12 @@ def correct(
     It applies whole or not at all, and waits for another that is at work on the output.
     """
     opened = Review(out)
-    if not values:
-        raise ReviewError("Give at least one FIELD=VALUE.")
     with desk_of(opened.out, password) as desk, desk.progress.deciding, desk.progress.writing:
         desk.unlock(desk.of_file(os.fspath(file)), password)
         output = Output.for_a_decision(opened.out, desk.progress)
         output.keep_index()
-        pairs = changed(desk, desk.of_file(os.fspath(file)), values, page, person(by), note)
-        ids, numbers = [item.id for item, _ in pairs], desk.store(pairs)
+        pairs = changed(desk.of_file(os.fspath(file)), values or {}, Which(page), person(by), note)
+        ids, numbers = [item.id for item, _ in pairs], store(pairs)
         try:
             output.write_table()
         except BaseException:

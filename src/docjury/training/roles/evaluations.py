@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError, RunError
 from docjury.evaluation.metrics import score
@@ -31,16 +29,16 @@ def _gold(question: Question) -> Gold:
 
 def _run(row: Row) -> Run | None:
     """None for a row that has no agents, no result or no gold answer."""
-    result, question = row["result"], Question.model_validate(row["question"])
-    if not (result and row["run_id"] and (question.answers or question.unanswerable)):
+    result, question = row.result, row.question
+    if not (result and row.run_id and (question.answers or question.unanswerable)):
         return None
-    if result["graph"] in _WITHOUT_AGENTS:
+    if result.graph in _WITHOUT_AGENTS:
         return None
-    stored = steps(row["run_id"])
-    if result["usage"]["calls"] and not any(step.calls for step in stored):
+    stored = steps(row.run_id)
+    if result.usage.calls and not any(step.calls for step in stored):
         raise RunError("its call log is gone")
-    page_store().info(result["document"]["sha256"])
-    return Run(row["run_id"], result["graph"], _gold(question), row["score"] >= 1, stored)
+    page_store().info(result.document.sha256)
+    return Run(row.run_id, result.graph, _gold(question), row.score >= 1, stored)
 
 
 def read_runs(folders: Sequence[Path]) -> Iterator[Run]:
@@ -54,9 +52,7 @@ def read_runs(folders: Sequence[Path]) -> Iterator[Run]:
                 yield run
         except (RunError, DocumentError):
             problems.append(
-                f"{where}: run {row['run_id']} is not whole in {home()}. "
+                f"{where}: run {row.run_id} is not whole in {home()}. "
                 "Set DOCJURY_HOME as it was for the evaluation, or evaluate again in a new folder."
             )
-        except (KeyError, ValidationError) as error:
-            problems.append(f"{where}: this is no row of `docjury eval` ({' '.join(str(error).split())}).")
     refuse(problems)

@@ -19,6 +19,7 @@ class Change(BaseModel):
         "remove_row",
         "turn_signs",
         "split",
+        "sort",
         "duplicate",
         "accept_check",
         "undo",
@@ -31,7 +32,9 @@ class Change(BaseModel):
         "`line_items.amount`, or nothing for every amount.",
     )
     text: str | None = Field(
-        None, max_length=2000, description="The right value, or the document that this one repeats."
+        None,
+        max_length=2000,
+        description="The right value, the document that this one repeats, or for `sort` a schema's name or `none`.",
     )
     page: int | None = Field(None, ge=1)
     box: tuple[float, float, float, float] | None = Field(

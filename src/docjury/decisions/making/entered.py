@@ -1,17 +1,17 @@
 """What a person types or points at, as a cell's value."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
-from docjury.decisions.draft import Stored
+from docjury.decisions.model import Content
 from docjury.documents.types import Box, inside
 from docjury.errors import ReviewError
 from docjury.layout.page import Page, Pages, Span
 from docjury.records.pointers import put
 from docjury.records.reading import Citation, Reading
+from docjury.records.record import Cell
 from docjury.schemas.model import FIGURES, Field, Key, Schema
 from docjury.values.formats import ValueFormat
 from docjury.verify import signs
@@ -70,7 +70,7 @@ class Target:
     reading: Reading
     key: Key
     path: str
-    cell: Mapping[str, Any]
+    cell: Cell
     pages: Pages | None
     style: ValueFormat
     is_turned: bool = False
@@ -108,7 +108,7 @@ class Target:
         """As if the reader had given it, so that it is found in its own row and by its own label."""
         if not self.pages:
             return None
-        near = next((one["page"] for one in self.cell["evidence"]), None)
+        near = next((one.page for one in self.cell.evidence), None)
         cited = Citation(page=at.cell.page.number, box=at.box) if at else Citation(page=near)
         reading = self.reading.model_copy(deep=True)
         put(reading.data, self.path, text)
@@ -120,20 +120,19 @@ class Target:
         if not self.field.signed or number <= 0 or text.startswith("+"):
             return number
         shown = signs.shown(located.claims[self.key], place, located.heading(self.key)) if located else 0
-        is_out = shown < 0 if shown and not self.is_turned else (self.cell["value"] or "").startswith("-")
+        is_out = shown < 0 if shown and not self.is_turned else (self.cell.value or "").startswith("-")
         return -number if is_out else number
 
-    def entered(self, text: str, at: Place | None = None) -> tuple[Stored, Sequence[int]]:
+    def entered(self, text: str, at: Place | None = None) -> tuple[Content, Sequence[int]]:
         """Its answer, value and evidence, and the pages that print it. `at` is where the person pointed."""
         if (
-            text in (self.cell["answer"], self.cell["value"])
-            and self.cell["value"] is not None
+            text in (self.cell.answer, self.cell.value)
+            and self.cell.value is not None
             and not at
             and not self.field.signed
         ):
             # An editor opens with the answer in it, and the value may have more than that, such as a scale.
-            kept = {key: self.cell[key] for key in ("answer", "value", "evidence")}
-            return kept, [one["page"] for one in kept["evidence"][:1]]
+            return Content.of(self.cell), [one.page for one in self.cell.evidence[:1]]
         meaning, located = self._meaning(text), self._located(text, at)
         place = located.places.get(self.key) if located else None
         if located and place:
@@ -150,21 +149,17 @@ class Target:
                     meaning,
                 )
             meaning = self._signed(meaning, text, located, place or at)
-        evidence = (
-            [one.model_dump(mode="json") for one in evidence_of(found)] if (found := at or place) else []
-        )
+        evidence = evidence_of(found) if (found := at or place) else []
         others = (
             located.finder.places(located.claims[self.key], located.meanings[self.key])
             if located and place and not at
             else []
         )
-        printed = {one["page"] for one in evidence[:1]} | {one.cell.page.number for one in others}
-        return {"answer": text, "value": as_value(meaning, self.field), "evidence": evidence}, sorted(printed)
+        printed = {one.page for one in evidence[:1]} | {one.cell.page.number for one in others}
+        return Content(answer=text, value=as_value(meaning, self.field), evidence=evidence), sorted(printed)
 
 
-def answer_target(
-    kind: str | None, cell: Mapping[str, Any], pages: Pages | None, style: ValueFormat
-) -> Target:
+def answer_target(kind: str | None, cell: Cell, pages: Pages | None, style: ValueFormat) -> Target:
     """A question is a schema of one field."""
     schema = Schema(name="answer", fields={"answer": Field.model_validate(kind)})
     return Target(

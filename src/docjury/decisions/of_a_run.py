@@ -1,0 +1,76 @@
+"""Deciding on a single run's result. The decisions go into the same log as those on an output."""
+
+from collections.abc import Mapping
+
+from docjury.decisions.applying import for_users
+from docjury.decisions.log import Log, open_log
+from docjury.decisions.making.commands import Which, changed
+from docjury.decisions.making.deciding import store
+from docjury.decisions.making.items import Item
+from docjury.decisions.making.people import person
+from docjury.decisions.model import version_of
+from docjury.decisions.overlay import Overlay
+from docjury.errors import Conflict
+from docjury.records.batch_row import BatchRow
+from docjury.result import Extraction, Result
+from docjury.schemas.model import Schema
+
+ANSWER = "answer"
+"""The field under which a question's answer is decided."""
+_OF_AN_ANSWER = ("answer", "status", "reason", "basis", "support", "evidence", "rival", "checks")
+
+
+def _item(result: Result, schemas: Mapping[str, Schema], locale: str | None, log: Log, out: str) -> Item:
+    row = BatchRow(
+        **{key: getattr(result, key) for key in _OF_AN_ANSWER},
+        file=result.document.name,
+        sha256=result.document.sha256,
+        name=None if schemas else ANSWER,
+        question=result.understood_as or result.question,
+        run_id=result.run_id,
+        records=result.records if isinstance(result, Extraction) else [],
+    )
+    overlay = Overlay(log, schemas, locale, result.graph)
+    return Item(row, overlay.decisions_on(row), overlay, out)
+
+
+def standing(result: Result, schemas: Mapping[str, Schema], locale: str | None) -> tuple[Result, int]:
+    """The run's own result with the log's decisions laid over it, and their version. A question has no `schemas`."""
+    with open_log() as log:
+        item = _item(result, schemas, locale, log, "")
+        if not item.decisions:
+            return result, 0
+        row = item.row
+    if schemas:
+        records = list(map(for_users, row.records))
+        by = next((one.reviewed_by for one in records if one.reviewed_by), None)
+        evidence = [one for record in records for _, cell in record.cells() for one in cell.evidence]
+        decided = {"status": row.status, "reason": row.reason, "records": records, "evidence": evidence}
+    else:
+        by, decided = row.reviewed_by, {key: getattr(row, key) for key in _OF_AN_ANSWER}
+        if row.answer != result.answer:
+            decided |= {"as_read": None, "formula": None, "operands": []}
+    return result.model_copy(update={**decided, "reviewed_by": by}), version_of(item.decisions)
+
+
+def decide(
+    result: Result,
+    schemas: Mapping[str, Schema],
+    locale: str | None,
+    values: Mapping[str, object],
+    *,
+    record: int | None = None,
+    version: int | None = None,
+    by: str | None = None,
+    note: str | None = None,
+    out: str = "",
+) -> None:
+    """Log the decisions that `docjury.correct` makes of these `values`, all or none. `result` is the run's own.
+
+    Raises `ReviewError`, or `Conflict` if `version` is not that of `standing` any more.
+    """
+    with open_log() as log:
+        item = _item(result, schemas, locale, log, out)
+        if version not in (None, version_of(item.decisions)):
+            raise Conflict("Someone else has decided on this meanwhile. Look at it again.")
+        store(changed([item], values, Which(record=record), person(by), note))
