@@ -20,6 +20,8 @@ AROUND_THE_METHOD = {
     "searcher",
     "select_pages",
     "sweep",
+    "find_doubt",
+    "review",
 }
 SUBGRAPHS = {"plan_path": plan_path, "read_document": document_graph}
 

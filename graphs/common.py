@@ -10,6 +10,7 @@ from docjury.nodes.common.choices import Context
 from docjury.nodes.common.cite import cite_node
 from docjury.nodes.common.load import after_load, by_length, load_node, refuse
 from docjury.nodes.common.witnesses import witness_nodes
+from docjury.nodes.review import pause
 from docjury.nodes.search.coverage import next_move
 from docjury.nodes.search.follow_up import follow_up_node
 from docjury.nodes.search.searcher import after_searcher, searcher_node
@@ -88,16 +89,28 @@ def add_witnesses(graph: Builder, group: str, switch: str) -> None:
     graph.add_edge("proofread", "cite")
 
 
-def add_ending(graph: Builder, last: str) -> None:
-    """From the node that writes the result to the end."""
-    graph.add_edge(last, END)
+def add_ending(
+    graph: Builder, last: str, unfinished: Callable[[Any], Any] | None = None, **ends: str
+) -> None:
+    """From the node `last`, which writes the result, to the end. A run under review pauses at each doubt.
+
+    Where `last` has written no result, `unfinished` chooses among the other `ends`.
+    """
+    graph.add_node("find_doubt", pause.find_doubt)
+    graph.add_node("review", pause.review)
+
+    def route(state: State) -> Any:
+        return unfinished(state) if unfinished and not state["result"] else pause.after_the_result(state)
+
+    graph.add_conditional_edges(
+        last, route, dict([("done", END), ("to_review", "find_doubt"), *ends.items()])
+    )
+    graph.add_conditional_edges("find_doubt", pause.after_find_doubt, {"doubt": "review", "done": END})
+    graph.add_edge("review", "find_doubt")
 
 
 def add_citing(graph: Builder, name: str, *, baseline: bool = False) -> None:
     """From the node `cite` to the end, or on to other pages where these lacked the answer."""
     graph.add_node("cite", cite_node(name, baseline))
-    graph.add_conditional_edges(
-        "cite",
-        lambda state: "done" if state["result"] else next_move(state, baseline),
-        {"done": END, "next_pages": "searcher", "sweep": "sweep", "leads": "select_pages"},
-    )
+    elsewhere = {"next_pages": "searcher", "sweep": "sweep", "leads": "select_pages"}
+    add_ending(graph, "cite", lambda state: next_move(state, baseline), **elsewhere)

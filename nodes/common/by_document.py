@@ -1,19 +1,31 @@
 """A result on a collection, told in its documents' own names and page numbers."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from docjury.documents.collection import Collection
 from docjury.runtime.state import Update
 
 
+def with_evidence_moved(result: Update, move: Callable[[dict[str, Any]], dict[str, Any]]) -> Update:
+    listed = {key: list(map(move, result.get(key, []))) for key in ("evidence", "operands")}
+    return result | listed | {"rival": result["rival"] and move(result["rival"])}
+
+
+def in_its_document(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
+    member, page = collection.origin(item["page"])
+    return item | {"document": member["name"], "page": page}
+
+
+def in_the_collection(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
+    member = [one["name"] for one in collection.members].index(item["document"])
+    return item | {"document": None, "page": collection.pages_of(member).start + item["page"] - 1}
+
+
 def by_document(result: Update, collection: Collection) -> Update:
     """`document` becomes the one that holds the answer or, failing that, the first that was read."""
-
-    def placed(item: dict[str, Any]) -> dict[str, Any]:
-        member, page = collection.origin(item["page"])
-        return item | {"document": member["name"], "page": page}
-
     read: dict[int, list[int]] = defaultdict(list)
     for page in result["document"]["pages_read"]:
         read[collection.member_at(page)].append(collection.origin(page)[1])
@@ -21,10 +33,7 @@ def by_document(result: Update, collection: Collection) -> Update:
     documents = [
         {**collection.members[at], "pages_read": read[at]} for at in dict.fromkeys([*cited, *read]) or [0]
     ]
-    return result | {
-        "evidence": list(map(placed, result["evidence"])),
-        "operands": list(map(placed, result["operands"])),
-        "rival": result["rival"] and placed(result["rival"]),
+    return with_evidence_moved(result, partial(in_its_document, collection)) | {
         "document": documents[0],
         "documents": documents,
         "notes": [*result["notes"], *collection.unreadable],

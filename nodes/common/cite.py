@@ -75,12 +75,14 @@ def as_text(lines: Sequence[str]) -> AIMessage:
     return AIMessage("\n".join(f"    {line}" for line in "\n".join(lines).splitlines()))
 
 
-def _chat_reply(result: Result) -> AIMessage:
+def chat_reply(result: Result) -> AIMessage:
     places = (f"{item.document or ''} page {item.page}: {item.quote}".strip() for item in result.evidence)
     return as_text(
         [
             with_its_doubt(result, result.answer),
-            f"{result.status}, confidence {result.confidence:.2f}",
+            f"reviewed by {result.reviewed_by}"
+            if result.reviewed_by
+            else f"{result.status}, confidence {result.confidence:.2f}",
             *places,
         ]
     )
@@ -107,7 +109,7 @@ def cite_node(graph: str, baseline: bool) -> Node:
         result = by_document(result, collection) if collection else result
         update = {key: result[key] for key in ("answer", "status", "evidence")} | {"result": result}
         return update | (
-            {"messages": [_chat_reply(Result.model_validate(result | {"run_id": context.run_id or ""}))]}
+            {"messages": [chat_reply(Result.model_validate(result | {"run_id": context.run_id or ""}))]}
             if state["chat"]
             else {}
         )

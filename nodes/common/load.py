@@ -161,6 +161,8 @@ class _Loader:
             "result": None,
             "messages": [] if is_nested else list(map(uploads.taken, uploads.untaken(state["messages"]))),
             "pauses": self.review if review is None else review,
+            "unreviewed": None,
+            "in_review": None,
             "put_to_review": [],
         }
         try:

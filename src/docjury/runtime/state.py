@@ -144,6 +144,17 @@ class Work(Outcome, total=False):
     """The answer that ORCA or MACT ended on, where `auto` called one."""
 
 
+class InReview(TypedDict):
+    """The doubt that a person is asked about."""
+
+    request: dict[str, Any]
+    """The interrupt's value."""
+    record: int
+    place: str
+    version: int
+    """Of the decisions that it was shown with."""
+
+
 class State(Work, Input, total=False):
     chat: bool
     refusal: str | None
@@ -167,10 +178,11 @@ class State(Work, Input, total=False):
     result: dict[str, Any] | None
     pauses: bool
     """Whether a doubt is an interrupt."""
-    put_to_review: list[int]
-    """Which of the result's documents a person has been asked about, from 0."""
-    in_review: dict[str, Any] | None
-    """The open interrupt's `value`, its `record` and the `version` of the decisions that it shows."""
+    unreviewed: dict[str, Any] | None
+    """The result as it was read, where `result` has people's decisions laid over it."""
+    in_review: InReview | None
+    put_to_review: list[str]
+    """The `place` of each doubt that a person has replied to."""
 
 
 def settings_of(state: Work) -> Settings:

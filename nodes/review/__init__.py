@@ -1,0 +1,1 @@
+"""Pausing at a doubt, for a person to decide it."""

@@ -1,0 +1,73 @@
+"""What a person resumes with, as the values of `docjury.correct`."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from docjury.errors import ReviewError
+from docjury.nodes.review.requests import doubtful_cells
+from docjury.records.record import Record
+from docjury.result import Result
+from docjury.schemas.model import Schema
+
+_CONFIRM = ...
+
+
+class Reply(NamedTuple):
+    value: Any
+    by: str | None = None
+    note: str | None = None
+
+
+def opened(resumed: object, record: Record | None) -> Reply:
+    """A value may come with who decides and why: `{"value": ..., "by": ..., "note": ...}`."""
+    if isinstance(resumed, str) and not resumed.strip():
+        raise ReviewError("The reply is empty.")
+    if not (isinstance(resumed, Mapping) and "value" in resumed and resumed.keys() <= set(Reply._fields)):
+        return Reply(resumed)
+    if record and "value" in record.fields and not isinstance(resumed["value"], Mapping):
+        return Reply(resumed)
+    reply = Reply(**resumed)
+    if not all(isinstance(text, str | None) for text in (reply.by, reply.note)):
+        raise ReviewError("`by` and `note` are text.")
+    return reply
+
+
+def _decided(given: object, shown: str | None) -> object:
+    if given is True or (given is not None and given == shown):
+        return _CONFIRM
+    if given is False or not isinstance(given, str | int | float | Decimal | None):
+        raise ReviewError(f"{str(given)[:60]} is no value. Give text or a number.")
+    return given
+
+
+def for_an_answer(value: object, result: Result) -> dict[str, object]:
+    return {"answer": _decided(value, result.answer)}
+
+
+def _is_yes_or_no(schema: Schema | None, place: str) -> bool:
+    table, _, column = (place.split(".", 2) + ["", ""])[:3]
+    if not schema:
+        return False
+    field = schema.tables[table].columns.get(column) if table in schema.tables else schema.fields.get(place)
+    return bool(field and field.type == "yesno")
+
+
+def for_a_record(value: object, record: Record, schema: Schema | None) -> dict[str, object]:
+    doubts = doubtful_cells(record)
+    if value is True:
+        checks = ["accept_check"] if any(check.is_open for check in record.checks) else []
+        return dict.fromkeys([*doubts, *checks], _CONFIRM)
+    if not isinstance(value, Mapping):
+        if len(doubts) != 1:
+            raise ReviewError("Name the field that the value is for.")
+        value = dict.fromkeys(doubts, value)
+    if not value:
+        raise ReviewError("The reply is empty.")
+    shown = {place: cell.answer for place, cell in record.cells()}
+    return {
+        str(place): ("yes" if given else "no")
+        if isinstance(given, bool) and _is_yes_or_no(schema, str(place))
+        else _decided(given, shown.get(place))
+        for place, given in value.items()
+    }

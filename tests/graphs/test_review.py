@@ -1,0 +1,211 @@
+"""A doubt as an interrupt."""
+
+import json
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
+
+import docjury
+from docjury.graphs import GRAPHS, direct, extract
+from tests.extraction.records import LINES, TRUE
+from tests.graphs.test_nesting import THREAD, around
+from tests.samples import text_pdf
+from tests.scripts import INVOICE, QUESTION, TOTAL, agreeing
+
+WRONG = "$9,999.00"
+OTHER = {"configurable": {"thread_id": "other"}}
+
+
+@pytest.fixture(autouse=True)
+def misreading(server, monkeypatch):
+    monkeypatch.setenv("DOCJURY_BASE_URL", server.url)
+    server.script = agreeing(WRONG)
+
+
+@pytest.fixture
+def start(invoice):
+    return {"document": str(invoice), "question": QUESTION}
+
+
+@pytest.fixture
+def paused(start):
+    graph = direct.build(InMemorySaver(), review=True)
+    assert asked(graph.invoke(start, THREAD))["value"] == WRONG
+    return graph
+
+
+def asked(state):
+    (only,) = state["__interrupt__"]
+    return only.value
+
+
+def resumed(graph, value, thread=THREAD):
+    return graph.invoke(Command(resume=value), thread)
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+async def test_a_doubt_pauses_and_a_value_decides_it(name, start, server):
+    graph = import_module(f"docjury.graphs.{name}").build(InMemorySaver(), review=True)
+    state = await graph.ainvoke(start, THREAD)
+    doubt, calls = asked(state), len(server.requests)
+    assert (doubt["value"], doubt["reason"]) == (WRONG, state["result"]["reason"]) and doubt["reason"]
+    state = await graph.ainvoke(Command(resume=TOTAL), THREAD)
+    result = docjury.Result.model_validate(state["result"])
+    assert "__interrupt__" not in state and len(server.requests) == calls
+    assert (state["answer"], result.status, result.path[-2:]) == (TOTAL, "reviewed", ["cite", "review"])
+    assert TOTAL in result.evidence[0].quote and result.reviewed_by
+
+
+def test_without_a_doubt_or_without_review_nothing_pauses(start, server):
+    assert "__interrupt__" not in direct.build(InMemorySaver()).invoke(start, THREAD)
+    assert "__interrupt__" in direct.build(InMemorySaver()).invoke(start, THREAD, context={"review": True})
+    server.script = agreeing()
+    state = direct.build(InMemorySaver(), review=True).invoke(start, THREAD)
+    assert "__interrupt__" not in state and state["result"]["status"] == "answered"
+
+
+def test_the_interrupt_has_the_evidence(start, server):
+    server.script = agreeing("$1,132.27")
+    doubt = asked(direct.build(InMemorySaver(), review=True).invoke(start, THREAD))
+    assert "1,132.27" in doubt["evidence"][0]["quote"] and TOTAL in doubt["rival"]["quote"]
+
+
+@pytest.mark.parametrize(
+    ("value", "answer", "status"),
+    [
+        (True, WRONG, "reviewed"),
+        (WRONG, WRONG, "reviewed"),
+        (12, "12", "reviewed"),
+        ({"value": None}, None, "reviewed"),
+        (False, WRONG, "needs_review"),
+    ],
+)
+def test_each_kind_of_reply(paused, value, answer, status):
+    state = resumed(paused, value)
+    assert (state["answer"], state["result"]["status"], "__interrupt__" in state) == (answer, status, False)
+
+
+def test_a_bad_reply_asks_again(paused):
+    for bad in (["a list"], {"total": "1"}, " ", {"value": "1", "by": 7}):
+        doubt = asked(resumed(paused, bad))
+        assert doubt["problem"] and doubt["value"] == WRONG
+    assert resumed(paused, TOTAL)["answer"] == TOTAL
+
+
+def test_the_decision_is_in_the_audit_trail_and_is_not_asked_twice(paused, start, invoice, tmp_path):
+    resumed(paused, {"value": TOTAL, "by": "Clerk", "note": "Seen on the page"})
+    again = paused.invoke(start, OTHER)
+    assert (again["answer"], again["result"]["reviewed_by"], "__interrupt__" in again) == (
+        TOTAL,
+        "Clerk",
+        False,
+    )
+
+    docjury.batch([invoice], [QUESTION], out := tmp_path / "out.csv", graph="direct")
+    (row,) = json.loads("".join(docjury.open_review(out).audit_trail()))["rows"]
+    (one,) = row["decisions"]
+    assert (row["answer"], one["by"], one["note"], one["state"]) == (
+        TOTAL,
+        "Clerk",
+        "Seen on the page",
+        "applied",
+    )
+
+
+def test_a_decision_made_meanwhile_is_shown_before_it_is_replaced(paused, start):
+    paused.invoke(start, OTHER)
+    resumed(paused, TOTAL, OTHER)
+    doubt = asked(resumed(paused, "$5.00"))
+    assert doubt["value"] == TOTAL and "meanwhile" in doubt["problem"]
+    assert resumed(paused, "$5.00")["answer"] == "$5.00"
+
+
+def test_a_decision_holds_only_for_the_pages_that_were_asked(tmp_path):
+    text_pdf(first := tmp_path / "first.pdf", [["Cover"], INVOICE])
+    text_pdf(second := tmp_path / "second.pdf", [["Letter"]])
+    graph = direct.build(InMemorySaver(), review=True)
+    for number, scope in enumerate([{"document": [second, first]}, {"pages": "2"}, {"pages": "1-2"}, {}]):
+        thread = {"configurable": {"thread_id": number}}
+        assert asked(graph.invoke({"document": first, "question": QUESTION, **scope}, thread))
+        state = resumed(graph, TOTAL, thread)
+        assert (state["answer"], state["result"]["question"]) == (TOTAL, QUESTION)
+        assert [(one["page"], TOTAL in one["quote"]) for one in state["result"]["evidence"]] == [(2, True)]
+
+
+def test_it_pauses_a_parent_and_answers_a_chat(start):
+    parent = around(direct.build(review=True))
+    assert asked(parent.invoke(start | {"status": "mine"}, THREAD))["value"] == WRONG
+    assert asked(resumed(parent, ["bad"]))["problem"]
+    state = resumed(parent, {"value": TOTAL, "by": "Clerk"})
+    assert (state["answer"], state["status"]) == (TOTAL, "mine")
+
+    chat = {"document": start["document"], "messages": [("user", QUESTION)]}
+    reply = direct.build(InMemorySaver(), review=True).invoke(chat, THREAD)["messages"][-1].content
+    assert reply.split()[:4] == [TOTAL, "reviewed", "by", "Clerk"]
+
+
+def test_another_process_resumes_it(start, tmp_path):
+    with SqliteSaver.from_conn_string(path := str(tmp_path / "mine.sqlite")) as saver:
+        assert asked(direct.build(saver, review=True).invoke(start, THREAD))
+    program = f"""
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
+from docjury.graphs import direct
+with SqliteSaver.from_conn_string({path!r}) as saver:
+    result = direct.build(saver, review=True).invoke(Command(resume={TOTAL!r}), {THREAD})["result"]
+print(result["status"], result["answer"])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == f"reviewed {TOTAL}\n", done.stderr
+
+
+@pytest.fixture
+def extraction(server, tmp_path):
+    def begin(pages, reading):
+        text_pdf(file := tmp_path / "bills.pdf", pages)
+        server.script["extractor"] = reading
+        graph = extract.build(InMemorySaver(), {"extract.corrections": 0}, review=True)
+        return graph, graph.invoke({"document": str(file), "schema": "invoice"}, THREAD)
+
+    return begin
+
+
+def test_a_record_is_one_interrupt_and_is_judged_again(extraction, tmp_path):
+    graph, state = extraction([LINES], TRUE | {"total": "169.80", "invoice_number": "XY-1"})
+    doubt = asked(state)
+    assert doubt["value"].items() >= {"total": "169.80", "invoice_number": "XY-1"}.items()
+    assert doubt["reasons"]["total"] and doubt["failed_checks"] and doubt["pages"] == [1]
+    for bad, problem in (
+        ("196.80", "Name the field"),
+        ({"sum": 1}, "no field"),
+        ({"total": "much"}, "no money"),
+    ):
+        assert problem in asked(resumed(graph, bad))["problem"]
+
+    state = resumed(graph, {"value": {"total": 196.8, "invoice_number": "HS-2041"}, "by": "Clerk"})
+    (record,) = state["records"]
+    assert "__interrupt__" not in state and state["result"]["records"] == [record]
+    assert (record["status"], record["data"]["total"], record["reviewed_by"]) == ("reviewed", 196.8, "Clerk")
+
+    docjury.extract_batch([tmp_path / "bills.pdf"], "invoice", out := tmp_path / "out.jsonl")
+    (row,) = json.loads("".join(docjury.open_review(out).audit_trail()))["rows"]
+    assert [(one["field"], one["by"], one["state"]) for one in row["decisions"]] == [
+        ("total", "Clerk", "applied"),
+        ("invoice_number", "Clerk", "applied"),
+    ]
+
+
+def test_each_doubtful_document_pauses_once(extraction):
+    pages = [[line.replace("HS-2041", f"HS-204{number}") for line in LINES] for number in (1, 2, 3)]
+    graph, state = extraction(pages, TRUE | {"total": "169.80"})
+    for page, reply in enumerate((True, False, {"invoice_number": "HS-2043"}), 1):
+        assert asked(state)["pages"] == [page]
+        state = resumed(graph, reply)
+    assert "__interrupt__" not in state
+    assert [record["status"] for record in state["records"]] == ["reviewed", "needs_review", "needs_review"]
+    assert state["records"][2]["fields"]["invoice_number"]["status"] == "reviewed"
