@@ -1,5 +1,6 @@
 """What a person resumes with, as the values of `docjury.correct`."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -46,10 +47,11 @@ def for_an_answer(value: object, result: Result) -> dict[str, object]:
 
 
 def _is_yes_or_no(schema: Schema | None, place: str) -> bool:
-    table, _, column = (place.split(".", 2) + ["", ""])[:3]
     if not schema:
         return False
-    field = schema.tables[table].columns.get(column) if table in schema.tables else schema.fields.get(place)
+    field = schema.fields.get(place)
+    if (cell := re.fullmatch(r"(.+?)\.\d+\.(.+)", place)) and cell[1] in schema.tables:
+        field = schema.tables[cell[1]].columns.get(cell[2])
     return bool(field and field.type == "yesno")
 
 

@@ -11,9 +11,10 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from docjury.graphs import GRAPHS
+from docjury.settings.sources import resolve
 from tests.long_readers import needing
 from tests.samples import text_pdf
-from tests.scripts import QUESTION, TOTAL
+from tests.scripts import QUESTION, TOTAL, agreeing
 
 
 @pytest.fixture
@@ -97,4 +98,37 @@ def test_a_folder_a_sweep_a_follow_up_and_an_extraction(studio, server, invoice,
     )
     assert state["result"]["understood_as"] == f"{QUESTION} (2023)"
     state = client.runs.wait(None, "extract", input={"document": "invoice.pdf", "schema": "invoice"})
-    assert state["result"]["records"][0]["fields"]["total"]["value"] == "1245.50"
+    assert state["records"] == state["result"]["records"]
+    assert state["records"][0]["fields"]["total"]["value"] == "1245.50"
+
+
+def test_the_context_and_a_pause_for_review(studio, server, invoice):
+    client = get_sync_client(url=studio, api_key=None)
+    chosen = {"profile": "tiny", "settings": {"vote.n": 2}, "review": True}
+    assistant = client.assistants.create("direct", context=chosen)["assistant_id"]
+    shown = client.assistants.get_schemas(assistant)["context_schema"]["properties"]
+    assert set(shown) == set(chosen) and "vote.n" in shown["settings"]["properties"]
+
+    server.script = agreeing("$9,999.00") | {"extractor": {"total": "9,999.00"}}
+    thread, start = client.threads.create()["thread_id"], {"document": "invoice.pdf", "question": QUESTION}
+    (doubt,) = client.runs.wait(thread, assistant, input=start)["__interrupt__"]
+    assert doubt["value"]["value"] == "$9,999.00" and client.threads.get(thread)["status"] == "interrupted"
+    used = client.threads.get_state(thread)["values"]["run_settings"]
+    tiny = resolve({"profile": "tiny"})
+    assert (used["limits"], used["vote"]["n"], used["base_url"]) == (tiny.limits, 2, server.url)
+    (doubt,) = client.runs.wait(thread, assistant, command={"resume": ["bad"]})["__interrupt__"]
+    assert doubt["value"]["problem"]
+    result = client.runs.wait(thread, assistant, command={"resume": TOTAL})["result"]
+    assert (result["answer"], result["status"]) == (TOTAL, "reviewed")
+
+    thread, start = client.threads.create()["thread_id"], {"document": "invoice.pdf", "schema": "invoice"}
+    (doubt,) = client.runs.wait(thread, "extract", input=start, context={"review": True})["__interrupt__"]
+    assert doubt["value"]["value"]["total"] == "9,999.00"
+    (record,) = client.runs.wait(thread, "extract", command={"resume": {"total": TOTAL}})["records"]
+    assert (record["fields"]["total"]["value"], record["fields"]["total"]["status"]) == (
+        "1245.50",
+        "reviewed",
+    )
+
+    with pytest.raises(Exception, match="only be set"):
+        client.runs.wait(None, "extract", input=start, context={"settings": {"base_url": server.url}})
