@@ -6,18 +6,6 @@ from docjury.graphs.extract import build as build_extract
 from docjury.graphs.mact import build as build_mact
 from docjury.graphs.orca import build as build_orca
 from docjury.graphs.vote import build as build_vote
-from docjury.values import currencies, locales
-
-# The server fails a node that reads a file on its event loop, as the parser's first use of each table would.
-for load in (
-    currencies.marks,
-    currencies.names,
-    locales.known_habits,
-    locales.months,
-    locales.scales,
-    locales.durations,
-):
-    load()
 
 auto = build_auto(confined=True)
 orca = build_orca(confined=True)

@@ -14,6 +14,9 @@ from docjury.settings.files import privileged_keys, runs_only_our_code
 from docjury.settings.model import Group, Settings
 from docjury.settings.sources import nest
 
+_OPEN_PROFILES = tuple(filter(runs_only_our_code, built_in_profiles()))
+"""Read now, since LangGraph's server asks for the context's schema on its event loop, where no file may be read."""
+
 
 def _open_settings(group: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Each setting that any caller may choose, with its JSON schema. Its default is the profile's affair."""
@@ -30,7 +33,7 @@ def _list_settings(schema: dict[str, Any]) -> None:
 
 
 def _list_profiles(schema: dict[str, Any]) -> None:
-    schema["anyOf"][0]["enum"] = list(filter(runs_only_our_code, built_in_profiles()))
+    schema["anyOf"][0]["enum"] = list(_OPEN_PROFILES)
 
 
 @dataclass(kw_only=True)
@@ -58,9 +61,7 @@ def chosen_settings(context: Context, in_the_input: object, confined: bool) -> O
     if not all(isinstance(layer, Mapping) for layer in layers):
         raise InputError('Settings are an object, such as {"orca.lite": true}.')
     chosen = nest({"profile": context.profile} if context.profile else {}, *layers)
-    fixed = [
-        key for key in privileged_keys(chosen) if key != "profile" or not runs_only_our_code(chosen[key])
-    ]
+    fixed = [key for key in privileged_keys(chosen) if key != "profile" or chosen[key] not in _OPEN_PROFILES]
     if confined and fixed:
         raise InputError(f"{', '.join(fixed)} can only be set where the server is started.")
     return chosen

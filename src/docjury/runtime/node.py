@@ -12,12 +12,21 @@ from docjury.errors import BudgetSpent, ModelError
 from docjury.plumbing import bridge
 from docjury.plumbing.events import step_started
 from docjury.runtime.context import AgentContext
-from docjury.runtime.state import Update
-from docjury.runtime.workspace import workspace
+from docjury.runtime.state import Update, Work
+from docjury.runtime.workspace import Workspace, workspace
+from docjury.values import currencies, locales
 
 Emit = Callable[[Any], None]
 """Writes an event to the graph's `custom` stream."""
 Agent = Callable[[Any, AgentContext], Awaitable[Update]]
+_TABLES = (
+    currencies.marks,
+    currencies.names,
+    locales.known_habits,
+    locales.months,
+    locales.scales,
+    locales.durations,
+)
 
 
 class Node(Runnable[Any, Update]):
@@ -46,6 +55,13 @@ def is_in_a_subgraph() -> bool:
     return "|" in _execution().checkpoint_ns
 
 
+def _prepared(state: Work) -> Workspace:
+    """LangGraph's server fails a node that reads a file on its event loop, as each table's first use would."""
+    for load in _TABLES:
+        load()
+    return workspace(state["run_settings"])
+
+
 def agent(
     name: str | Callable[[Any], str] = "",
     *,
@@ -70,7 +86,7 @@ def agent(
                 return {}
             node = name(state) if callable(name) else name or work.__name__
             emit(step_started(node))
-            space = await asyncio.to_thread(workspace, state["run_settings"])
+            space = await asyncio.to_thread(_prepared, state)
             thread = config["configurable"].get("thread_id")
             context = AgentContext(
                 node, state, space, None if thread is None else str(thread), _execution().task_id, emit
