@@ -166,11 +166,11 @@ print(result["status"], result["answer"])
 
 @pytest.fixture
 def extraction(server, tmp_path):
-    def begin(pages, reading):
+    def begin(pages, reading, schema="invoice"):
         text_pdf(file := tmp_path / "bills.pdf", pages)
         server.script["extractor"] = reading
         graph = extract.build(InMemorySaver(), {"extract.corrections": 0}, review=True)
-        return graph, graph.invoke({"document": str(file), "schema": "invoice"}, THREAD)
+        return graph, graph.invoke({"document": str(file), "schema": schema}, THREAD)
 
     return begin
 
@@ -209,3 +209,33 @@ def test_each_doubtful_document_pauses_once(extraction):
     assert "__interrupt__" not in state
     assert [record["status"] for record in state["records"]] == ["reviewed", "needs_review", "needs_review"]
     assert state["records"][2]["fields"]["invoice_number"]["status"] == "reviewed"
+
+
+def test_true_means_yes_for_a_yes_or_no_field(extraction):
+    graph, state = extraction([["Berth: 12"]], {"paid": False}, {"fields": {"paid": "yesno"}})
+    assert list(asked(state)["value"]) == ["paid"]
+    assert resumed(graph, {"paid": True})["records"][0]["data"] == {"paid": True}
+
+
+def test_a_document_that_no_model_could_read_can_be_filled_in(extraction):
+    graph, state = extraction([LINES], "I cannot read this.")
+    assert asked(state)["failed_checks"]
+    (record,) = resumed(graph, asked(state)["value"] | {"total": "196.80", "accept_check": True})["records"]
+    assert (record["data"]["total"], record["fields"]["total"]["status"]) == (196.8, "reviewed")
+
+
+def test_a_spent_budget_is_a_doubt_too(start):
+    graph = import_module("docjury.graphs.mact").build(InMemorySaver(), {"budget.calls": 1}, review=True)
+    doubt = asked(graph.invoke(start, THREAD))
+    assert doubt["value"] is None and "budget" in doubt["reason"]
+    assert resumed(graph, TOTAL)["result"]["status"] == "reviewed"
+
+
+def test_a_decision_on_a_locked_pdf_is_sealed(tmp_path, home):
+    text_pdf(file := tmp_path / "locked.pdf", [INVOICE], password="opensesame")
+    graph = direct.build(InMemorySaver(), review=True)
+    graph.invoke(
+        {"document": docjury.add_document(file, password="opensesame"), "question": QUESTION}, THREAD
+    )
+    assert resumed(graph, TOTAL)["result"]["status"] == "reviewed"
+    assert b"1,245.50" not in (home / "decisions.sqlite").read_bytes()
