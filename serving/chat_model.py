@@ -95,7 +95,7 @@ def _schema_for(request: Request) -> dict[str, Any] | None:
         schema = {"type": "object", "properties": {"choice": choice}, "required": ["choice"]}
     if schema is None or schema.get("type") != "object" or request.continues:
         return None
-    return {"description": "The reply.", **schema, "title": "reply"}
+    return {**schema, "title": "reply"}
 
 
 def _bare_choice(candidate: Candidate) -> Candidate:

@@ -209,3 +209,9 @@ def test_a_reply_is_taken_up_at_a_comma_between_values(value, data):
 def test_equal_items_at_the_end_are_all_shown():
     text = '{"a": [[1,2,3,4,5],0], "b": [[5,6,7,8],2,3,4,4,4,'
     assert with_last_items(text, 2) == '{"a": [[3,4,5],0], "b": [3,4,4,4,'
+
+
+@pytest.mark.parametrize("other", [SCHEMA, SCHEMA | {"bank": "Coastal"}, {"statement": VALUE}])
+async def test_the_schema_itself_or_an_object_of_other_keys_is_asked_again(read, server, other):
+    (whole,) = await read(server, [other, VALUE])
+    assert whole.value == VALUE

@@ -17,12 +17,10 @@ from docjury.plumbing.confinement import within
 from docjury.plumbing.version import VERSION
 from docjury.result import Result
 from docjury.service import pages as page_service
-from docjury.service.ask import Listener, aask
+from docjury.service.ask import Listener
 from docjury.service.chat import record_lines, with_its_doubt
 from docjury.service.check import acheck
-from docjury.service.documents import add_several
-from docjury.service.extract import aextract_all
-from docjury.service.schemas import schema_from_a_request
+from docjury.service.confined import ask_within, extract_within, schema_within
 
 _INSTRUCTIONS = (
     "Reads documents in one folder with local models. Paths are relative to that folder. Trust a value whose "
@@ -48,11 +46,6 @@ def _reply(data: dict[str, Any], doubts: Sequence[str]) -> CallToolResult:
     )
 
 
-def _schema(root: Path, given: str) -> Any:
-    is_file = given.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in given
-    return within(root, given) if is_file else schema_from_a_request(given)
-
-
 def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "docjury", version=VERSION, instructions=_INSTRUCTIONS, log_level="WARNING"
@@ -65,9 +58,7 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     ) -> Annotated[CallToolResult, Result]:
         """Answer a question about a document or a folder, with its status and its place on the page."""
         async with _working(context) as listen:
-            given = within(root, path)
-            source = await asyncio.to_thread(add_several, [given], listen, root) if given.is_dir() else given
-            result = await aask(source, question, pages=pages, graph=graph, listen=listen, **chosen)
+            result = await ask_within(root, path, question, pages=pages, graph=graph, listen=listen, **chosen)
         doubts = [] if result.status == "answered" else [with_its_doubt(result, result.answer)]
         return _reply(result.model_dump(mode="json"), doubts)
 
@@ -81,9 +72,8 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     ) -> Annotated[CallToolResult, dict[str, Any]]:
         """A record for each document in a file. `schema` is invoice, receipt, statement, a schema file, or YAML."""
         async with _working(context) as listen:
-            given = _schema(root, schema)
-            records = await aextract_all(
-                within(root, path), given, pages=pages, locale=locale, listen=listen, **chosen
+            records = await extract_within(
+                root, path, schema, pages=pages, locale=locale, listen=listen, **chosen
             )
         doubts = [line for record in records for line in record_lines(record, only_doubts=True)]
         return _reply({"records": [record.model_dump(mode="json") for record in records]}, doubts)
@@ -106,7 +96,7 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
             given = [within(root, one) if isinstance(one, str) else one for one in readings]
             record = await acheck(
                 within(root, path),
-                _schema(root, schema),
+                schema_within(root, schema),
                 given,
                 pages=pages,
                 locale=locale,

@@ -83,6 +83,15 @@ class _Asking:
         kinds = {"object": dict, "array": list}
         return value if isinstance(value, kinds.get(str(self.schema.get("type")), (dict, list))) else None
 
+    def _is_something_else(self, value: Any) -> bool:
+        """Without a constraint, a model may repeat the schema, or give an object with none of its keys."""
+        keys = self.schema.get("properties", {}).keys()
+        if not (keys and value and isinstance(value, dict)):
+            return False
+        return not keys & value.keys() or (
+            value.get("type") == "object" and "properties" in value.keys() - keys
+        )
+
     async def _more(
         self, text: str, room: int, is_full: bool, sampling: dict[str, Any]
     ) -> tuple[Candidate, int]:
@@ -151,6 +160,8 @@ class _Asking:
         if reply.fault == "looping":
             raise _Unfinished(reply.fault)
         if (value := self._parsed(reply.text)) is not None:
+            if self._is_something_else(value):
+                raise _Unfinished(None)
             return PagesRead(pages, value)
         # JSON that stops short is cut off, whatever reason the server gives for its end.
         if text := whole_part(_FENCE.sub("", reply.text)):

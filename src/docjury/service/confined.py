@@ -26,7 +26,7 @@ async def ask_within(root: Path, path: str, question: str, **options: Any) -> Re
 
     def source() -> Source:
         given = within(root, path)
-        return add_several([given], root=root) if given.is_dir() else given
+        return add_several([given], options.get("listen"), root) if given.is_dir() else given
 
     return await aask(await asyncio.to_thread(source), question, **options)
 
