@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import json
 import os
@@ -11,6 +12,7 @@ from docjury.documents.store import PageStore
 from docjury.mcp.server import build
 from tests.extraction import bills
 from tests.samples import text_pdf
+from tests.scripted_server import hanging
 from tests.scripts import INVOICE, QUESTION, TOTAL
 
 
@@ -100,3 +102,22 @@ async def test_progress_goes_on_during_one_long_step(
     async with Client(build(tmp_path, {"base_url": server.url})) as client:
         reply = await client.call_tool(tool, {"path": invoice.name, **arguments}, progress_callback=hear)
     assert not reply.is_error and len(heard) >= 3 and heard == sorted(set(heard))
+
+
+@pytest.mark.parametrize("given", [{}, {"schema": ["statement", "invoice"]}])
+async def test_extract_sorts_among_several_schemas_or_the_built_in_ones(server, tmp_path, given):
+    lines, record = bills.invoice()
+    server.script |= {"extractor": record, "sorter": "invoice"}
+    bills.pdf(tmp_path / "bill.pdf", lines)
+    async with Client(build(tmp_path, {"base_url": server.url})) as client:
+        reply = await client.call_tool("extract", {"path": "bill.pdf", **given})
+    assert [one["schema"] for one in reply.structured_content["records"]] == ["invoice"]
+
+
+async def test_a_client_that_cancels_stops_the_models_request(server, tmp_path, invoice):
+    reached = hanging(server, "reader")
+    async with Client(build(tmp_path, {"base_url": server.url})) as client:
+        call = asyncio.ensure_future(client.call_tool("ask", {"path": invoice.name, "question": QUESTION}))
+        assert await asyncio.to_thread(reached.wait, 60)
+        call.cancel()
+        assert await asyncio.to_thread(server.requests[-1].hung_up.wait, 60)

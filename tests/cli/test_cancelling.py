@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+from tests.extraction import bills
 from tests.scripted_server import hanging
 from tests.scripts import QUESTION, TOTAL, asked
 
@@ -28,3 +29,14 @@ def test_ask(server, invoice, command):
     assert "> table_specialist" in said
     code, out, _ = command("resume", re.search(r"docjury resume (\S+)", said)[1], "--json")
     assert (code, json.loads(out)["answer"], len(asked(server, "thinker"))) == (0, TOTAL, 1)
+
+
+def test_extract(server, tmp_path, command):
+    lines, server.script["extractor"] = bills.invoice()
+    bill, out = bills.pdf(tmp_path / "bill.pdf", lines), tmp_path / "out.jsonl"
+    arguments = ("extract", bill, "--schema", "invoice", "--out", out)
+    said = interrupted(server, "extractor", *arguments)
+    assert "> geometry" in said and "> extractor" in said
+    code, _, again = command(*arguments, "--base-url", server.url)
+    assert (code, json.loads(out.read_text())["status"]) == (0, "answered")
+    assert "> extractor" in again and "> geometry" not in again

@@ -9,15 +9,17 @@ import pytest
 from langchain_core.language_models import BaseChatModel, FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from docjury.errors import ServerUnavailable
 from docjury.graphs import GRAPHS, direct, extract, mact, orca
+from docjury.plumbing.events import Event
 from docjury.runtime.call_log import CallLog
 from docjury.serving import client
 from docjury.serving.transport import ServedModel
 from tests.extraction import bills
-from tests.other_servers import OtherServer
+from tests.other_servers import Ollama, OtherServer
 from tests.scripted_server import Fail, Many, Raw, Say, hanging
 from tests.scripts import QUESTION, TOTAL, agreeing, asked, says
 
@@ -98,6 +100,8 @@ def test_an_extraction_streams_its_tokens_and_typed_events(server, start, tmp_pa
     assert ("extractor", "extractor", json.dumps(server.script["extractor"])) in said(
         data for mode, data in items if mode == "messages"
     )
+    heard = [TypeAdapter(Event).validate_python(data) for mode, data in items if mode == "custom"]
+    assert {event["type"] for event in heard} == {"step", "progress"}
 
 
 class Host(TypedDict, total=False):
@@ -129,6 +133,22 @@ def test_a_server_that_cannot_stream_gives_whole_messages_and_no_probes(invoice,
         heard = said(orca.build().stream(start, stream_mode="messages"))
     assert server.probes and heard[0] == ("thinker", "thinker", says(TOTAL))
     assert "probe" not in [role for _, role, _ in heard]
+
+
+def test_ollamas_own_api_streams_lines_of_json(invoice):
+    class Streaming(Ollama):
+        def native_chat(self, body, headers):
+            whole = super().native_chat(body, headers)
+            lines = [{"message": {"content": part}, "done": False} for part in whole["message"]["content"]]
+            lines.append(whole | {"message": {"content": ""}, "done": True})
+            return Raw("".join(f"{json.dumps(line)}\n" for line in lines).encode(), "application/x-ndjson")
+
+    with Streaming(agreeing()) as server:
+        start = {"document": invoice, "question": QUESTION, "settings": {"base_url": server.url}}
+        *items, (_, state) = direct.build().stream(start, stream_mode=["messages", "values"])
+    assert [data[0].text for mode, data in items if mode == "messages"][:3] == ["A", "n", "s"]
+    assert (state["result"]["answer"], state["result"]["status"]) == (TOTAL, "answered")
+    assert state["result"]["usage"]["completion_tokens"] == 2
 
 
 @pytest.mark.parametrize(

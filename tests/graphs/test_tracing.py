@@ -88,8 +88,9 @@ after = process()
 changes = [str(set(a.items()) ^ set(b.items()) if isinstance(a, dict) else b) for a, b in zip(before, after) if a != b]
 print(json.dumps({"changes": changes, "streamed": "".join(tokens)}))
 """
+OPENING = HOST[: HOST.index('in_a_parent("node"')]
 AS_A_SUBGRAPH = (
-    HOST[: HOST.index('in_a_parent("node"')]
+    OPENING
     + """
 from langgraph.types import TracePolicy, omit_payload
 
@@ -158,6 +159,21 @@ def test_as_a_subgraph_only_what_it_hands_to_the_parent_is_in_the_parents_trace(
     assert [words for words in PAGES if words in uploaded] == []
 
 
+def test_as_a_tool_only_its_reply_is_in_the_parents_trace(host, server):
+    program = OPENING + (
+        "folder, name = os.path.split(document)\n"
+        "in_a_parent('graph', lambda _: length(served.as_tool().invoke(start))).invoke(start)\n"
+        "arguments = {'document': name, 'question': start['question']}\n"
+        "ours = docjury.as_tool(folder, base_url=url)\n"
+        "in_a_parent('folder', lambda _: {'length': len(ours.invoke(arguments))}).invoke(start)\n"
+        "wait_for_all_tracers()\nprint('{}')"
+    )
+    _, uploaded = host(program, LANGSMITH_TRACING="true")
+    assert "after_graph" in uploaded and "after_folder" in uploaded and TOTAL in uploaded
+    assert [request.role for request in server.requests][-1] == "reader"
+    assert [words for words in PAGES if words in uploaded] == []
+
+
 def test_docjurys_own_switch_traces_its_runs_and_not_the_hosts(host):
     printed, uploaded = host(HOST, DOCJURY_TRACING="true")
     assert all(words in uploaded for words in (*PAGES[:1], *PAGES[2:], TOTAL))
@@ -167,7 +183,7 @@ def test_docjurys_own_switch_traces_its_runs_and_not_the_hosts(host):
 def test_reading_a_scan_leaves_the_variables_as_they_were(host, tmp_path):
     scan = tmp_path / "scan.png"
     Image.new("RGB", (300, 100), "white").save(scan)
-    program = HOST[: HOST.index('in_a_parent("node"')] + (
+    program = OPENING + (
         f"given.invoke(start | {{'document': {str(scan)!r}}})\n"
         "print(json.dumps(['onnxruntime' in sys.modules, process() == before]))"
     )

@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 import pytest
 from playwright.sync_api import expect
 
+from tests.extraction import bills
 from tests.scripted_server import Fail, hanging
 from tests.scripts import QUESTION, TOTAL, asked
 from tests.web.conftest import client_at
@@ -28,8 +29,12 @@ def test_progress_comes_as_lines_that_end_in_the_result(api, invoice):
     assert steps == [{"type": "step", "node": node} for node in last["result"]["path"]]
 
 
-def test_an_extraction_has_progress_too(api, invoice):
-    form = asking(invoice) | {"data": {"schema": "invoice"}}
+@pytest.mark.parametrize("schema", ["invoice", ["statement", "invoice"], []])
+def test_an_extraction_has_progress_too(open_app, server, tmp_path, schema):
+    lines, record = bills.invoice()
+    server.script |= {"extractor": record, "sorter": "invoice"}
+    api = open_app({"extract": {"model": True}})
+    form = asking(bills.pdf(tmp_path / "bill.pdf", lines)) | {"data": {"schema": schema}}
     *events, last = lines_of(api.post("/api/extract?progress=true", **form))
     assert {"type": "step", "node": "judge"} in events
     assert last["result"][0]["schema"] == "invoice"

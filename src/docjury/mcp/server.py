@@ -66,11 +66,14 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     async def extract(
         context: Context[Any, Any],
         path: str,
-        schema: str,
+        schema: str | list[str] | None = None,
         pages: str | None = None,
         locale: str | None = None,
     ) -> Annotated[CallToolResult, dict[str, Any]]:
-        """A record for each document in a file. `schema` is invoice, receipt, statement, a schema file, or YAML."""
+        """A record for each document in a file. `schema` is invoice, receipt, statement, a schema file, or YAML.
+
+        With a list of them, or with none for all the built-in ones, each document gets the one that it fits.
+        """
         async with _working(context) as listen:
             records = await extract_within(
                 root, path, schema, pages=pages, locale=locale, listen=listen, **chosen
@@ -89,7 +92,7 @@ def build(root: Path, chosen: dict[str, Any]) -> MCPServer[Any]:
     ) -> Annotated[CallToolResult, dict[str, Any]]:
         """Box and judge values that were read from a document, such as your own. No model is called.
 
-        `schema` is as for `extract`. A reading is an object in the schema's shape, or a JSON file's path. The
+        `schema` is one, as for `extract`. A reading is an object in the schema's shape, or a JSON file's path. The
         first is the record. Add others only if they are other systems': they count as independent witnesses.
         """
         async with _working(context):

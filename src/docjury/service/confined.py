@@ -7,18 +7,21 @@ from typing import Any
 from docjury.plumbing.confinement import within
 from docjury.records.record import Record
 from docjury.result import Result
-from docjury.schemas.loading import load_schema
 from docjury.schemas.model import Schema
 from docjury.service.ask import aask
 from docjury.service.documents import Source, add_several
 from docjury.service.extract import aextract_all
-from docjury.service.schemas import schema_from_a_request
+from docjury.service.schemas import schema_from_a_request, schemas_from_a_request
+
+
+def _requested(root: Path, given: str) -> str | Path:
+    is_file = given.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in given
+    return within(root, given) if is_file else given
 
 
 def schema_within(root: Path, given: str) -> Schema:
     """A built-in name, a schema's file under `root`, or a schema's text."""
-    is_file = given.lower().endswith((".yaml", ".yml", ".json")) and "\n" not in given
-    return load_schema(within(root, given), confined=True) if is_file else schema_from_a_request(given)
+    return schema_from_a_request(_requested(root, given))
 
 
 async def ask_within(root: Path, path: str, question: str, **options: Any) -> Result:
@@ -31,7 +34,13 @@ async def ask_within(root: Path, path: str, question: str, **options: Any) -> Re
     return await aask(await asyncio.to_thread(source), question, **options)
 
 
-async def extract_within(root: Path, path: str, schema: str, **options: Any) -> list[Record]:
-    """`options` are those of `extract_all`."""
-    file, loaded = await asyncio.to_thread(lambda: (within(root, path), schema_within(root, schema)))
-    return await aextract_all(file, loaded, **options)
+async def extract_within(
+    root: Path, path: str, schema: str | list[str] | None, **options: Any
+) -> list[Record]:
+    """With several schemas or none, each document is sorted to one. `options` are those of `extract_all`."""
+
+    def inputs() -> tuple[Path, list[Schema]]:
+        given = [schema] if isinstance(schema, str) else schema or []
+        return within(root, path), schemas_from_a_request([_requested(root, one) for one in given])
+
+    return await aextract_all(*await asyncio.to_thread(inputs), **options)

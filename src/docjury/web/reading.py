@@ -18,7 +18,12 @@ from docjury.service.extract import aextract_all
 from docjury.service.model_downloads import model_status
 from docjury.service.own_pages import with_own_pages
 from docjury.service.review import person
-from docjury.service.schemas import built_in_schemas, schema_from_a_request, schema_in_an_upload
+from docjury.service.schemas import (
+    built_in_schemas,
+    schema_from_a_request,
+    schema_in_an_upload,
+    schemas_from_a_request,
+)
 from docjury.web.following import followed
 from docjury.web.state import App
 
@@ -77,14 +82,20 @@ async def extract(
     app: App,
     request: Request,
     file: UploadFile,
-    given: Annotated[str, Form(alias="schema", description="A built-in name, or a schema's YAML or JSON.")],
+    given: Annotated[
+        list[str] | None,
+        Form(
+            alias="schema",
+            description="A built-in name, or a schema's YAML or JSON. Several or none sort the file.",
+        ),
+    ] = None,
     pages: Optional = None,
     password: Optional = None,
     locale: Optional = None,
     progress: Progress = False,
 ) -> list[Record] | Response:
     """A record for each document in the file."""
-    schema = await asyncio.to_thread(schema_from_a_request, given)
+    schema = await asyncio.to_thread(schemas_from_a_request, list(filter(None, given or ())))
     source = await _stored(file, password)
     return await followed(
         request,
