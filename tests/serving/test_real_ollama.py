@@ -18,6 +18,7 @@ from docjury.serving.protocol import Request
 from docjury.serving.weights import gguf_pair
 from docjury.values.text import same
 from tests.serving.conftest import client_at
+from tests.test_real_model import THE_READING_ALONE
 
 pytestmark = pytest.mark.real_model
 
@@ -95,26 +96,34 @@ def test_a_question_is_answered_in_the_context_that_the_profile_sets(ollama):
     assert get(f"{ollama}/api/ps")["models"][0]["context_length"] == 8192
 
 
-def test_a_reply_that_qwen3_vls_parser_files_as_thinking_is_read(ollama):
+@pytest.fixture
+def thinker(ollama):
+    """The tiny model behind the parser of the plain `qwen3-vl` tags, which files all its text as thinking."""
+
     def api(method, name, **body):
         return httpx2.request(method, f"{ollama}/api/{name}", json=body, trust_env=False, timeout=300)
 
     api("POST", "create", model="tiny-vl", parser="qwen3-vl-thinking", **{"from": "tiny"}).raise_for_status()
-    try:
-        asked = {"messages": [{"role": "user", "content": "Say hello."}], "options": {"num_predict": 4}}
-        plain = api("POST", "chat", model="tiny-vl", think=False, stream=False, **asked).json()["message"]
-        result = docjury.ask(
-            INVOICE,
-            "What is the total due?",
-            profile="tiny",
-            base_url=ollama,
-            model="tiny-vl",
-            settings={"limits": ONE_TILE},
-        )
-    finally:
-        api("DELETE", "delete", model="tiny-vl")
+    asked = {"messages": [{"role": "user", "content": "Say hello."}], "options": {"num_predict": 4}}
+    plain = api("POST", "chat", model="tiny-vl", think=False, stream=False, **asked).json()["message"]
     assert plain["thinking"] and not plain["content"]
+    yield "tiny-vl"
+    api("DELETE", "delete", model="tiny-vl")
+
+
+def test_an_answer_that_is_filed_as_thinking_is_read(ollama, thinker):
+    server = {"profile": "tiny", "base_url": ollama, "model": thinker}
+    result = docjury.ask(INVOICE, "What is the total due?", **server, settings={"limits": ONE_TILE})
     assert same(result.answer, "$1,245.50"), result
+
+
+def test_the_model_extracts_with_the_default_prompt_also_when_filed_as_thinking(ollama, thinker):
+    schema = {"name": "invoice", "fields": {"invoice_number": "code", "total": "money"}}
+    settings = {"limits": ONE_TILE | {"context": 8192}, "extract": THE_READING_ALONE}
+    for model in ("tiny", thinker):
+        record = docjury.extract(INVOICE, schema, base_url=ollama, model=model, settings=settings)
+        assert record.data["total"] == 1245.5, record
+        assert record.data["invoice_number"].startswith("INV")  # One tile is too coarse for its digits.
 
 
 async def test_choices_candidates_continuation_and_the_digest(ollama):
