@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -13,6 +13,8 @@ import httpx2
 import jsonschema
 import pydantic_core
 import regex
+
+from docjury.serving.completions import Piece, whole
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Exchange:
             "n>1": self.request.get("n", 1) > 1,
             "logprobs": self.request.get("logprobs"),
             "continued": self.request.get("continue_final_message"),
+            "streamed": self.request.get("stream"),
         }
         return {kind for kind in has if has[kind]} | ({self.constraint[0]} if self.constraint else set())
 
@@ -58,6 +61,20 @@ class Exchange:
         return (usage | (usage.get("prompt_tokens_details") or {})).get(name) or 0
 
 
+def _outcome(response: httpx2.Response) -> tuple[int, Any]:
+    """The status, and the completion or else the server's words. A stream is put together."""
+    if response.status_code != 200:
+        return response.status_code, response.text
+    if not response.headers.get("Content-Type", "").startswith("text/event-stream"):
+        return 200, response.json()
+    events = [line.removeprefix("data: ") for line in response.text.split("\n") if line.startswith("data: {")]
+    with suppress(ValueError):
+        completion = whole([Piece.model_validate_json(event) for event in events])
+        if completion and completion.usage:
+            return 200, completion.model_dump()
+    return 502, f"a stream without its end or its usage: {response.text[-300:]}"
+
+
 @contextmanager
 def recording(root: str) -> Iterator[tuple[str, list[Exchange]]]:
     """An address on loopback that passes requests on to the server at `root`, and its chat completions so far."""
@@ -72,10 +89,10 @@ def recording(root: str) -> Iterator[tuple[str, list[Exchange]]]:
             except httpx2.TransportError as error:
                 response = httpx2.Response(502, text=repr(error))
             if self.path.endswith("/chat/completions"):
-                role, status = self.headers["X-Docjury-Role"], response.status_code
-                reply = response.json() if status == 200 else response.text
+                role, (status, reply) = self.headers["X-Docjury-Role"], _outcome(response)
                 exchanges.append(Exchange(role, json.loads(body), status, reply, sent, time.monotonic()))
             self.send_response(response.status_code)
+            self.send_header("Content-Type", response.headers.get("Content-Type", "text/plain"))
             self.end_headers()
             self.wfile.write(response.content)
 

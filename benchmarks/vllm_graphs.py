@@ -56,12 +56,13 @@ SHORT = [
 @dataclass(frozen=True)
 class Job:
     commands: list[list[str]]
-    """Each one's second word is a document in DATA."""
+    """Each one's second word is a document in DATA. Its first is docjury's command, or `stream`."""
     must_send: set[str]
     """Roles, and kinds of request."""
 
 
 RECEIPT = "extraction/cord/docs/cord-test-0000.jpg"
+STREAM = Path(__file__).with_name("vllm_stream.py")
 JOBS = {
     "auto": Job(
         [
@@ -110,6 +111,14 @@ JOBS = {
     "extract": Job(
         [["extract", RECEIPT, "--schema=receipt"], ["extract", RECEIPT, "--schema=invoice"]],
         {"image", "json", "extractor"},
+    ),
+    "sort": Job([["extract", RECEIPT, "--set=extract.corrections=0"]], {"sorter", "choice", "logprobs"}),
+    "stream": Job(
+        [
+            ["stream", RECEIPT, "--graph=vote", "--input=question=What is the total?"],
+            ["stream", RECEIPT, "--graph=extract", "--input=schema=receipt", "--set=extract.corrections=0"],
+        ],
+        {"streamed", "n>1", "json", "logprobs"},
     ),
 }
 
@@ -189,7 +198,8 @@ def run(options: argparse.Namespace, work: Path, root: str, docjury: Path) -> li
         for name in options.graphs:
             before, start = len(exchanges), time.monotonic()
             for verb, document, *rest in JOBS[name].commands:
-                command = [docjury, verb, options.data.resolve() / document, *rest, *settings]
+                program = [docjury.with_name("python"), "-P", STREAM] if verb == "stream" else [docjury, verb]
+                command = [*program, options.data.resolve() / document, *settings, *rest]
                 done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True)
                 if done.returncode:
                     wrong.append(f"{name} ended with {done.returncode}: {done.stderr[-1500:]}")

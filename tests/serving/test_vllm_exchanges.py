@@ -1,10 +1,12 @@
 """The checks of benchmarks/vllm_graphs.py fail when a server does what they look for."""
 
+import httpx2
 import pytest
 
 from benchmarks.vllm_exchanges import faults, recording
 from docjury.errors import ServerError
-from tests.scripted_server import Fail, Say, ScriptedServer
+from docjury.serving.dialects import role_headers
+from tests.scripted_server import Fail, Raw, Say, ScriptedServer
 from tests.serving.conftest import client_at, question
 
 FLAG = {
@@ -13,6 +15,7 @@ FLAG = {
     "required": ["flag", "why"],
     "additionalProperties": False,
 }
+BROKEN_OFF = Raw(b'data: {"choices": [{"delta": {"content": "pa"}}]}\n\n', "text/event-stream")
 
 
 async def found(reply, *, times=2, cached=True, **fields):
@@ -55,3 +58,23 @@ async def test_a_refusal_and_a_cache_that_is_missed_or_never_tried():
     assert "refused with 400" in await found(Fail(400, "No."))
     assert "only 0 tokens came from the cache" in await found("7", cached=False)
     assert "not tried" in await found("7", times=1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"), [("pass", ""), ("maybe", "breaks"), (BROKEN_OFF, "without its end")]
+)
+def test_a_stream_is_put_together_and_checked(reply, fault):
+    body = {"model": "scripted", "messages": question().messages, "structured_outputs": {"choice": ["pass"]}}
+    body |= {"stream": True, "stream_options": {"include_usage": True}}
+    with (
+        ScriptedServer({"reader": reply}, model="scripted") as server,
+        recording(server.url.removesuffix("/v1")) as (url, seen),
+    ):
+        for _ in range(2):
+            passed_on = httpx2.post(
+                f"{url}/v1/chat/completions", json=body, headers=role_headers("reader"), trust_env=False
+            )
+    assert passed_on.headers["Content-Type"].startswith("text/event-stream")
+    assert "streamed" in seen[0].kinds
+    said = " ".join(faults(seen))
+    assert fault in said if fault else said == ""
