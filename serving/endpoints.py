@@ -39,6 +39,7 @@ _OWNERS: dict[str | None, Dialect] = {
     "library": "ollama",
     "organization_owner": "lmstudio",
 }
+_MODEL_OPTION = "--model, or a second reader's with --set second_model=NAME"
 _DESKTOP_SLOTS = 2
 """Ollama and LM Studio queue what they cannot serve at once, and a long queue would run into the timeout."""
 
@@ -95,7 +96,7 @@ class Endpoint:
         served = ", ".join(entry.id for entry in self.listed) or "nothing that it lists"
         return ModelUnavailable(
             f"The server at {self.url} serves {printable(served)}, not {self.model}. "
-            f"Name its model with --model. {ModelUnavailable.ADVICE}"
+            f"Name its model with {_MODEL_OPTION}. {ModelUnavailable.ADVICE}"
         )
 
 
@@ -140,7 +141,10 @@ def _refusal(url: str, response: httpx2.Response) -> ServerError:
         return PassingFault(message, wait=float(wait) if wait.isdecimal() else 0)
     if status in (401, 403):
         # Some servers repeat the key that they refuse.
-        return RequestRefused(f"The server at {url} answered {status}. Put its key in DOCJURY_API_KEY.")
+        return RequestRefused(
+            f"The server at {url} answered {status}. Put its key in DOCJURY_API_KEY, "
+            "or for second_base_url in DOCJURY_SECOND_API_KEY."
+        )
     if response.is_redirect:
         return RequestRefused(f"The server at {url} redirects elsewhere. Give its final address.")
     return RequestRefused(message)
@@ -223,7 +227,7 @@ def _as_ollama(
     details = ollama.details(http.post(ollama.api_url(url, "show"), json={"model": model}))
     if server.vision and details.lacks("vision"):
         raise ModelUnavailable(
-            f"{printable(model)} at {url} cannot see images. Name a vision model with --model."
+            f"{printable(model)} at {url} cannot see images. Name a vision model with {_MODEL_OPTION}."
         )
     context = ollama.context_to_set(limits, loaded, details.longest_context)
     native = ollama.NativeApi(context, can_think=not details.lacks("thinking"))
@@ -254,7 +258,9 @@ def _only_model(url: str, bases: list[Listed]) -> str:
         raise ModelUnavailable(f"The server at {url} has no model. {ModelUnavailable.ADVICE}")
     if len({entry.root or entry.id for entry in bases}) > 1:
         names = printable(", ".join(entry.id for entry in bases))
-        raise ProfileError(f"The server at {url} has several models ({names}). Choose one with --model.")
+        raise ProfileError(
+            f"The server at {url} has several models ({names}). Choose one with {_MODEL_OPTION}."
+        )
     return bases[0].id
 
 
