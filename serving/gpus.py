@@ -1,14 +1,12 @@
-"""The NVIDIA GPUs that this process may use, as nvidia-smi reports them."""
+"""The NVIDIA GPUs that this process may use, as the driver reports them."""
 
-import csv
 import os
-import shutil
-import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-_QUERY = "--query-gpu=index,uuid,name,memory.total,memory.free,compute_cap,driver_version"
-_SECONDS = 30
-_MIB_PER_GIB = 1024
+import pynvml
+
+_BYTES_PER_GIB = 2**30
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Gpu:
     """0 where the driver does not tell, as for a MIG slice or memory shared with the CPU."""
     free_gib: float
     capability: float
-    """CUDA's compute capability, or 0 where the driver does not tell."""
+    """CUDA's compute capability, or 0 for a MIG slice."""
     driver: str
     """Its version, such as 580.95.05."""
 
@@ -30,50 +28,43 @@ class Gpu:
 
 
 def visible_gpus() -> list[Gpu]:
-    rows, given = _rows(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    cards, given = _cards(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    if given is None or not cards:
+        return list(cards.values())
     gpus: list[Gpu] = []
-    for position, device in enumerate([row[0] for row in rows] if given is None else given.split(",")):
-        device = device.strip()
-        if rows and device.startswith("MIG-"):
-            return [Gpu(position, "MIG slice", 0, 0, 0, rows[0][-1])]
+    for position, device in enumerate(map(str.strip, given.split(","))):
+        if device.startswith("MIG-"):
+            return [Gpu(position, "MIG slice", 0, 0, 0, next(iter(cards.values())).driver)]
         named = [
-            row for row in rows if device == row[0] or (device[:4] == "GPU-" and row[1].startswith(device))
+            card
+            for uuid, card in cards.items()
+            if device == str(card.position) or (device.startswith("GPU-") and uuid.startswith(device))
         ]
         if not named:
             break  # CUDA, too, stops at the first entry that names no device.
-        name, total, free, capability, driver = named[0][2:]
-        gpus.append(
-            Gpu(
-                position,
-                name,
-                _number(total) / _MIB_PER_GIB,
-                _number(free) / _MIB_PER_GIB,
-                _number(capability),
-                driver,
-            )
-        )
+        gpus.append(replace(named[0], position=position))
     return gpus
 
 
-def _rows() -> list[list[str]]:
-    """None without a driver that works."""
-    if not (program := shutil.which("nvidia-smi")):
-        return []
+def _cards() -> dict[str, Gpu]:
+    """All of the machine's by their UUIDs, in nvidia-smi's order. None without a driver that works."""
     try:
-        listing = subprocess.run(
-            [program, _QUERY, "--format=csv,noheader,nounits"],
-            capture_output=True,
-            text=True,
-            timeout=_SECONDS,
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    rows = csv.reader(listing.splitlines(), skipinitialspace=True)
-    return [row for row in rows if len(row) == len(_QUERY.split(",")) and row[0].isdecimal()]
+        pynvml.nvmlInit()
+        try:
+            handles = map(pynvml.nvmlDeviceGetHandleByIndex, range(pynvml.nvmlDeviceGetCount()))
+            return {pynvml.nvmlDeviceGetUUID(one): _card(index, one) for index, one in enumerate(handles)}
+        finally:
+            pynvml.nvmlShutdown()
+    except pynvml.NVMLError:
+        return {}
 
 
-def _number(text: str) -> float:
+def _card(index: int, handle: Any) -> Gpu:
     try:
-        return float(text)
-    except ValueError:  # [N/A] or [Insufficient Permissions]
-        return 0
+        memory = pynvml.nvmlDeviceGetMemoryInfo(handle)
+        total, free = memory.total / _BYTES_PER_GIB, memory.free / _BYTES_PER_GIB
+    except pynvml.NVMLError:
+        total = free = 0
+    major, minor = pynvml.nvmlDeviceGetCudaComputeCapability(handle)
+    name, driver = pynvml.nvmlDeviceGetName(handle), pynvml.nvmlSystemGetDriverVersion()
+    return Gpu(index, name, total, free, major + minor / 10, driver)

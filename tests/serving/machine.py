@@ -1,4 +1,4 @@
-"""A machine made for a test: its nvidia-smi, its vllm, its model cache and its ports."""
+"""A machine made for a test: its cards, its vllm, its model cache and its ports."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
+import pynvml
 from huggingface_hub import constants
 
 from docjury.serving import commands, local_servers, profiles, proposals
@@ -68,20 +69,35 @@ class Machine:
         (self.folder / name).chmod(0o755)
 
     def cards(self, *cards, driver="580.95.05"):
-        """Each card is its gigabytes, its free MiB and its compute capability."""
-        self.nvidia_smi_says(
-            *(
-                f"{index}, GPU-{index}abc, NVIDIA Test {size}, {TOTAL_MIB[size]}, {free}, {capability}, {driver}"
-                for index, (size, free, capability) in enumerate(cards)
-            )
-        )
+        """Each card is its gigabytes, its free MiB and its compute capability. None MiB are not told."""
+
+        def start():
+            if not cards:
+                raise pynvml.NVMLError(pynvml.NVML_ERROR_DRIVER_NOT_LOADED)
+
+        def memory(index):
+            size, free, _ = cards[index]
+            if free is None:
+                raise pynvml.NVMLError(pynvml.NVML_ERROR_NOT_SUPPORTED)
+            return pynvml.c_nvmlMemory_t(total=TOTAL_MIB[size] * 2**20, free=free * 2**20)
+
+        calls = {
+            "Init": start,
+            "Shutdown": lambda: None,
+            "SystemGetDriverVersion": lambda: driver,
+            "DeviceGetCount": lambda: len(cards),
+            "DeviceGetHandleByIndex": lambda index: index,
+            "DeviceGetUUID": lambda index: f"GPU-{index}abc",
+            "DeviceGetName": lambda index: f"NVIDIA Test {cards[index][0]}",
+            "DeviceGetMemoryInfo": memory,
+            "DeviceGetCudaComputeCapability": lambda index: divmod(round(cards[index][2] * 10), 10),
+        }
+        for name, call in calls.items():
+            self.monkeypatch.setattr(pynvml, f"nvml{name}", call)
 
     def card(self, size, *, used=900, capability=8.6, **more):
         """By default a desktop uses a little of it."""
         self.cards((size, TOTAL_MIB[size] - used, capability), **more)
-
-    def nvidia_smi_says(self, *lines):
-        self._program("nvidia-smi", "#!/bin/sh\n" + "".join(f"echo '{line}'\n" for line in lines))
 
     def install_vllm(self, last_words=None):
         script = VLLM.format(root=str(Path(__file__).parents[2]), folder=str(self.folder))

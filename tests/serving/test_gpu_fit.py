@@ -1,4 +1,4 @@
-"""A scripted nvidia-smi describes the cards, and a scripted server stands in for the `vllm` program."""
+"""A scripted driver describes the cards, and a scripted server stands in for the `vllm` program."""
 
 import json
 from contextlib import suppress
@@ -72,15 +72,10 @@ def test_a_full_prompt_and_its_reply_fit_the_context(name):
 
 
 @pytest.mark.parametrize(
-    ("line", "profile"),
-    [
-        ("NVIDIA-SMI has failed because it could not communicate with the NVIDIA driver.", "laptop"),
-        ("0, GPU-0, NVIDIA GeForce GTX 1080 Ti, 11264, 11000, 6.1, 580.95.05", "laptop"),
-        ("0, GPU-0, NVIDIA GB10, [N/A], [N/A], 12.1, 580.95.05", "gpu"),
-    ],
+    ("cards", "profile"), [([], "laptop"), ([(12, 12_000, 6.1)], "laptop"), ([(80, None, 12.1)], "gpu")]
 )
-def test_cards_that_are_broken_old_or_silent_about_memory(machine, line, profile):
-    machine.nvidia_smi_says(line)
+def test_cards_that_are_broken_old_or_silent_about_memory(machine, cards, profile):
+    machine.cards(*cards)
     assert default() == profile
 
 
