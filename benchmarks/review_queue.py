@@ -1,7 +1,8 @@
 """Opening the app's queue, and deciding and moving to the next item, on a small job and on a large one.
 
 Thirty invoices are extracted, and their rows are then copied under other hashes and numbers. Decisions are made on
-the thirty, whose pages the judge has. The first look at a job, which ranks all its rows, is timed apart.
+the thirty, whose pages the judge has. The first look at a job, which ranks all its rows, is timed apart. The state of
+the sign-off is asked for after a decision, as the app does while a sample is checked.
 Times are CPU time.
 Run: python -m benchmarks.review_queue [100 10000]
 """
@@ -67,10 +68,16 @@ def measure(out):
             api.post(f"{job}/items/{item}/decisions", json=body).raise_for_status()
             get("/queue?limit=1")
 
+        def checking(item):
+            body = {"changes": [{"action": "confirm", "place": "total"}]}
+            body["version"] = get(f"/items/{item}")["version"]
+            api.post(f"{job}/items/{item}/decisions", json=body).raise_for_status()
+            return seconds(get, "/sign-off")
+
         opening = statistics.median(seconds(open_queue) for _ in range(30))
         moving = statistics.median([seconds(move_on, item + 1) for item in range(REAL)])
         api.post(f"{job}/sample", json={}).raise_for_status()
-        sampling = statistics.median(seconds(get, "/sign-off") for _ in range(3))
+        sampling = statistics.median([checking(item + 1) for item in range(REAL)])
     return first, opening, moving, sampling
 
 
@@ -84,7 +91,7 @@ def main():
             os.environ["DOCJURY_HOME"] = f"{scratch}/home-{count}"
             first, opening, moving, sampling = measure(job_of(count, Path(scratch, str(count))))
             print(
-                f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms | {sampling:.2f} s |",
+                f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms | {1000 * sampling:.1f} ms |",
                 flush=True,
             )
 

@@ -184,3 +184,15 @@ def test_old_rows_are_taken_for_the_served_weights_and_follow_a_later_change(sho
         assert docjury.batch("invoice.pdf", BATCH, "answers.csv", **options).kept == 2
         server.digest = "b" * 64
         assert docjury.batch("invoice.pdf", BATCH, "answers.csv", **options).kept == 0
+
+
+def test_a_check_is_accepted_in_the_words_that_it_was_read_with(shown):
+    """Taking back the one that 0.2.0 accepted leaves the record as 0.2.0 read it."""
+
+    def accepted_by(values):
+        checks = docjury.correct("slips.jsonl", "two.pdf", values, by="clerk", page=2)[1]["checks"]
+        return [one.get("reviewed_by") for one in checks if one["outcome"] == "failed"]
+
+    assert accepted_by({"undo": ...}) == [None]
+    assert accepted_by({"accept_check": ...}) == ["clerk"]
+    assert accepted_by({"total": "201.00"}) == [None]

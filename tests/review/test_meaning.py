@@ -206,3 +206,22 @@ def test_an_edit_before_a_split_lands_on_its_own_document_or_is_asked_again(read
     assert [one["pages"] for one in docjury.correct(out, "two.pdf", {"undo": ...})] == [[1, 2]]
     assert read(**whole)["two.pdf"]["data"]["customer"] == "Typed Ltd"
     assert not docjury.open_review(out).item(2)["awaits_split"]
+
+
+def test_an_accepted_check_holds_in_other_words_but_not_for_another_missing_row(job, monkeypatch):
+    lines, reading = bills.invoice(total="199.80")
+    first, second, third = reading["line_items"]
+    job.add("a", lines, reading | {"line_items": [first, second]})
+
+    def still_open():
+        monkeypatch.setattr("docjury.verify.wording.detail_of", lambda *_: f"Reworded {next(numbers)}")
+        checks = job.run()["a"]["checks"]
+        return {one["kind"] for one in checks if one["outcome"] == "failed" and not one.get("reviewed_by")}
+
+    numbers = iter(range(1000))
+    assert still_open() == {"rule", "missing_row"}
+    job.correct("a", {"accept_check": ...})
+    job.reads("a", reading | {"line_items": [first, second], "order_number": None})
+    assert still_open() == set()
+    job.reads("a", reading | {"line_items": [first, third]})
+    assert "missing_row" in still_open()

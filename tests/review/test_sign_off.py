@@ -8,6 +8,7 @@ import docjury
 from docjury.errors import Conflict, ReviewError
 from docjury.records.record import Record
 from docjury.review.bounds import upper_bound
+from docjury.review.desk import Desk
 from tests.extraction import bills
 from tests.review.conftest import Checked
 
@@ -181,3 +182,18 @@ def test_a_question_job_is_verified_too(server, invoice, tmp_path):
     assert check(review)["sample"]["is_everything_checked"]
     review.write()
     assert docjury.verify_audit(*review.export(tmp_path / "audit.json"), out, invoice).problems == []
+
+
+def test_the_state_loads_only_the_rows_that_changed_and_follows_their_cells(job, monkeypatch):
+    (review := ready(job)).draw_sample(999)
+    before = review.sign_off()["sample"]["values"]
+    review.decide(1, [{"action": "remove_row", "place": "line_items.1"}])
+    loaded, load = [], Desk.item
+    monkeypatch.setattr(Desk, "item", lambda desk, pair: loaded.append(pair) or load(desk, pair))
+    after = review.sign_off()["sample"]["values"]
+    assert (review.sign_off()["sample"]["values"], loaded) == (after, [1])
+    moved = {(old["item"], old["place"]): new["place"] for old, new in zip(before, after, strict=True)}
+    assert [moved[item, f"line_items.{at}.amount"] for item in (1, 2) for at in (1, 2)] == [
+        None,
+        *("line_items.1.amount", "line_items.1.amount", "line_items.2.amount"),
+    ]

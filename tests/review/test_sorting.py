@@ -122,3 +122,11 @@ def test_a_schema_that_the_job_lacks_is_refused(pile):
     pile.run()
     with pytest.raises(ReviewError, match="invoice, receipt"):
         pile.correct({"schema": "contract"})
+
+
+def test_a_split_by_another_person_does_not_make_the_skip_theirs(pile):
+    bills.pdf(pile.folder / "bill.pdf", *(["INVOICE", *bills.invoice(f"HS-{at}")[0]] for at in (1, 2)))
+    pile.run()
+    pile.correct({"schema": "none"}, page=2)
+    _, skipped = docjury.correct(pile.out, "bill.pdf", {"split": "1,2"}, by="auditor")
+    assert (skipped["status"], skipped["reviewed_by"]) == ("skipped", "clerk")

@@ -6,16 +6,34 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from docjury.cli.runs import PasswordOption, with_password
 from docjury.plumbing.printing import plain
 
+if TYPE_CHECKING:
+    from docjury.records.record import Record
+
 _MOST_PROBLEMS = 100
-_MENDED_OTHERWISE = ("split", "sorting", "awaits_reading")
 OutArgument = Annotated[Path, typer.Argument(help="The output of extract or batch.", readable=False)]
+
+
+def _record_lines(file: str, record: "Record") -> Iterator[str]:
+    yield f"{file}, page {record.pages[0]}: {record.status}. {record.reason or ''}".strip()
+    if record.duplicate_of:
+        yield f"  It repeats {record.duplicate_of}."
+    for check in (one for one in record.checks if one.is_open):
+        match check.kind:
+            case "awaits_reading":
+                yield "  Run the output's command again, to have it read so."
+            case "split":
+                yield "  Say where its documents begin, as in split=1,3."
+            case "sorting":
+                yield "  Say what it is, with schema=NAME or schema=none."
+            case _:
+                yield f"  {check.rule} fails. If the document is so, say it with accept_check."
 
 
 def correct(
@@ -40,22 +58,17 @@ def correct(
 
     Example: docjury correct invoices.xlsx march.pdf total=1245.50 line_items.2.quantity=3 --by Ada
     """
+    from docjury.records.record import Record
     from docjury.service.review import correct as decide
 
     pairs = (value.partition("=") for value in values)
     given: dict[str, Any] = {name.strip(): text if equals else ... for name, equals, text in pairs}
     for record in with_password(partial(decide, out, file, given, by=by, note=note, page=page), password):
-        where = f"page {record['pages'][0]}" if record["pages"] else next(iter(record["fields"]))
-        print(plain(f"{file}, {where}: {record['status']}. {record['reason'] or ''}".strip()))
-        if record["duplicate_of"]:
-            print(plain(f"  It repeats {record['duplicate_of']}."))
-        for check in record["checks"] if record["pages"] else ():
-            if (
-                check["outcome"] == "failed"
-                and not check.get("reviewed_by")
-                and check.get("kind") not in _MENDED_OTHERWISE
-            ):
-                print(plain(f"  {check['rule']} fails. If the document is so, say it with accept_check."))
+        if record["pages"]:
+            print(*map(plain, _record_lines(file, Record.model_validate(record))), sep="\n")
+        else:
+            said = f"{file}, {next(iter(record['fields']))}: {record['status']}. {record['reason'] or ''}"
+            print(plain(said.strip()))
 
 
 def export(

@@ -87,7 +87,7 @@ def _drafts(
 def _under(schema: Schema | None, record: Record) -> Draft:
     """The document without a schema, or with one that it has not been read with."""
     if schema is None:
-        return Draft(_NO_SCHEMA, emptied(record, None, []).model_copy(update={"reason": _FITS_NONE}))
+        return Draft(_NO_SCHEMA, emptied(record, None, []))
     detail = f"A person has given it the schema {schema.name}, and it has not been read with that yet"
     check = Check(rule="schema", outcome="failed", detail=detail, kind="awaits_reading")
     draft = Draft(schema, emptied(record, schema.name, [check]))
@@ -137,9 +137,9 @@ def restated(record: Record) -> Record:
     """With the status and the reason that its cells and checks give it now."""
     if record.schema_name or any(check.is_open for check in record.checks):
         return with_status(record)
-    reason = (
-        f"{record.reviewed_by} says that it fits none of the schemas." if record.reviewed_by else _FITS_NONE
-    )
+    reason = record.reason if record.status == "skipped" else _FITS_NONE
+    if record.reviewed_by:
+        reason = f"{record.reviewed_by} says that it fits none of the schemas."
     return record.model_copy(update={"status": "skipped", "reason": reason})
 
 
@@ -165,7 +165,8 @@ def _finished(one: Edited, standing: Sequence[Decision]) -> Record:
         record.ids = {cell.path: ids[place] for place, cell in record.cells()}
     marks = [own for own in standing if isinstance(own, Duplicate) and own.is_about(record)][-1:]
     sorts = [one.choice.decision] if one.choice and not one.choice.is_undone else []
-    applied |= {own.number: own for own in (*splits, *marks, *sorts)}
+    # Whoever split a file has not said that a part of it is to be skipped.
+    applied |= {own.number: own for own in (*splits * bool(record.schema_name), *marks, *sorts)}
     record.applied = sorted(applied)
     record.row_ids = {name: [line.id for line in draft.rows(name)] for name in draft.lines}
     if applied or is_changed or one.choice:
