@@ -89,11 +89,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for count in map(int, sys.argv[1:] or (100, 10_000)):
             os.environ["DOCJURY_HOME"] = f"{scratch}/home-{count}"
-            first, opening, moving, sampling = measure(job_of(count, Path(scratch, str(count))))
-            print(
-                f"| {count} | {first:.2f} s | {1000 * opening:.1f} ms | {1000 * moving:.1f} ms | {1000 * sampling:.1f} ms |",
-                flush=True,
-            )
+            first, *others = measure(job_of(count, Path(scratch, str(count))))
+            print(f"| {count} | {first:.2f} s |", *(f"{1000 * one:.1f} ms |" for one in others), flush=True)
 
 
 if __name__ == "__main__":

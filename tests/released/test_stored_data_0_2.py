@@ -128,6 +128,8 @@ def test_a_review_goes_on_to_its_sign_off(shown):
 
 def test_the_apps_job_opens_and_starts_again_without_reading(shown, server):
     job = shown["job"]["about"]["id"]
+    for key in ("format", "schema"):  # It is migrated, and follows the built-in schema.
+        del shown["job"]["about"][key]
     with views.app_at(server) as api:
         assert changes(views.of_job(api, job), shown["job"]) == []
         api.post(f"/api/jobs/{job}/start").raise_for_status()
