@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
@@ -63,7 +63,7 @@ class Span:
 class Value(Span):
     """A printed figure or, where `figure` is None, a date."""
 
-    figure: Figure | None = None
+    figure: Figure | None = field(default=None, hash=False)
 
     @property
     def is_amount(self) -> bool:
@@ -129,6 +129,8 @@ class Cell:
 
     def box_of(self, start: int, end: int) -> Box:
         """A part of a word gets its share of the word's width."""
+        if (start, end) == (0, len(self.text)):
+            return clipped(self.box)
         parts = []
         for at in self._word_range(start, end):
             (left, top, right, bottom), length = self.words[at].box, max(1, len(self._spelt[at]))

@@ -25,6 +25,15 @@ class ValueFormat(Conventions):
 
     def numbers(self, figure: Figure, *, money: bool, codes: Codes = frozenset()) -> tuple[Decimal, ...]:
         """With its sign, its own scale word and its printed places. `codes` is a heading's currency."""
+        if (key := (figure, money, codes)) not in self._numbers:
+            self._numbers[key] = self._work_out(figure, money, codes)
+        return self._numbers[key]
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[Figure, bool, Codes], tuple[Decimal, ...]]:
+        return {}
+
+    def _work_out(self, figure: Figure, money: bool, codes: Codes) -> tuple[Decimal, ...]:
         meanings = (
             amounts.signed(amounts.scaled(size, power), sign)
             for sign in amounts.signs(figure)

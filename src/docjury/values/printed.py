@@ -41,6 +41,7 @@ class Printed:
     figure: Figure | None
 
 
+@lru_cache(2**14)
 def readable(word: str) -> str:
     """One word of a page as the parser expects it: ASCII digits, plain dashes and no footnote marks."""
     return without_raised(word) if re.search(r"\d", word) else clean(word)

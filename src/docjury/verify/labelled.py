@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
-from docjury.layout.labels import Labels, block_above, labelled_spans, labels_of
+from docjury.layout.labels import block_above, labelled_spans, labels_of
 from docjury.layout.page import Pages, Span, Value
 from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema
-from docjury.verify.vocabulary import Fit, Terms, Vocabulary, terms_of
+from docjury.verify.vocabulary import Fit, Terms, terms_of, vocabulary_of
 
 _HEAD_WORDS = 4
 _PARTIES = frozenset({"seller", "customer", "sender", "recipient"})
@@ -25,13 +25,10 @@ def could_be(field: Field, span: Span) -> bool:
 
 class Labelled:
     def __init__(self, schema: Schema, pages: Pages) -> None:
-        self.schema, self.pages, self.vocabulary = schema, pages, Vocabulary(schema)
-        self._labels: dict[Span, Labels] = {}
-
-    def labels(self, span: Span) -> Labels:
-        if span not in self._labels:
-            self._labels[span] = labels_of(span)
-        return self._labels[span]
+        self.schema, self.pages, self.vocabulary = schema, pages, vocabulary_of(schema)
+        self.labels = cache(labels_of)
+        self.fit = cache(self._fit)
+        """How well the labels of a place name a field."""
 
     @cached_property
     def by_label(self) -> dict[str, list[Span]]:
@@ -43,8 +40,7 @@ class Labelled:
                     found.setdefault(text, []).append(span)
         return found
 
-    def fit(self, key: Key, span: Span) -> Fit:
-        """How well the labels of a place name a field."""
+    def _fit(self, key: Key, span: Span) -> Fit:
         fit = self._fit_of_its_labels(key, span)
         return Fit.POSSIBLE if fit >= Fit.CLOSE and self.is_in_another_objects_block(key, span) else fit
 

@@ -175,7 +175,8 @@ class Name:
         """The terms of the objects and the lists that it is in."""
         self.is_a_list = not path_of(key.name, self.field)
         self.is_a_number = "number" in self.terms
-        self._fits: dict[str, Fit] = {}
+        self.fit = lru_cache(2048)(self._best_fit)
+        """How well a label names it."""
 
     def _kinds(self) -> set[str]:
         own = {_KINDS[term] for term in self.terms & _KINDS.keys()}
@@ -205,7 +206,7 @@ class Name:
             ours - theirs - self.context - self._about,
             theirs - ours - self.context - self._about,
         )
-        has_rare_word = any((term,) not in _glossary().values() for term in ours & theirs) and len(ours) == 2
+        has_rare_word = len(ours) == 2 and any((term,) not in _glossary().values() for term in ours & theirs)
         is_described = extra <= terms_of(self.field.description) or (self.is_a_list and len(extra) == 1)
         return (not lacking and is_described) or (
             has_rare_word and not extra and len(theirs) == 1 and _is_initials(theirs)
@@ -224,10 +225,8 @@ class Name:
         """Whether it is the name itself or one of the schema's labels, and no mere usual one."""
         return self._own.hold(label)
 
-    def fit(self, label: str) -> Fit:
-        if label not in self._fits:
-            self._fits[label] = max(map(self._fit, _forms(label)), default=Fit.NONE)
-        return self._fits[label]
+    def _best_fit(self, label: str) -> Fit:
+        return max(map(self._fit, _forms(label)), default=Fit.NONE)
 
 
 def _is_initials(terms: Terms) -> bool:
@@ -238,23 +237,30 @@ def _is_initials(terms: Terms) -> bool:
 class Vocabulary:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._names: dict[Key, Name] = {}
+        self._name = cache(lambda name, table: Name(schema, Key(name, table)))
+        self._alike = cache(self._names_alike)
 
     def __getitem__(self, key: Key) -> Name:
-        key = key._replace(row=0)
-        if key not in self._names:
-            self._names[key] = Name(self._schema, key)
-        return self._names[key]
+        return self._name(key.name, key.table)
+
+    def _names_alike(self, name: str, table: str | None) -> list[str]:
+        fields = self._schema.tables[table].columns if table else self._schema.fields
+        own = _family(fields[name])
+        return [other for other, one in fields.items() if other != name and _family(one) == own]
 
     def others(self, key: Key) -> list[Key]:
         """The fields, or the columns of its table, whose values could be taken for this one's."""
-        fields = self._schema.tables[key.table].columns if key.table else self._schema.fields
-        own = _family(fields[key.name])
-        return [
-            key._replace(name=name)
-            for name, one in fields.items()
-            if name != key.name and _family(one) == own
-        ]
+        return [Key(name, key.table, key.row) for name in self._alike(key.name, key.table)]
+
+
+@lru_cache(16)
+def _vocabulary(schema: str) -> Vocabulary:
+    return Vocabulary(Schema.model_validate_json(schema))
+
+
+def vocabulary_of(schema: Schema) -> Vocabulary:
+    """Documents of one schema share it, since they share most of their labels."""
+    return _vocabulary(schema.model_dump_json(exclude_defaults=True))
 
 
 def _family(field: Field) -> str:
