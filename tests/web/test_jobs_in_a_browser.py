@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+import docjury
 from docjury.errors import ModelUnavailable
 from docjury.values.grammar import SETTLED_BY_LOCALE
 from tests.extraction import bills
@@ -109,13 +110,13 @@ def test_asking_keeps_to_the_chosen_file_and_survives_a_reload(tab, server, invo
     ask("What is the total?", 1)
     expect(card.locator(".about")).to_have_text("Read from two.pdf, only pages 2")
     pages.fill("")
-    with page.expect_response("**/api/ask") as followed:
-        ask("And what is the subtotal of HS-1?", 2)
-    assert 1 in followed.value.json()["document"]["pages_read"]
+    ask("And what is the subtotal of HS-1?", 2)
+    followed = page.evaluate("JSON.parse(sessionStorage.conversation).turns.at(-1).run")
+    assert 1 in docjury.show(followed).result.document.pages_read
 
     pages.fill("2")
-    page.route("**/api/ask", lambda route: None, times=1)
-    with page.expect_request("**/api/ask"):
+    page.route("**/api/ask?*", lambda route: None, times=1)
+    with page.expect_request("**/api/ask?*"):
         pages.press("Enter")
     chooser.set_input_files(invoice)
     expect(page.locator("#toast")).to_contain_text("that question was dropped")
