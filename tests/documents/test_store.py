@@ -201,3 +201,10 @@ def test_a_dynamic_xfa_form_is_refused(store, tmp_path):
     catalog = "/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>"
     with pytest.raises(DocumentError, match="Print it to PDF"):
         store.add(raw_pdf(tmp_path / "form.pdf", [""], catalog=catalog))
+
+
+def test_reading_an_image_leaves_pillows_limit_as_it_was(tmp_path, monkeypatch):
+    Image.new("RGB", (300, 300), "white").save(tmp_path / "page.png")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert PageStore(tmp_path / "store").add(tmp_path / "page.png")["pages"] == 1
+    assert Image.MAX_IMAGE_PIXELS == 1000

@@ -46,7 +46,7 @@ def test_a_right_reading_passes_by_its_labels_and_its_sums():
     record = judged(INVOICE, "invoice", READ)
     assert record.status == "answered" and record.data == READ
     bases = {name: cell.basis for name, cell in record.fields.items() if cell.basis}
-    assert bases == dict.fromkeys(list(READ)[:5], "label") | dict.fromkeys(
+    assert bases == dict.fromkeys([*list(READ)[:5], "kind"], "label") | dict.fromkeys(
         ("subtotal", "tax", "total"), "proof"
     )
     assert record.fields["total"].evidence[0].quote == "Gross total 120.00"

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from docjury.cli import ask, batch, check, evaluate, extract, init, review, runs, servers, studio, train, web
+from docjury.cli.process import set_up
 from docjury.cli.terminal import complain
 from docjury.errors import DocjuryError, UsageError
 from docjury.plumbing.version import VERSION
@@ -52,6 +53,7 @@ def _docjury(
 
 def main() -> None:
     """Exit with 2 for bad input and 3 for a failed model server, giving the cause and no traceback."""
+    set_up()
     try:
         app()
     except DocjuryError as error:

@@ -3,7 +3,6 @@
 import io
 import struct
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,12 +14,6 @@ from docjury.documents.types import WHOLE_PAGE, Box, PageSize, turned
 from docjury.errors import DocumentError
 from docjury.plumbing.disk import stream
 
-# Pillow's own limit is lower than ours, which is checked before any pixel is decoded.
-if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < limits.MAX_PIXELS:
-    Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
-
 _DECODERS = threading.BoundedSemaphore(4)  # A decoded page can take a gigabyte.
 _ORIENTATION = 0x0112
 _TURNS = {90: Image.Transpose.ROTATE_270, 180: Image.Transpose.ROTATE_180, 270: Image.Transpose.ROTATE_90}
@@ -31,13 +24,36 @@ def rotate(image: Image.Image, turn: int) -> Image.Image:
     return image.transpose(_TURNS[turn % 360]) if turn % 360 else image
 
 
+class _PixelLimit:
+    """Pillow's limit is lower than ours, and the whole process's. It is raised only while we have an image open."""
+
+    def __init__(self) -> None:
+        self._lock, self._open, self._theirs = threading.Lock(), 0, Image.MAX_IMAGE_PIXELS
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._open:
+                self._theirs = Image.MAX_IMAGE_PIXELS
+                Image.MAX_IMAGE_PIXELS = self._theirs and max(self._theirs, limits.MAX_PIXELS)
+            self._open += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._open -= 1
+            if not self._open:
+                Image.MAX_IMAGE_PIXELS = self._theirs
+
+
+_OUR_LIMIT = _PixelLimit()
+
+
 @contextmanager
 def _opened(source: Path | bytes, kind: str, *others: str) -> Iterator[Image.Image]:
     if kind == "HEIF":
         import pi_heif
 
         pi_heif.register_heif_opener()
-    with stream(source) as file:
+    with _OUR_LIMIT, stream(source) as file:
         try:
             with Image.open(file, formats=[kind, *others]) as image:
                 yield image

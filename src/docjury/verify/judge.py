@@ -15,7 +15,7 @@ from docjury.verify.case import Grounds
 from docjury.verify.findings import Finding, Judgement, Verdict
 from docjury.verify.ibans import printed_ibans
 from docjury.verify.jury import Witness
-from docjury.verify.kinds import with_its_kind
+from docjury.verify.kinds import with_its_kind, without_a_filled_kind
 from docjury.verify.label_witness import LabelChoices, LabelWitness, choice_name
 from docjury.verify.labelled import Labelled
 from docjury.verify.locate import Located
@@ -146,7 +146,7 @@ class Judge:
             first.claims,
             verdicts,
             findings,
-            _data(first, verdicts),
+            without_a_filled_kind(self.schema, _data(first, verdicts), readings[0]),
             terms,
             readings,
             labels.choices,

@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Sequence
 
+from pydantic import JsonValue
+
 from docjury.layout.page import Pages
 from docjury.records.claims import Claims
 from docjury.records.pointers import put
@@ -86,3 +88,15 @@ def verdict_on_a_kind(case: Case) -> Verdict:
     if case.is_certified and not witness:
         verdict.basis, verdict.doubts = "proof", []
     return verdict
+
+
+def without_a_filled_kind(schema: Schema, data: dict[str, JsonValue], first: Reading) -> dict[str, JsonValue]:
+    """Another system's reading is given back as `data` unchanged, so a kind that code filled in is only in `fields`."""
+    for name in (name for name, field in schema.fields.items() if is_a_kind(name, field)):
+        if first.source == "system" and name in data and Claims(schema, first).fields[name].is_empty:
+            data = (
+                data | {name: first.data[name]}
+                if name in first.data
+                else {key: data[key] for key in data if key != name}
+            )
+    return data

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,7 +19,6 @@ from docjury.documents.laid_out.grids import grid
 from docjury.documents.laid_out.number_formats import displayed
 from docjury.documents.laid_out.unpacking import opened, parsed
 
-warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 _NOT_DRAWN = {
     "xl/comments": "comments",
     "xl/media/": "pictures",
