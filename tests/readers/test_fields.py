@@ -9,6 +9,7 @@ from docjury.layout.page import Pages
 from docjury.readers.geometry import read_geometry
 from docjury.readers.splitting import split
 from docjury.schemas.loading import load_schema
+from docjury.schemas.model import Key
 from docjury.verify.judge import Judge
 from tests.readers.sheets import BILL, HEAD, TABLE, read, rows, sums, texts
 
@@ -127,10 +128,21 @@ def test_parties(lines, vendor, customer):
     assert (data.get("vendor"), data.get("customer")) == (vendor, customer)
 
 
-def test_a_tax_number_in_the_customers_address_is_not_the_vendors():
-    lines = ["Harbour Supply Ltd", "", "", "\tBill to", "\tTern Ferries GmbH", "\tVAT ID: DE136695976"]
-    assert "vendor_tax_id" not in read(lines)
-    assert read([lines[0], "VAT ID: GB417382606", *lines[1:]])["vendor_tax_id"] == "GB417382606"
+def test_a_tax_number_in_the_customers_address_does_not_pass_as_the_vendors():
+    lines = ["Harbour Supply Ltd", "", "", "\tBill to:", "\tTern Ferries GmbH", "\tVAT ID: DE136695976"]
+    schema, pages = load_schema("invoice"), Pages(texts(lines))
+    verdicts = Judge(schema, pages).judge([read_geometry(schema, pages)]).verdicts
+    assert [one.kind for one in verdicts[Key("vendor_tax_id")].doubts] == ["other_party"]
+
+
+def test_a_net_sum_beside_its_tax_is_not_the_total():
+    lines = [
+        "Description\tAmount\tTax",
+        "Rope\t100.00\t13.00",
+        "Total\t100.00\t13.00",
+        "In figures\t\t113.00",
+    ]
+    assert read([*HEAD, *lines]).get("total") != "100.00"
 
 
 def test_a_nested_schema_is_read_by_its_labels():

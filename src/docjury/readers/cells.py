@@ -2,157 +2,112 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
+from docjury.layout.labels import heading_lines, heading_of
 from docjury.layout.page import Cell, Span
-from docjury.readers.columns import Entry, Factors, aligned, factors
-from docjury.readers.sheet import Sheet
-from docjury.readers.spans import Cells, value_in
-from docjury.readers.tables import Amounts
-from docjury.schemas.model import FIGURES
-from docjury.verify.text_index import Spans
-from docjury.verify.vocabulary import Fit
+from docjury.readers.columns import Entry, aligned
+from docjury.readers.descriptions import descriptions
+from docjury.readers.spans import Cells, is_among, value_in
+from docjury.readers.tables import amounts, movements
+from docjury.schemas.model import FIGURES, Key, visible
+from docjury.verify.labelled import Labelled
+from docjury.verify.vocabulary import Fit, terms_of
 
-_LARGEST_LONE_COUNT = 99
 _LINES_OF_A_DATE = 4
+_WIDEST_GAP = 2.5
+"""Between two rows, in heights of the text."""
 
 
-@dataclass(eq=False)
-class Row:
-    amount: Entry
-    cells: Cells
-
-    @property
-    def line(self) -> list[Cell]:
-        return self.amount.cell.neighbours
-
-    def has(self, span: Span) -> bool:
-        return is_among(span, self.cells)
-
-
-def is_among(span: Span, cells: Cells) -> bool:
-    return any(span.meets(own) for spans in cells.values() for own in spans)
-
-
-def _is_marked_as_a_count(entry: Entry) -> bool:
-    """As in `2 x`, `x2` or `3 kg`."""
-    return bool(
-        re.match(r" ?(?:[^\W\d]|[×*@])", entry.value.after) or re.search("[xX×]$", entry.value.before)
+def _day(row: Entry, last: Span | None) -> Span | None:
+    """A ledger prints a day once for its rows, and perhaps some lines above the amount."""
+    cell = row.value.cell
+    above = (one for line in cell.page.lines[: cell.line][::-1][:_LINES_OF_A_DATE] for one in line[0].values)
+    new = (
+        one for one in above if not (one.figure or one.start or (last and one.cell.order <= last.cell.order))
     )
+    return next(chain(row.dates, new), last)
 
 
-class _Products:
-    """Each row's quantity and price."""
+class Table:
+    def __init__(self, labelled: Labelled, name: str, lines: Mapping[int, list[Entry]]) -> None:
+        self._pages, self._lines = labelled.pages, lines
+        self._columns = visible(labelled.schema.tables[name].columns)
+        self._fit = {one: labelled.vocabulary[Key(one, name)].fit for one in self._columns}
+        amount = self.column_for("amount") or self.column_for("total")
+        self.amount = amount if amount and self._columns[amount].type in FIGURES else None
 
-    def __init__(self, sheet: Sheet, rows: Sequence[Row]) -> None:
-        self._sheet, self._rows = sheet, rows
-        self.names = sheet.column_for("quantity"), sheet.column_for("unit price")
+    def column_for(self, role: str) -> str | None:
+        """The schema's name for a usual column, such as `quantity`."""
+        best = max(self._fit, key=lambda name: self._fit[name](role), default=None)
+        return best if best and self._fit[best](role) >= Fit.CLOSE else None
 
-    def _named_a_count(self, entry: Entry) -> int:
-        heading = self._sheet.heading_of(entry.value)
-        return self._sheet.fit(self.names[0], heading) - self._sheet.fit(self.names[1], heading)
+    def in_its_columns(self, by_role: Mapping[str, Span]) -> Cells:
+        return {name: (span,) for role, span in by_role.items() if (name := self.column_for(role))}
 
-    def _count_first(self, pair: Factors, *, is_in_its_line: bool = True) -> Factors:
-        def likeness(entry: Entry) -> tuple[bool, int, bool, bool]:
-            named = self._named_a_count(entry) if is_in_its_line else 0
-            return not entry.figure.currency, named, not entry.is_like_money, _is_marked_as_a_count(entry)
+    def _by_headings(self, line: Sequence[Cell], heading: Sequence[Cell], known: Cells) -> Cells:
+        cells = dict(known)
+        for name, column in self._columns.items():
+            is_a_value = column.type in (*FIGURES, "date")
+            spans = (one for cell in line for one in (cell.values if is_a_value else [cell.whole]))
+            for span in (one for one in spans if name not in cells and not is_among(one, cells)):
+                is_under_it = self._fit[name](heading_of(span, heading)) >= Fit.CLOSE
+                if is_under_it and (value := value_in(column, span)):
+                    cells[name] = (value,)
+        return cells
 
-        return (pair[1], pair[0]) if likeness(pair[1]) > likeness(pair[0]) else pair
+    def headed_rows(self) -> Iterator[Cells]:
+        """For a table that has no arithmetic to go by: the lines under headings that name half of its columns."""
+        for page in self._pages:
+            heading: Sequence[Cell] = ()
+            for above, line in zip([[], *page.lines], page.lines, strict=False):
+                named = sum(any(fit(cell.text) >= Fit.CLOSE for cell in line) for fit in self._fit.values())
+                is_far = above and line[0].box[1] - above[0].box[3] > _WIDEST_GAP * above[0].height
+                if named >= max(2, len(self._fit) / 2):
+                    heading = line
+                elif not heading or is_far or "total" in terms_of(line[0].text):
+                    heading = ()
+                elif len(cells := self._by_headings(line, heading, {})) > 1:
+                    yield cells
 
-    def _nearby(self, row: Row, row_lines: Collection[int]) -> Iterator[Factors]:
-        """A till prints `2 x 1.50` on a line of its own."""
-        for order in (row.amount.cell.order + step for step in (1, -1, 2)):
-            if order not in row_lines and len(line := self._sheet.lines.get(order, [])) == 2:
-                yield from (self._count_first(one, is_in_its_line=False) for one in factors(row.amount, line))
+    def _factors(self, rows: Sequence[Entry]) -> Iterator[dict[str, Entry | None]]:
+        """The two columns that multiply in most rows. A till prints `2 x 1.50` on a line of its own."""
+        votes = Counter((one.column, two.column) for row in rows for one, two in reversed(row.factors))
+        are_numbered = rows[1:] and all(row.line[0].number == at for at, row in enumerate(rows, 1))
+        for row in rows:
+            beside = (self._lines.get(row.order + step, []) for step in (1, -1))
+            nearby = [pair for line in beside if len(line) == 2 for pair in row.pairs_in(line)]
+            usual = [[one for one in row.line if one.column in pair] for pair, _ in votes.most_common(1)]
+            own = sorted(row.factors, key=lambda pair: votes[pair[0].column, pair[1].column])[::-1]
+            figures = [one for one in next(iter([*own, *nearby, *usual]), ()) if one is not row]
+            figures.sort(key=lambda one: (bool(one.figure.currency), one.is_like_money, bool(one.number % 1)))
+            is_a_count = (
+                row.line[1:] and not are_numbered and re.fullmatch(r"[1-9]\d?", row.line[0].value.text)
+            )
+            figures = figures if figures[1:] else row.line[:1] * bool(is_a_count)
+            yield dict(zip(("quantity", "unit price"), figures, strict=False))
 
-    def _in_their_lines(self) -> dict[Row, Factors]:
-        """Where several pairs give a row's amount, the columns that serve most rows decide."""
-        pairs = {row: list(map(self._count_first, self._sheet.factors(row.amount))) for row in self._rows}
-        votes = Counter((count.column, price.column) for own in pairs.values() for count, price in own)
-
-        def rank(pair: Factors) -> tuple[int, int, float]:
-            count, price = pair
-            named = self._named_a_count(count) - self._named_a_count(price)
-            return votes[count.column, price.column], named, count.value.box[0] + price.value.box[0]
-
-        return {row: max(own, key=rank) for row, own in pairs.items() if own}
-
-    def __iter__(self) -> Iterator[tuple[Row, Sequence[Entry | None]]]:
-        """A row whose own product fails has them in the columns of the others."""
-        aligned(row.amount.line for row in self._rows)
-        chosen, row_lines = self._in_their_lines(), {row.amount.cell.order for row in self._rows}
-        usual = Counter((count.column, price.column) for count, price in chosen.values()).most_common(1)
-        for row in self._rows:
-            by_column = {one.column: one for one in row.amount.line if one is not row.amount}
-            if pair := chosen.get(row) or next(self._nearby(row, row_lines), None):
-                yield row, pair
-            elif usual:
-                yield row, [by_column.get(column) for column in usual[0][0]]
-
-
-def _lone_count(row: Row) -> Span | None:
-    """A small whole number that opens the line or stands by itself, on a receipt without prices or headings."""
-    for one in (one for one in row.amount.line if not (one.is_like_money or row.has(one.value))):
-        is_apart = not one.cell.has_words or not (one.value.start or one.cell.column)
-        if is_apart and 0 < one.number <= _LARGEST_LONE_COUNT and not one.figure.percent:
-            return one.value
-    return None
-
-
-def by_headings(sheet: Sheet, line: Sequence[Cell], known: Cells, names: Sequence[str]) -> Cells:
-    """The `known` cells of a row, and those of these columns that stand under their headings."""
-    cells = dict(known)
-    for name in (name for name in names if name not in known):
-        column = sheet.columns[name]
-        is_a_value = column.type in (*FIGURES, "date")
-        spans = (one for cell in line for one in (cell.values if is_a_value else [cell.whole]))
-        values = (value_in(column, span) for span in spans if not is_among(span, cells))
-        fits = {one: sheet.fit(name, sheet.heading_of(one)) for one in values if one}
-        if max(fits.values(), default=Fit.NONE) >= Fit.CLOSE:
-            cells[name] = (max(fits, key=fits.__getitem__),)
-    return cells
-
-
-def _opening_date(row: Row, previous: Row | None) -> Spans:
-    """The date that opens a line shortly above a row's amount, which may stand in the row's last line."""
-    cell = row.amount.cell
-    count = min(
-        cell.line, _LINES_OF_A_DATE, cell.order - previous.amount.cell.order - 1 if previous else cell.line
-    )
-    firsts = (line[0] for line in cell.page.lines[cell.line - count : cell.line][::-1])
-    dates = (one for first in firsts for one in first.values[:1] if not (one.figure or one.start))
-    return tuple(islice((one for one in dates if one.box[2] < row.line[0].box[0]), 1))
-
-
-def _fill_dates(rows: Sequence[Row], name: str) -> None:
-    """A ledger may print a day's date on its first row only."""
-    last: Spans = ()
-    for previous, row in zip((None, *rows), rows, strict=False):
-        own = [value for cell in row.line for value in cell.values if not value.figure]
-        if last := row.cells.get(name) or tuple(own[:1]) or _opening_date(row, previous) or last:
-            row.cells[name] = last
-
-
-def rows_of(sheet: Sheet, described: str | None) -> list[Row]:
-    """The rows of a table of amounts, with all their cells but the `described` column's."""
-    assert sheet.amount
-    amounts = Amounts(sheet)
-    rows = [Row(one, {sheet.amount: (one.value,)}) for one in amounts]
-    products = _Products(sheet, rows)
-    for row, pair in products:
-        named = zip(products.names, pair, strict=True)
-        row.cells = {name: (one.value,) for name, one in named if name and one} | row.cells
-    balances, balance = {one.cell.order: one.value for one in amounts.balances}, sheet.column_for("balance")
-    others, counted = [name for name in sheet.columns if name != described], products.names[0]
-    for row in rows:
-        if balance and row.amount.cell.order in balances:
-            row.cells.setdefault(balance, (balances[row.amount.cell.order],))
-        if sheet.headings[row.amount.cell.order]:
-            row.cells = by_headings(sheet, row.line, row.cells, others)
-        elif counted and (count := _lone_count(row)):
-            row.cells.setdefault(counted, (count,))
-    if sheet.is_a_ledger and (date := sheet.column_for("date")):
-        _fill_dates(rows, date)
-    return rows
+    def rows_of_amounts(self) -> list[Cells]:
+        assert self.amount
+        columns = aligned(self._lines.values())
+        if is_a_ledger := self._columns[self.amount].signed:
+            found = {row: {"balance": balance} for row, balance in movements(columns).items()}
+        else:
+            found = dict(zip(own := amounts(columns), self._factors(own), strict=True))
+        texts = [name for name, one in self._columns.items() if one.type in ("text", "name")]
+        described = self.column_for("description") or next(iter(texts), None)
+        rows: dict[Cell, Cells] = {}
+        heading: Sequence[Cell] = ()
+        day: Span | None = None
+        for row, figures in found.items():
+            cell, day = row.value.cell, _day(row, day) if is_a_ledger else None
+            spans: dict[str, Span] = {role: one.value for role, one in figures.items() if one}
+            spans |= {"date": day} if day else {}
+            cells = self.in_its_columns(spans) | {self.amount: (row.value,)}
+            heading = heading or next((cell.page.lines[at] for at in heading_lines(cell)), ())
+            rows[cell] = self._by_headings(cell.neighbours, heading, cells) if heading else cells
+            rows[cell].pop(described or "", None)
+        for cell, words in descriptions(rows, keeps_notes=is_a_ledger) if described else ():
+            rows[cell][described or ""] = words
+        return [{name: row[name] for name in self._columns if name in row} for row in rows.values()]

@@ -5,58 +5,45 @@ from collections.abc import Iterator, Sequence
 from pydantic import JsonValue
 
 from docjury.layout.page import Pages
-from docjury.readers.cells import rows_of
-from docjury.readers.descriptions import Descriptions, described_column
+from docjury.readers.cells import Table
+from docjury.readers.columns import figures_by_line
 from docjury.readers.fields import Fields
-from docjury.readers.headed_rows import headed_rows
 from docjury.readers.lessons import Lesson, taught
 from docjury.readers.parties import read_parties
 from docjury.readers.rates import rated_rows
-from docjury.readers.sheet import Sheet
 from docjury.readers.spans import Cells
 from docjury.readers.totals import read_totals
 from docjury.records.pointers import pointer, put
 from docjury.records.reading import Citation, Reading
-from docjury.schemas.model import Schema, path_of, visible
+from docjury.schemas.model import Key, Schema, path_of, visible
 from docjury.verify.labelled import Labelled
 from docjury.verify.places import Place
 from docjury.verify.text_index import Spans
 
 
-def _rows_of_amounts(sheet: Sheet) -> list[Cells]:
-    described = described_column(sheet)
-    rows = rows_of(sheet, described)
-    if described:
-        for row, spans in list(Descriptions(sheet, described, rows)):
-            row.cells[described] = spans
-    return [row.cells for row in rows]
-
-
-def _lines_of(tables: dict[str, list[Cells]]) -> set[int]:
-    return {spans[0].cell.order for rows in tables.values() for row in rows for spans in row.values()}
-
-
-def _tables(labelled: Labelled) -> dict[str, list[Cells]]:
-    """Arithmetic cannot tell two tables of amounts apart, so those need their headings."""
-    own = labelled.schema.tables.items()
-    sheets = [Sheet(labelled, name) for name, table in own if not (table.parent or table.labelled)]
-    is_alone = sum(bool(sheet.amount) for sheet in sheets) == 1
-    return {
-        sheet.name: _rows_of_amounts(sheet) if sheet.amount and is_alone else list(headed_rows(sheet))
-        for sheet in sheets
-    }
-
-
 def _fields_and_tables(labelled: Labelled) -> tuple[Cells, dict[str, list[Cells]]]:
-    tables, parties = _tables(labelled), read_parties(labelled)
-    fields = Fields(labelled, _lines_of(tables), parties)
-    for name, table in labelled.schema.tables.items():
-        if table.labelled and not table.parent:
-            tables[name] = rated_rows(Sheet(labelled, name), fields.row_lines)
-    shown = visible(labelled.schema.fields)
-    others = (name for name, field in shown.items() if field.type not in ("name", "money", "yesno"))
+    """Arithmetic cannot tell two tables of amounts apart, so those need their headings."""
+    schema, lines = labelled.schema, figures_by_line(labelled.pages)
+    own = {name: Table(labelled, name, lines) for name, one in schema.tables.items() if not one.parent}
+    plain = {name: table for name, table in own.items() if not schema.tables[name].labelled}
+    is_alone = sum(bool(table.amount) for table in plain.values()) == 1
+    tables = {
+        name: table.rows_of_amounts() if table.amount and is_alone else list(table.headed_rows())
+        for name, table in plain.items()
+    }
+    row_lines = {spans[0].cell.order for rows in tables.values() for row in rows for spans in row.values()}
+    for name, table in own.items():
+        if field := schema.tables[name].labelled:
+            rows = rated_rows(
+                labelled, Key(field), (line for at, line in lines.items() if at not in row_lines)
+            )
+            tables[name] = list(map(table.in_its_columns, rows))
+    fields = Fields(labelled, row_lines)
+    others = (
+        name for name, one in visible(schema.fields).items() if one.type not in ("name", "money", "yesno")
+    )
     found: Cells = {name: (span,) for name in others if (span := fields.read(name))}
-    return parties | found | read_totals(fields, tables), tables
+    return read_parties(labelled) | found | read_totals(fields, tables), tables
 
 
 def _by_pointer(schema: Schema, fields: Cells, tables: dict[str, list[Cells]]) -> Iterator[tuple[str, Spans]]:

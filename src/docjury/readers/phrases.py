@@ -1,7 +1,6 @@
-"""The phrases of the language files: labels of any field or column, and words such as legal forms."""
+"""The phrases of the language files: labels of any field, and words such as legal forms."""
 
 from functools import cache
-from typing import Literal
 
 from docjury.languages import words
 from docjury.languages.terms import fold
@@ -23,9 +22,9 @@ def has_phrase(group: str, text: str) -> bool:
 
 
 @cache
-def _labels(section: str) -> frozenset[Terms]:
-    return frozenset(filter(None, (terms_of(one) for own in words.table(section).values() for one in own)))
+def _labels() -> frozenset[Terms]:
+    return frozenset(filter(None, (terms_of(one) for own in words.table("fields").values() for one in own)))
 
 
-def is_a_label(section: Literal["fields", "columns"], text: str) -> bool:
-    return terms_of(text) in _labels(section)
+def is_a_label(text: str) -> bool:
+    return terms_of(text) in _labels()

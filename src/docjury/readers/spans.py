@@ -27,6 +27,10 @@ def part_of(span: Span, start: int, end: int) -> Span:
     return Span(span.cell, span.start + start, span.start + end)
 
 
+def is_among(span: Span, cells: Cells) -> bool:
+    return any(span.meets(own) for spans in cells.values() for own in spans)
+
+
 def iban_in(span: Span) -> Span | None:
     """One whose check digits hold."""
     for found in _IBAN.finditer(span.text):
