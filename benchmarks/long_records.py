@@ -104,7 +104,11 @@ def _periods(report, true):
                 if rows.get("FY2025 Q2") in figures and before in figures:
                     fields[name] = {"type": "money", "description": f"{name.replace('_', ' ')} {period}"}
                     latest[name], earlier[name] = rows["FY2025 Q2"], before
-    return load_schema({"name": "report", "fields": fields}), latest, earlier
+    return (
+        load_schema({"name": "report", "description": "A report (in millions)", "fields": fields}),
+        latest,
+        earlier,
+    )
 
 
 def _show(title, record, server, given, verbose):

@@ -83,7 +83,7 @@ def outcome(schema, records, expected):
         return f"WRONG: {len(records)} records for {len(expected)} documents"
     found = []
     for record, gold in zip(records, expected, strict=True):
-        _, wrong = tally(schema, record.model_dump(mode="json"), gold)
+        _, wrong = tally(schema, record, gold)
         is_held = record.status == "needs_review"
         if passed := [one for one in wrong if not is_held or one.endswith("(answered)")]:
             return f"WRONG{' in a held record' * is_held}: {'; '.join(passed)}"
