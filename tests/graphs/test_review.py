@@ -224,6 +224,14 @@ def test_a_document_that_no_model_could_read_can_be_filled_in(extraction):
     assert (record["data"]["total"], record["fields"]["total"]["status"]) == (196.8, "reviewed")
 
 
+def test_a_document_given_another_schema_is_read_so_the_next_time(extraction, server, tmp_path):
+    server.script["sorter"] = "invoice"
+    graph, state = extraction([LINES], TRUE | {"total": "169.80"}, None)
+    assert asked(state)["schema"] == "invoice"
+    assert resumed(graph, {"schema": "receipt"})["records"][0]["status"] == "needs_review"
+    assert graph.invoke({"document": str(tmp_path / "bills.pdf")}, OTHER)["records"][0]["schema"] == "receipt"
+
+
 def test_a_spent_budget_is_a_doubt_too(start):
     graph = import_module("docjury.graphs.mact").build(InMemorySaver(), {"budget.calls": 1}, review=True)
     doubt = asked(graph.invoke(start, THREAD))

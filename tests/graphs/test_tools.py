@@ -55,6 +55,14 @@ async def test_an_agent_lists_errs_asks_and_extracts(folder, asynchronous):
     assert docjury.show(asked.artifact["run_id"]).result.answer == TOTAL
 
 
+def test_an_agent_need_not_know_the_schema(folder, server):
+    server.script["sorter"] = "invoice"
+    (record,) = json.loads(docjury.as_tool(folder).invoke({"document": "own.pdf", "schema": "any"}))[
+        "records"
+    ]
+    assert (record["schema"], record["fields"]["total"]["answer"]) == ("invoice", TOTAL)
+
+
 def test_a_doubt_comes_first_in_the_reply(folder, server):
     server.script["reader"] = "$9,999.00"
     reply = docjury.as_tool(folder, graph="direct").invoke(ASKING)

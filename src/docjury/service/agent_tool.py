@@ -31,7 +31,10 @@ _DESCRIPTION = (
     f"page and the quote that show it. {TRUST}"
 )
 _MOST_LISTED = 100
-_SCHEMA = f"What to extract: {', '.join(BUILT_IN)}, or a schema's file in the folder"
+_ANY = "any"
+_SCHEMA = (
+    f"What to extract: {', '.join(BUILT_IN)}, a schema's file in the folder, or `{_ANY}` if you do not know"
+)
 
 
 class _Call(TypedDict):
@@ -112,7 +115,7 @@ def as_tool(
             result = await ask_within(root, path, question, graph=graph, **options)
             return _about_an_answer(result), result.model_dump(mode="json")
         if schema:
-            records = await extract_within(root, path, schema, **options)
+            records = await extract_within(root, path, None if schema == _ANY else schema, **options)
             return {"records": list(map(_about_a_record, records))}, [
                 one.model_dump(mode="json") for one in records
             ]
