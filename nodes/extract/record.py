@@ -92,6 +92,13 @@ def _reading_checks(state: DocumentState, gaps: Sequence[str]) -> Iterator[Check
         yield Check(rule="pages read", outcome="skipped", detail=detail, kind="unread")
 
 
+def _rows_unseen(judgement: Judgement) -> Iterator[Check]:
+    """That geometry finds no rows does not show that there are none."""
+    for name, table in judgement.schema.tables.items() if judgement.readings[0].source == "geometry" else ():
+        if not (table.labelled or table.parent or judgement.claims.tables[name]):
+            yield _failed(name, "unread", f"Code alone found no {spoken(name)}. Look for them on the page.")
+
+
 def _sign_checks(state: DocumentState, judgement: Judgement) -> Iterator[Check]:
     """The record of a credit note's XML has each amount with the other sign."""
     kind, total = (judgement.data.get(name) for name in ("kind", "total"))
@@ -129,7 +136,7 @@ def record_from(state: DocumentState, context: AgentContext, judgement: Judgemen
     """A field is `not_found` only if every page was read for it."""
     document, usage, checks = _about(state, context, _pages_read(state))
     checks += left_out_checks(context.space.store, document.sha256)
-    checks += _sign_checks(state, judgement)
+    checks += [*_sign_checks(state, judgement), *_rows_unseen(judgement)]
     gaps = _gaps(state, judgement)
     made = record_of(
         judgement, document, usage, context.run_id or "", [*_reading_checks(state, list(gaps)), *checks]

@@ -236,3 +236,9 @@ def test_numbers_of_countries_without_a_known_rule_are_not_called_wrong(extract)
     )
     wrong = iban.replace("4921", "4927")
     assert "check digits of iban" in failed(extract([*LINES, f"IBAN: {wrong}"], TRUE | {"iban": wrong}))
+
+
+def test_rows_that_code_alone_cannot_find_are_not_called_absent(extract):
+    lines = ["Burger 60000", "Fries 100000", "Subtotal\t160000", "Tax\t16000", "Total\t176000"]
+    record = extract(lines, {}, "receipt", settings={"extract.model": False})
+    assert (record.tables["line_items"], list(failed(record))) == ([], ["line_items"])
