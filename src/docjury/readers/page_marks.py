@@ -53,11 +53,19 @@ def _numbering(page: Page) -> tuple[int | None, int | None]:
     return None, None
 
 
+def _totals(schema: Schema) -> list[str]:
+    return [name for name, field in schema.fields.items() if field.required and field.type == "money"]
+
+
+def repeats_a_total(labelled: Labelled) -> bool:
+    return any(len({one.cell for one in labelled.spans(Key(name))}) > 1 for name in _totals(labelled.schema))
+
+
 def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
     labelled = Labelled(schema, Pages([text], locale))
     page, claims = labelled.pages.by_number[text.page], Claims(schema, reading_of(labelled))
     found = {name: letters_of(str(one.given)) for name, one in claims.fields.items() if not one.is_empty}
-    totals = [name for name, field in schema.fields.items() if field.required and field.type == "money"]
+    totals = _totals(schema)
     issuer = found.get(schema.issuer or "", "")
     return Marks(
         *_numbering(page),
@@ -65,7 +73,7 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
         issuer=issuer,
         account=issuer if issuer and schema.fields[schema.issuer or ""].type in CODES else "",
         total=" ".join(found[name] for name in totals) if found.keys() >= set(totals) else "",
-        repeats_a_total=any(len({one.cell for one in labelled.spans(Key(name))}) > 1 for name in totals),
+        repeats_a_total=repeats_a_total(labelled),
         date=next((text for name, text in found.items() if schema.fields[name].type == "date"), ""),
         amounts=sum(schema.fields[name].type == "money" for name in found),
         has_rows=any(claims.tables.values()),

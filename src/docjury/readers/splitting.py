@@ -3,15 +3,18 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple, NotRequired
 
 from rapidfuzz import fuzz
 from typing_extensions import TypedDict
 
 from docjury.documents.types import PageText, clipped
-from docjury.readers.page_marks import Marks, differ, marks_of
+from docjury.layout.page import Pages
+from docjury.readers.page_marks import Marks, differ, marks_of, repeats_a_total
 from docjury.readers.regions import Region, regions_of, within
 from docjury.schemas.model import Schema
+from docjury.verify.labelled import Labelled
 
 _COPY = 97
 """How alike, of 100, the letters of two copies of a page are at least."""
@@ -115,10 +118,14 @@ def _parts_of_a_sheet(page: int, regions: Sequence[Region]) -> Iterable[Part]:
 
 def split(schema: Schema, texts: Iterable[PageText], locale: str | None = None) -> list[Part]:
     """A doubt about a boundary is noted on both sides of it."""
+    texts = iter(texts)
+    opening = list(islice(texts, 2))
+    if len(opening) == 1 and not repeats_a_total(Labelled(schema, Pages(opening, locale))):
+        return [Part(pages=[opening[0].page], doubt=None)]
     marks = partial(marks_of, schema, locale=locale)
     parts: list[Part] = []
     before: _SoFar | None = None
-    for text in texts:
+    for text in chain(opening, texts):
         page = marks(text)
         if page.repeats_a_total and len(regions := regions_of(text, marks)) > 1:
             parts += _parts_of_a_sheet(text.page, regions)
