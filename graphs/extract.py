@@ -42,7 +42,13 @@ def document_graph() -> Graph:
     graph.add_conditional_edges(
         "judge",
         after_judge,
-        {"mistake": "correction", "open_labels": "label_judge", "unconfirmed": "second_reading", "done": END},
+        {
+            "mistake": "correction",
+            "open_labels": "label_judge",
+            "unconfirmed": "second_reading",
+            "begin_again": "geometry",
+            "done": END,
+        },
     )
     graph.add_edge("correction", "judge")
     graph.add_edge("label_judge", "judge")

@@ -3,8 +3,6 @@
 import asyncio
 from typing import Literal
 
-from langgraph.types import Send
-
 from docjury.nodes.extract.confirming import open_labels, second_reader_of, to_confirm
 from docjury.nodes.extract.correction import to_send_back
 from docjury.nodes.extract.crashes import contained
@@ -59,8 +57,10 @@ async def judge(state: DocumentState, context: AgentContext) -> Update:
     return update | (_done(crashed_record(state, context, update["crash"])) if update.get("crash") else {})
 
 
-def after_judge(state: DocumentState) -> Literal["mistake", "open_labels", "unconfirmed", "done"] | Send:
-    """A document that an earlier version left half read is begun again. A `Send` needs no edge."""
+def after_judge(
+    state: DocumentState,
+) -> Literal["mistake", "open_labels", "unconfirmed", "done", "begin_again"]:
+    """A document that an earlier version left half read is begun again."""
     if state.get("records"):
         return "done"
     if state.get("sent_back"):
@@ -69,4 +69,4 @@ def after_judge(state: DocumentState) -> Literal["mistake", "open_labels", "unco
         return "open_labels"
     if any(map(is_waiting, state.get("second_shares", ()))):
         return "unconfirmed"
-    return Send("geometry", state)
+    return "begin_again"
