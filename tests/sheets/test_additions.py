@@ -172,6 +172,7 @@ def annotated(job):
     tab["BA1"] = "half"
     for row in (2, 3, 4):
         tab[f"BA{row}"] = f"={total}{row}/2"
+    tab["BA6"] = "=SUM(BA2:BA5)"
     tab["A4"].fill, tab["A4"].comment = PatternFill("solid", "FFFFFF00"), Comment("Ask Acme", "clerk")
     book.create_sheet("Mine").append([f"=SUM(Documents!{total}2:{total}4)", f"=Documents!{total}4"])
     book.save(job.out)
@@ -184,7 +185,15 @@ def test_formulas_sheets_colours_and_comments_follow_their_rows(tmp_path):
         job.add(name * 2, *bills.invoice(name))
     prune(job.run(), "b")
     tab, mine = (openpyxl.load_workbook(job.out)[one] for one in ("Documents", "Mine"))
-    assert [cell.value for cell in tab["BA"]] == ["half", None, None, f"={total}4/2", f"={total}5/2"]
+    assert [cell.value for cell in tab["BA"]] == [
+        "half",
+        None,
+        None,
+        f"={total}4/2",
+        f"={total}5/2",
+        None,
+        "=SUM(BA2:BA6)",
+    ]
     assert [cell.value for cell in mine[1]] == [f"=SUM(Documents!{total}2:{total}5)", f"=Documents!{total}5"]
     assert (tab["A5"].value[-5:], tab["A5"].fill.fgColor.rgb, tab["A5"].comment.text) == (
         "d.pdf",
@@ -232,6 +241,15 @@ def test_a_spreadsheets_own_spelling_is_no_edit(held, is_an_edit):
     assert bool(fitted([sheet.columns, ["a.pdf", *held]], sheet, IN_CSV).differences) == is_an_edit
 
 
+def test_nor_are_spaces_accents_and_number_formats():
+    sheet = Sheet("", list("fab"))
+    sheet.add([], ["a.pdf", "Müller", -11.9])
+    assert (
+        fitted([["f ", "a", "b"], ["  "], ["a.pdf", "Mu\u0308ller", "(11.90)"]], sheet, IN_CSV).differences
+        == []
+    )
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @both_formats
 def test_a_table_that_libreoffice_saved(tmp_path, out):
@@ -257,7 +275,7 @@ def test_a_table_that_libreoffice_saved(tmp_path, out):
     shutil.copy(tmp_path / "saved" / out, job.out)
     job.add("a", *bills.invoice("0097"))
     job.run().correct("b", {"total": "196.80"})
-    assert [bool(one) for (one,) in columns(job.out, "Documents", "half")] == [False, True, True, True]
+    assert [bool(one) for (one,) in columns(job.out, "Documents", "half")[:4]] == [False, True, True, True]
     assert (
         docjury.verify_audit(*job.review.export(tmp_path / "audit.json"), job.out, tmp_path / "in").problems
         == []

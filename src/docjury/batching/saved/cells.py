@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
@@ -22,11 +23,15 @@ _TRUTHS = {
 _AROUND_A_NUMBER = re.compile(r"[\s'’$€£¥%]")
 
 
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).split()
+
+
 def _is_same_text(entry: Entry, written: str, held: str) -> bool:
-    """Programs differ in how they end a line."""
+    """Programs differ in how they end a line, and in how they spell an accent."""
     if entry.is_link and "/" not in written:
         held = held.rpartition("/")[2]
-    return written == held or written.split() == held.replace("_x000D_", "\r").split()
+    return written == held or _words(written) == _words(held.replace("_x000D_", "\r"))
 
 
 def in_a_workbook(entry: Entry, held: object) -> bool:
@@ -42,6 +47,7 @@ def in_a_workbook(entry: Entry, held: object) -> bool:
 
 def _number(text: str, decimal: str) -> Decimal | None:
     digits, group = _AROUND_A_NUMBER.sub("", text), "," if decimal == "." else "."
+    digits = re.sub(r"^\((.*)\)$|^−(.*)|^(.*)-$", r"-\1\2\3", digits)  # As a cell's format shows a minus.
     whole = rf"(?:[0-9]*|[0-9]{{1,3}}(?:[{group}][0-9]{{3}})+)"
     with suppress(ArithmeticError):
         if re.fullmatch(rf"[-+]?{whole}(?:[{decimal}][0-9]*)?(?:E[-+]?[0-9]{{1,3}})?", digits, re.I):
@@ -73,7 +79,7 @@ def _date_parts(text: str) -> list[int] | None:
 
 
 def _in_csv(decimal: str, order: str, entry: Entry, held: object) -> bool:
-    value, text = entry.value, str(held or "")
+    value, text = entry.value, str(held or "").strip()
     if isinstance(value, Decimal):
         return text in (cell(value), cell(value, ",")) or _is_the_number(value, text, decimal)
     if isinstance(value, bool):

@@ -26,7 +26,7 @@ def csv_rows(content: bytes, sheet: Sheet) -> Grid:
     """Its separator is the one that shows the sheet's headings."""
     csv.field_size_limit(max(csv.field_size_limit(), _MOST_LETTERS))
     text = decoded(content)
-    readings = (list(csv.reader(io.StringIO(text), delimiter=one)) for one in ",;\t")
+    readings = (list(csv.reader(io.StringIO(text), delimiter=one, skipinitialspace=True)) for one in ",;\t")
     return max(readings, key=lambda grid: len(header_of(grid, sheet)[1]))
 
 

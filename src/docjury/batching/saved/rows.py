@@ -19,7 +19,7 @@ def at(row: Sequence[object], column: int) -> object:
 
 
 def is_filled(value: object) -> bool:
-    return value is not None and value != ""
+    return value is not None and bool(str(value).strip())
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def header_of(grid: Grid, sheet: Sheet) -> tuple[int, dict[str, int]]:
     """A title may stand above it."""
 
     def columns(row: Sequence[object]) -> dict[str, int]:
-        first = {str(heading): column for column, heading in reversed(list(enumerate(row)))}
+        first = {str(heading).strip(): column for column, heading in reversed(list(enumerate(row)))}
         spelt = ((name, one) for name in sheet.columns for one in (cell(name), cell(name, ","), name))
-        return {name: first[one] for name, one in spelt if one in first}
+        return {name: first[one.strip()] for name, one in spelt if one.strip() in first}
 
     return max(enumerate(map(columns, grid[:_TITLE_ROWS])), key=lambda one: len(one[1]), default=(0, {}))
 
@@ -161,8 +161,12 @@ def change_to(sheet: Sheet, grid: Grid, fit: Fit) -> Change:
     rows: list[tuple[int | None, Line | None]] = [(successors.get(n), line) for n, line in enumerate(lines)]
     if list(fit.lines) != sorted(fit.lines):
         rows.sort(key=lambda one: len(grid) if one[0] is None else one[0])
+    last = max(fit.lines, default=fit.header)
     below = range(fit.header + 1, len(grid))
-    rows += [(row, None) for row in below if row not in fit.lines and any(map(is_filled, grid[row]))]
+    theirs = [row for row in below if row not in fit.lines and any(map(is_filled, grid[row]))]
+    # Those under the table keep their distance from it, and those within it go after them.
+    under = range(last + 1, max(theirs, default=0) + 1)
+    rows += [(row, None) for row in (*under, *(one for one in theirs if one < last))]
     dropped = {column for name, column in fit.columns.items() if name not in sheet.columns}
     kept = [column for column in range(max(map(len, grid), default=0)) if column not in dropped]
     free, new = count(len(kept)), set(sheet.columns) - fit.columns.keys()

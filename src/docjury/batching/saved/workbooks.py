@@ -40,7 +40,10 @@ _LOST_IN_SAVING = {
     "a control or an embedded object": (r"xl/(ctrlProps|activeX|embeddings|richData)/.*", b""),
     "a query or a data model": (r"xl/(connections\.xml|model/.*)", b""),
     "a formula that spills": (r"xl/metadata\.xml", b""),
-    "a sparkline, or a rule that names another sheet": (r"xl/worksheets/[^/]*\.xml", rb"<(\w+:)?ext\b"),
+    "a sparkline, or a rule that names another sheet": (
+        r"xl/worksheets/[^/]*\.xml",
+        rb"<x14:(sparkline|dataValidation|cfRule)",
+    ),
 }
 """By the part of the file that has each, and what is in that part."""
 

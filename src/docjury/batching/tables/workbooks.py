@@ -99,7 +99,10 @@ def write_xlsx(tabs: Mapping[str, Sheet], path: Path) -> None:
                 for column, own in enumerate(line.cells):
                     value, pattern = shown(own)
                     if (address := address_of(own)) and row <= EXCEL_LINKS:
-                        target = address if address.startswith("file:") else f"external:{address}"
+                        # XlsxWriter would make a Windows path of what begins with `file:`.
+                        target = (
+                            f"File{address[4:]}" if address.startswith("file:") else f"external:{address}"
+                        )
                         tab.write_url(row, column, target, string=address)
                     else:
                         write = tab.write_string if value and isinstance(value, str) else tab.write
