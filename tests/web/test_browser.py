@@ -96,6 +96,7 @@ def test_from_a_folder_to_a_signed_spreadsheet(tab, month):
     fits(page, "no-jobs")
     page.get_by_role("link", name="New job").click()
     page.locator("[webkitdirectory]").set_input_files(month)
+    page.get_by_label("Invoices").check()
     page.get_by_text("Edit the fields").click()
     fits(page, "new-job")
     page.get_by_role("button", name="Start").click()

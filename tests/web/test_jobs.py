@@ -16,7 +16,7 @@ def states(api, job):
     return {one["name"]: one["state"] for one in api.get(f"{job}/files").json()}
 
 
-def test_a_running_job_outlives_refusals_and_takes_changes(api, server, month, invoice, home, tmp_path):
+def test_a_running_job_outlives_refusals_and_takes_changes(api, server, month, invoice, home):
     go_on = threading.Event()
     server.script = agreeing() | {"reader": lambda request: go_on.wait(60) and "Answer: 196.80"}
     job = started(api, month, questions=[QUESTION])
@@ -24,9 +24,8 @@ def test_a_running_job_outlives_refusals_and_takes_changes(api, server, month, i
         until(api, job, lambda about: about["progress"])
         for edit, status in (({"questions": []}, 400), ({"questions": ["Who?"], "version": "old"}, 409)):
             assert api.put(job, json=edit | {"start": True}).status_code == status
-        bills.pdf(locked := tmp_path / "locked.pdf", bills.invoice()[0], password="sesame")
-        files = {"file": ("locked.pdf", locked.read_bytes())}
-        assert api.post(f"{job}/files", files=files, data={"replaces": "right.pdf"}).status_code == 423
+        files = {"file": ("other.pdf", invoice.read_bytes())}
+        assert api.post(f"{job}/files", files=files, data={"replaces": "unknown.pdf"}).status_code == 404
         assert not list(home.rglob("*.upload"))
         assert api.get(job).json()["state"] == "running"
         assert states(api, job) == {"right.pdf": "waiting", "wrong.pdf": "waiting"}

@@ -31,7 +31,7 @@ def release(page, held):
 
 def test_a_jobs_files_are_added_replaced_and_removed(tab, address, month, tmp_path):
     (broken := tmp_path / "broken.pdf").write_text("No PDF")
-    bills.pdf(locked := tmp_path / "locked.pdf", bills.invoice()[0], password="sesame")
+    (misnamed := tmp_path / "a\tb.pdf").write_text("No PDF")
     page = tab("/new")
     held, chooser = hold_uploads(page), page.locator(".drop input").first
     chooser.set_input_files(sorted(month.iterdir()))
@@ -43,11 +43,12 @@ def test_a_jobs_files_are_added_replaced_and_removed(tab, address, month, tmp_pa
     expect(page.get_by_text("No jobs yet")).to_be_visible()
 
     page.get_by_role("link", name="New job").click()
-    chooser.set_input_files([broken, locked])
+    chooser.set_input_files([broken, misnamed])
+    page.get_by_label("Invoices").check()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text("None of its files could be read")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("Not added: locked.pdf")).to_contain_text("save a copy without the password")
+    expect(page.get_by_text("Not added: a b.pdf")).to_contain_text("no name for a file")
     expect(page.locator(".badge.is-finished")).to_have_count(0)
     fits(page, "failed-job")
 

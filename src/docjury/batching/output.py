@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from docjury.batching import sealed_rows
 from docjury.batching.decided import decided_rows
 from docjury.batching.locked import password_needed, unopened
 from docjury.batching.progress import Progress, progress_path
@@ -135,7 +136,9 @@ class Output:
         )
 
     def write_table(self) -> None:
-        """An index page goes as soon as the table differs from it."""
+        """An index page goes as soon as the table differs from it. One of the app's jobs keeps no table."""
+        if self._progress.about(sealed_rows.NOTE):
+            return
         self._progress.note("written without decisions", self.check_sealed())
         with self._writing:
             contents = _contents(self._progress)

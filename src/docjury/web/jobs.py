@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.background import BackgroundTask
 
+from docjury.service.jobs import JobFile, JobReport, Requested, Upload
 from docjury.service.review import Change
 from docjury.web.state import App
 
@@ -17,23 +18,11 @@ router = APIRouter(prefix="/api/jobs")
 Json = dict[str, Any]
 
 
-class Task(BaseModel):
-    """A schema, or questions."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    given: str | Json | None = Field(
-        None, alias="schema", description="A built-in name, a schema, or its text."
-    )
-    questions: list[str | Json] | None = Field(None, max_length=500)
-    locale: str | None = None
-
-
-class NewJob(Task):
+class NewJob(Requested):
     name: str = Field("", max_length=200)
 
 
-class EditedJob(Task):
+class EditedJob(Requested):
     version: str | None = Field(
         None, description="The job's, as it was last read. If it has another, the answer is 409."
     )
@@ -74,25 +63,25 @@ class Signature(BaseModel):
 
 
 @router.get("", tags=["jobs"])
-def list_jobs(app: App) -> list[Json]:
+def list_jobs(app: App) -> list[JobReport]:
     return app.jobs.all()
 
 
 @router.post("", tags=["jobs"], status_code=201)
-def create_job(app: App, job: NewJob) -> Json:
+def create_job(app: App, job: NewJob) -> JobReport:
     """Then add its files, and start it."""
-    return app.jobs.create(job.name, job.given, job.questions, job.locale)
+    return app.jobs.create(job.name, job)
 
 
 @router.get("/{job}", tags=["jobs"])
-def describe_job(app: App, job: str) -> Json:
+def describe_job(app: App, job: str) -> JobReport:
     """Its state, its progress and the time left, and the files that failed."""
     return app.jobs.describe(job)
 
 
 @router.put("/{job}", tags=["jobs"])
-def edit_job(app: App, job: str, task: EditedJob) -> Json:
-    return app.jobs.edit(job, task.given, task.questions, task.locale, task.version, start=task.start)
+def edit_job(app: App, job: str, task: EditedJob) -> JobReport:
+    return app.jobs.edit(job, task, task.version, start=task.start)
 
 
 @router.delete("/{job}", tags=["jobs"], status_code=204)
@@ -108,14 +97,25 @@ def add_file(
     file: UploadFile,
     name: Annotated[str | None, Form(description="It may have folders in it.")] = None,
     replaces: Annotated[str | None, Form(description="A file that goes if this one is taken.")] = None,
-) -> Json:
-    """The answer has the name that it is kept under. A locked PDF is refused."""
-    return {"name": app.jobs.add_file(job, name or file.filename or "", file.file, file.size or 0, replaces)}
+    modified: Annotated[
+        float | None, Form(ge=0, lt=2**33, description="When your file last changed, in seconds since 1970.")
+    ] = None,
+) -> dict[str, str | None]:
+    """The answer has the name that it is kept under."""
+    upload = Upload(name or file.filename or "", file.file, file.size or 0, modified)
+    return {"name": app.jobs.add_file(job, upload, replaces)}
+
+
+@router.post("/{job}/unlock", tags=["jobs"])
+def unlock_file(
+    app: App, job: str, name: Annotated[str, Body()], password: Annotated[str, Body()]
+) -> JobReport:
+    """Give the password of a PDF that is `locked`. It is tried on the job's others, and stays only in memory."""
+    return app.jobs.unlock_file(job, name, password)
 
 
 @router.get("/{job}/files", tags=["jobs"])
-def list_files(app: App, job: str) -> list[Json]:
-    """Each with its `name`, its `size`, and its `state`: `read`, `failed` or `waiting`."""
+def list_files(app: App, job: str) -> list[JobFile]:
     return app.jobs.files(job)
 
 
@@ -126,13 +126,13 @@ def remove_file(app: App, job: str, name: str) -> None:
 
 
 @router.post("/{job}/start", tags=["jobs"])
-def start_job(app: App, job: str) -> Json:
+def start_job(app: App, job: str) -> JobReport:
     """Start it, or go on with it."""
     return app.jobs.start(job)
 
 
 @router.post("/{job}/cancel", tags=["jobs"])
-def cancel_job(app: App, job: str) -> Json:
+def cancel_job(app: App, job: str) -> JobReport:
     """Finished rows are kept."""
     return app.jobs.cancel(job)
 
@@ -160,8 +160,8 @@ def item(app: App, job: str, item: int) -> Json:
 def decide(app: App, job: str, item: int, body: Decisions) -> Json:
     """Log the changes, all or none, and return the item as the judge now has it, with their numbers as `made`."""
     shown = app.jobs.review(job).decide(item, body.changes, by=body.by, note=body.note, version=body.version)
-    is_on_a_split = any(one.action in ("split", "undo") for one in body.changes)
-    app.jobs.decided(job, awaits_split=is_on_a_split and shown["awaits_split"])
+    is_on_its_reading = any(one.action in ("split", "sort", "undo") for one in body.changes)
+    app.jobs.decided(job, awaits_reading=is_on_its_reading and bool(shown["awaits_split"]))
     return shown
 
 

@@ -1,7 +1,7 @@
 // The card for what is chosen in a review: what it rests on or why it is in doubt, and what can be decided.
 
-import { badge, button, dialog, h, table } from "./dom.js";
-import { titleOf } from "./record.js";
+import { badge, button, dialog, h, table, words } from "./dom.js";
+import { HOLDS, titleOf } from "./record.js";
 import { BASES, plainly } from "./wording.js";
 
 const KEYS = [
@@ -33,13 +33,15 @@ function readings(cell, choice) {
 
 function valueCard(target, record, choice) {
   const { cell } = target, { value, status, reason, rival, basis, reviewed_by: by } = cell;
-  const sums = status === "needs_review" && /^-?[\d.]+$/.test(value) ? record.checks.filter((one) => one.outcome === "failed" && !one.reviewed_by) : [];
+  // The reason of a value that a failed check is about says so already.
+  const sums = status === "needs_review" && /^-?[\d.]+$/.test(value)
+    ? record.checks.filter((one) => one.outcome === "failed" && !one.reviewed_by && !HOLDS[one.kind] && !one.places?.includes(cell.path)) : [];
   return [
     h("div.row.apart", {}, h("h2", {}, target.label), badge(status, by && `Reviewed by ${by}`)),
     rival ? readings(cell, choice) : shownValue("p.chosen-value", cell),
     basis && h("p.basis", {}, BASES[basis]),
     reason && h("p.reason", {}, plainly(reason)),
-    sums.filter((one) => !reason?.includes(one.detail)).slice(0, 1).map((one) => h("p.reason", {}, one.detail)),
+    sums.slice(0, 1).map((one) => h("p.reason", {}, one.detail)),
     h("div.row", {}, !rival && choice("Accept", "accept", "↵", "primary"), choice("Type", "type", "E"), choice("Absent", "absent", "X")),
     target.row && h("div.row", {},
       choice("Add a row above", "rowAbove", null, "small"), choice("Add a row below", "rowBelow", "I", "small"),
@@ -48,8 +50,43 @@ function valueCard(target, record, choice) {
   ];
 }
 
+/** In groups of four, with the groups marked in which it differs from the `other`. */
+function iban(own, other = own) {
+  const [groups, theirs] = [own, other].map((one) => one.replaceAll(" ", "").match(/.{1,4}/g));
+  return h("p.iban", {}, groups.map((group, at) => [group === theirs[at] ? group : h("mark", {}, group), " "]));
+}
+
+export const accountsOf = ({ quotes: [unknown], known = [] }) => h("div.readings", {},
+  h("div.reading", {}, h("h3", {}, "On this document"), iban(unknown, known[0])),
+  h("div.reading.rival", {}, h("h3", {}, "Known for this issuer"),
+    known.length ? known.map((one) => iban(one)) : h("p.soft", {}, "Another account, which cannot be shown.")));
+
+/** What the person is asked, and what they say by accepting, for each kind of check. */
+export const ACCEPTING = {
+  bank_account: { question: "Accept the new account?", confirm: "Accept the account",
+    advice: "Invoices are forged in this way. Ask the issuer, by a number or an address that you already have. Once accepted, the account is known for later documents." },
+  lookup: { question: "Go on without a match?", confirm: "Accept without a match",
+    advice: "Correct the value if it was misread, or bring your list up to date and run the command again. Without a match, the list's columns stay empty." },
+  hidden_text: { question: "Is the visible value right?", confirm: "Keep the visible value",
+    advice: "The file holds text that cannot be seen on its page, and that says otherwise." },
+  sorting: { question: "Is it sorted rightly?", confirm: "It is sorted rightly", advice: "If not, choose its kind under “Read as”." },
+};
+
+function holdCard({ failed }, record, choice) {
+  const { advice, confirm } = ACCEPTING[failed.kind];
+  return [
+    h("h2", {}, HOLDS[failed.kind]),
+    failed.kind === "bank_account" ? accountsOf(failed) : h("p.reason", {}, plainly(failed.detail)),
+    failed.reviewed_by ? h("p.soft", {}, `${failed.reviewed_by} has accepted this.`) : [h("p.soft", {}, advice),
+      h("div.row", {}, choice(failed.kind === "sorting" ? (record.schema ? `It is: ${words(record.schema).toLowerCase()}` : "Skip it") : `${confirm}…`, "accept", "↵"))],
+  ];
+}
+
 function checkCard({ failed }, choice) {
-  const isAwaited = failed.rule === "split";
+  if (failed.kind === "split") {
+    return [h("h2", {}, "Where its documents begin is in doubt"), h("p.reason", {}, failed.detail), h("div.row", {}, choice("Confirm or change the split…", "split", "↵"))];
+  }
+  const isAwaited = failed.kind === "awaits_reading";
   return [
     h("h2", {}, isAwaited ? "It has yet to be read so" : "A check fails"), h("p.reason", {}, failed.detail),
     !isAwaited && h("p.soft", {}, h("code", {}, failed.rule)),
@@ -63,8 +100,9 @@ function checkCard({ failed }, choice) {
 export function choiceCard(target, record, act) {
   const choice = (label, name, key, kind, given) => button(label, () => act(name, given), { key, kind });
   if (target.cell) return valueCard(target, record, choice);
-  if (target.failed) return checkCard(target, choice);
-  return [h("h2", {}, "Is it a duplicate?"), h("p", {}, `It has the bytes, or the issuer and number, of ${target.duplicate}.`),
+  if (target.failed) return HOLDS[target.failed.kind] ? holdCard(target, record, choice) : checkCard(target, choice);
+  return [h("h2", {}, "Is it a duplicate?"), h("p", {}, "It seems to repeat ", h("b", {}, target.duplicate), "."),
+    h("p.reason", {}, record.duplicate_reason), h("p.soft", {}, "A duplicate stays out of the totals."),
     h("div.row", {}, choice("It is a duplicate", "accept", "↵", "primary"), choice("It is not", "absent", "X"))];
 }
 

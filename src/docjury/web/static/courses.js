@@ -15,8 +15,8 @@ export async function queueOf({ id: job, summary }, everything) {
 
   function merge(answer, limit) {
     const held = new Map(course.entries.map((entry) => [entry.item, entry]));
-    for (const { id, file, name, open } of answer.items) {
-      held.set(id, Object.assign(held.get(id) ?? {}, { item: id, title: file, note: !summary.schema && name, open }));
+    for (const { id, file, name, status, open } of answer.items) {
+      held.set(id, Object.assign(held.get(id) ?? {}, { item: id, title: file, note: !summary.schemas.length && name, status, open }));
     }
     last = answer.items.at(-1) ?? last;
     Object.assign(course, { entries: [...held.values()], hasMore: answer.items.length === limit, left: left(answer) });
@@ -59,7 +59,7 @@ export async function sampleOf({ id: job, summary }) {
         const open = values.filter((one) => one.verdict === "open");
         const entries = new Map(course.entries.map((entry) => [entry.item, Object.assign(entry, { open: 0 })]));
         for (const { item, file, name, verdict } of values) {
-          if (!entries.has(item)) entries.set(item, { item, title: file, note: !summary.schema && name, open: 0 });
+          if (!entries.has(item)) entries.set(item, { item, title: file, note: !summary.schemas.length && name, open: 0 });
           entries.get(item).open += verdict === "open";
         }
         waiting = new Set(open.map((one) => `${one.item} ${one.record} ${one.place}`));

@@ -7,12 +7,15 @@ import { taskEditor } from "./task.js";
 import { senderTo } from "./uploads.js";
 import { plainly } from "./wording.js";
 
+export const SEALED = "What was read from a locked PDF is encrypted, and no password is stored. Give it again to see this job's results.";
 const STATES = { new: "Not started", waiting: "Waiting for another job", running: "Reading" };
 const isAtWork = (job) => ["running", "waiting"].includes(job.state);
-const hasResults = (job) => Object.keys(job.summary?.counts ?? {}).some((status) => !["failed", "skipped"].includes(status));
+const hasResults = (job) => Object.keys(job.summary?.counts ?? {}).some((status) => status !== "failed");
 
 export function stateOf(job) {
-  const failed = job.state === "finished" && job.summary?.counts.failed;
+  if (job.locked.length && !isAtWork(job)) return badge("locked", `Needs ${count(job.locked.length, "password")}`);
+  const { failed, skipped, ...read } = (job.state === "finished" && job.summary?.counts) || {};
+  if (skipped && !Object.keys(read).length) return badge("finished.is-partly", "Finished, but all was skipped");
   return failed ? badge("finished.is-partly", `Finished, but ${failed.toLocaleString("en")} failed`) : badge(job.state, STATES[job.state]);
 }
 
@@ -21,7 +24,7 @@ export const downloadButton = (job, label, kind) => hasResults(job) &&
 
 export function documents({ summary }) {
   const rows = Object.values(summary.counts).reduce((sum, more) => sum + more, 0);
-  return count(rows, summary.schema ? "file" : "answer");
+  return count(rows, summary.schemas.length ? "file" : "answer");
 }
 
 /** Calls `show` whenever what is at `path` has changed, until the screen is left. */
@@ -43,9 +46,10 @@ function progressOf(job) {
   return [
     isAtWork(job) && h("progress", { "aria-label": "Read so far", ...(progress && { max: progress.total, value: progress.done }) }),
     isAtWork(job) && h("p.soft", {}, progress ? `${progress.done} of ${progress.total}${timeLeft(progress.seconds_left)}. ${plainly(progress.notice) ?? ""}` : "Getting ready…"),
-    [job.error, job.problem].map((text) => text && problem(plainly(text))),
+    [!job.locked.length && job.error, job.problem].map((text) => text && problem(plainly(text))),
+    job.is_sealed && h("p.notice", {}, SEALED),
     summary && h("div.figures", {},
-      ["answered", "needs_review", "reviewed", "not_found", "failed"].map((status) => figure(counts[status] ?? 0, words(status)))),
+      ["answered", "needs_review", "reviewed", "not_found", "skipped", "failed"].map((status) => figure(counts[status] ?? 0, words(status)))),
   ];
 }
 
@@ -95,10 +99,10 @@ export function jobScreen(first, signal) {
   function showActions(job) {
     const [resume, doubtful] = [{ new: "Start", finished: "Run again" }[job.state] ?? "Resume", job.summary?.doubtful > 0];
     // Buttons that are drawn again lose the focus.
-    if (drawn === (drawn = `${job.state} ${doubtful} ${hasResults(job)}`)) return;
+    if (drawn === (drawn = `${job.state} ${doubtful} ${hasResults(job)} ${job.is_sealed}`)) return;
     const hadFocus = actions.contains(document.activeElement);
     fill(actions,
-      !job.out && (isAtWork(job) ? button("Cancel", act("cancel")) : button(resume, act("start"))),
+      !job.out && !job.is_sealed && (isAtWork(job) ? button("Cancel", act("cancel")) : button(resume, act("start"))),
       downloadButton(job, job.state === "finished" ? "Download the spreadsheet" : "Download what is read so far"),
       doubtful && h("a.button.primary", { href: `#${path}/review` }, "Review"),
       !doubtful && job.state === "finished" && hasResults(job) && h("a.button.primary", { href: `#${path}/sign-off` }, "Sign off"));

@@ -8,10 +8,10 @@ import { taskChooser } from "./task.js";
 import { senderTo } from "./uploads.js";
 
 function row(job) {
-  const doubtful = job.summary?.doubtful, schema = job.schema?.name ?? job.summary?.schema;
+  const doubtful = job.summary?.doubtful, schemas = job.summary?.schemas ?? job.schemas.map(({ name }) => name);
   return [
     h("a", { href: `#/jobs/${job.id}/` }, job.name),
-    schema ? words(schema) : "Questions",
+    schemas.map(words).join(", ") || "Questions",
     stateOf(job),
     job.progress ? `${job.progress.done} of ${job.progress.total}` : job.summary && documents(job),
     doubtful ? h("a", { href: `#/jobs/${job.id}/review` }, `Review ${doubtful}`) : h("span.soft", {}, job.summary && "No doubts"),

@@ -3,7 +3,7 @@
 import { api, signIn } from "./api.js";
 import { askScreen } from "./ask.js";
 import { button, empty, fill, h, loading } from "./dom.js";
-import { jobScreen } from "./job.js";
+import { SEALED, jobScreen } from "./job.js";
 import { jobsScreen, newJobScreen } from "./jobs.js";
 import { reviewScreen } from "./review.js";
 import { signOffScreen } from "./sign-off.js";
@@ -13,24 +13,25 @@ const screen = document.getElementById("screen");
 const TABS = { "": "Progress", review: "Review", "sign-off": "Sign off" };
 let leaving = new AbortController();
 
-async function inJob(id, tab, signal) {
+async function inJob(id, tab, item, signal) {
   const job = await api("GET", `/jobs/${id}`);
   const current = tab === "sample" ? "sign-off" : tab;
   const head = h("div.job-head", {}, h("h1", {}, job.name), h("nav.tabs", { "aria-label": "Job" },
     Object.entries(TABS).map(([path, text]) =>
       h("a", { href: `#/jobs/${id}/${path}`, "aria-current": path === current && "page" }, text))));
   if (!tab) return [head, jobScreen(job, signal)];
+  if (job.is_sealed) return [head, empty("A password is needed", SEALED, h("a.button", { href: `#/jobs/${id}/` }, "Go to its files"))];
   if (!job.summary) {
     return [head, empty("Nothing has been read yet", job.problem ?? "Start the job, and its documents appear here.",
       h("a.button", { href: `#/jobs/${id}/` }, "Go to its progress"))];
   }
-  return [head, await (tab === "sign-off" ? signOffScreen(job) : reviewScreen(job, tab === "sample", signal))];
+  return [head, await (tab === "sign-off" ? signOffScreen(job) : reviewScreen(job, tab === "sample", Number(item), signal))];
 }
 
-function screenAt([first, id, tab = ""], signal) {
+function screenAt([first, id, tab = "", item], signal) {
   if (first === "ask") return askScreen(signal);
   if (first === "new") return newJobScreen(signal);
-  return first === "jobs" && /^\w+$/.test(id ?? "") ? inJob(id, tab, signal) : jobsScreen(signal);
+  return first === "jobs" && /^\w+$/.test(id ?? "") ? inJob(id, tab, item, signal) : jobsScreen(signal);
 }
 
 const NOTICES = { down: "No model is ready. ", to_download: "The model is not here yet. ", downloading: "The model is being downloaded. " };

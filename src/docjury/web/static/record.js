@@ -1,8 +1,12 @@
 // A file's records as a reviewer sees them: checks, fields, and tables with their sums.
 
 import { person } from "./api.js";
-import { badge, button, count, h, when, words } from "./dom.js";
+import { badge, button, count, h, select, when, words } from "./dom.js";
 
+/** What a failed check of each kind is called, where it is not about a sum. Those come before the values that they hold. */
+export const HOLDS = {
+  sorting: "Its kind is in doubt", bank_account: "A new bank account", lookup: "No match in your list", hidden_text: "Hidden text",
+};
 const isOpen = (check) => check.outcome === "failed" && !check.reviewed_by;
 
 /** `seller.city` is a field within an object. A dot that no name follows, as in `P.O. number`, is part of the name. */
@@ -38,11 +42,13 @@ export function targetsOf(item) {
       ...Object.entries(own.fields).map(([place, cell]) => ({ place, cell, label: item.question ?? titleOf(place) })),
       ...Object.keys(own.tables).flatMap((table) => cellsOf(own, table)),
     ];
+    const failing = own.checks.flatMap((failed, check) =>
+      failed.outcome === "failed" && !item.question ? [{ key: `check ${check}`, check, failed, open: isOpen(failed) }] : []);
     return [
       ...(own.duplicate_of ? [{ key: "duplicate", duplicate: own.duplicate_of, open: !own.duplicate_decided }] : []),
+      ...failing.filter(({ failed }) => HOLDS[failed.kind]),
       ...cells.map((one) => ({ ...one, key: `value ${one.place}`, open: one.cell.status === "needs_review" })),
-      ...own.checks.flatMap((failed, check) =>
-        failed.outcome === "failed" && !item.question ? [{ key: `check ${check}`, check, failed, open: isOpen(failed) }] : []),
+      ...failing.filter(({ failed }) => !HOLDS[failed.kind]),
     ].map((target) => ({ ...target, record, key: `${record} ${target.key}` }));
   });
 }
@@ -82,29 +88,46 @@ function grid(own, record, name, columns, act) {
       : h("p.soft", {}, "No rows."));
 }
 
+const flags = (own, record, areHolds) => own.checks.map((check, at) => check.outcome === "failed" && Boolean(HOLDS[check.kind]) === areHolds &&
+  chooser(isOpen(check) ? "flag.open" : "flag", `${record} check ${at}`,
+    h("b", {}, HOLDS[check.kind] ?? "Fails", check.reviewed_by ? `, accepted by ${check.reviewed_by}: ` : ": "), check.detail));
+
 function checks(own, record) {
   const passed = own.checks.filter((check) => check.outcome === "passed");
   return [
-    own.checks.map((check, at) => check.outcome === "failed" && chooser(isOpen(check) ? "flag.open" : "flag", `${record} check ${at}`,
-      h("b", {}, check.reviewed_by ? `Fails, accepted by ${check.reviewed_by}: ` : "Fails: "), check.detail)),
+    flags(own, record, false),
     passed.length > 0 && h("details", {}, h("summary", {}, `${count(passed.length, "check")} passed`),
       passed.map((check) => h("p.soft", {}, h("code", {}, check.rule), ` ${check.detail}`))),
   ];
+}
+
+/** A change is asked about first, so the list always shows what is stored. */
+function kindChooser(item, own, record, act) {
+  const kinds = { ...Object.fromEntries(item.schemas.map((name) => [name, words(name)])), none: "None of these" }, now = own.schema ?? "none";
+  return h("label.row.soft", {}, "Read as", select(kinds, now, { class: "kind-of", onchange({ target }) {
+    act("sort", { record, text: target.value });
+    target.value = now;
+  } }));
 }
 
 function recordView(item, own, record, act) {
   const [first, last] = [own.pages[0], own.pages.at(-1)];
   return h("div.record", {},
     !item.question && h("div.row.apart", {},
-      h("div.row", {}, h("h3", {}, first === last ? `Page ${first}` : `Pages ${first} to ${last}`), badge(own.status)),
+      h("div.row", {}, h("h3", {}, first === last ? `Page ${first}` : `Pages ${first} to ${last}`), badge(own.status),
+        item.schemas.length > 1 && kindChooser(item, own, record, act)),
       h("div.row", {}, item.pages > 1 && button("Change the split", () => act("split"), { kind: "small" }),
-        button("Turn the signs", () => act("turnSigns", record), { kind: "small", title: "Of every amount, as for a credit note" }),
-        button("Duplicate of…", () => act("duplicate", record), { kind: "small" }))),
+        own.schema && [button("Turn the signs", () => act("turnSigns", record), { kind: "small", title: "Of every amount, where the page's were misread" }),
+          button("Duplicate of…", () => act("duplicate", record), { kind: "small" })])),
+    own.status === "skipped" && h("p.soft", {}, own.reason),
+    own.reminder_of && h("p.soft", {}, `A reminder of ${own.reminder_of}. It stays out of the totals.`),
+    !item.question && flags(own, record, true),
     own.duplicate_of && chooser(own.duplicate_decided ? "flag" : "flag.open", `${record} duplicate`,
       h("b", {}, own.duplicate_decided ? "A duplicate of " : "Seems a duplicate of "), own.duplicate_of),
     h("dl.fields", {}, Object.entries(own.fields).map(([name, cell]) =>
-      h("div", {}, h("dt", {}, item.question ? "Answer" : titleOf(name)), h("dd", {}, cellButton(record, name, cell))))),
-    Object.keys(own.tables).map((name) => grid(own, record, name, item.columns[name] ?? {}, act)),
+      h("div", {}, h("dt", {}, item.question ? "Answer" : titleOf(name)), h("dd", {}, cellButton(record, name, cell)))),
+    Object.entries(own.listed ?? {}).map(([name, text]) => h("div", {}, h("dt", {}, `${titleOf(name)} (your list)`), h("dd.listed", {}, text ?? "—")))),
+    Object.keys(own.tables).map((name) => grid(own, record, name, item.columns_by_schema[own.schema]?.[name] ?? {}, act)),
     !item.question && checks(own, record));
 }
 

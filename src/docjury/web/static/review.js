@@ -1,9 +1,9 @@
 // The review screen: the queue, the page and the values, and the decisions on them.
 
 import { api, person } from "./api.js";
-import { choiceCard, placingCard, showKeys, typingCard } from "./choice.js";
+import { ACCEPTING, accountsOf, choiceCard, placingCard, showKeys, typingCard } from "./choice.js";
 import { queueOf, sampleOf } from "./courses.js";
-import { button, count, dialog, empty, fill, h, labelled, problem, toast } from "./dom.js";
+import { button, count, dialog, empty, fill, h, labelled, problem, toast, words } from "./dom.js";
 import { recordsView, targetsOf } from "./record.js";
 import { turnsIn, typeInto } from "./turns.js";
 import { pageViewer } from "./viewer.js";
@@ -15,9 +15,10 @@ const ACTIONS = {
 const BEGINS_A_VALUE = /^[\d\-−+.,(]$/, EDITS = /^(Enter|Escape|Backspace|Delete|Home|End|F2|Arrow\w+)$/;
 const POLL_MS = 2000;
 
-export async function reviewScreen(job, isSample, signal) {
+/** With `firstItem`, it shows every document and begins at that one. */
+export async function reviewScreen(job, isSample, firstItem, signal) {
   const path = `/jobs/${job.id}`;
-  let course = await (isSample ? sampleOf(job) : queueOf(job, false));
+  let course = await (isSample ? sampleOf(job) : queueOf(job, Boolean(firstItem)));
   let entry, item, targets = [], target, made = [], revision;
   /** The input in which a value is being typed, and the row that awaits a click on the page. */
   let typing, placing;
@@ -59,14 +60,18 @@ export async function reviewScreen(job, isSample, signal) {
     fill(left, course.left);
     fill(list, course.entries.map((one) => h("button.entry",
       { type: "button", tabindex: one === (entry ?? course.entries[0]) ? 0 : -1, "aria-current": one === entry && "true", onclick: () => run(() => open(one)) },
-      h("span", { title: one.title }, h("span.name", {}, one.title.split("/").at(-1)), one.note && h("small.soft", {}, one.note)), h(one.open ? "span.open" : "span.soft", {}, one.open || "✓"))),
+      h("span", { title: one.title }, h("span.name", {}, one.title.split("/").at(-1)), one.note && h("small.soft", {}, one.note)), h(one.open ? "span.open" : "span.soft", {}, one.open || (["failed", "skipped"].includes(one.status) ? one.status : "✓")))),
     course.hasMore && button("Show more", () => run(() => course.more().then(drawList)), { kind: "small" }));
   }
 
+  /** The chosen value, or those that the chosen check holds back. */
+  const chosenCells = () => targets.filter((one) => one.cell && (one === target
+    || (ACCEPTING[target?.failed?.kind] && one.record === target.record && target.failed.places?.includes(one.cell.path)))).map(({ cell }) => cell);
+
   function marks() {
-    const cells = targets.flatMap((one) => (one === target ? [] : one.cell?.evidence ?? []));
+    const chosen = chosenCells(), cells = targets.flatMap(({ cell }) => (chosen.includes(cell) ? [] : cell?.evidence ?? []));
     return [
-      ...(target?.cell?.evidence ?? []).map((one) => ({ ...one, kind: "value" })),
+      ...chosenCells().flatMap((cell) => cell.evidence).map((one) => ({ ...one, kind: "value" })),
       ...(target?.cell?.rival?.box ? [{ ...target.cell.rival, kind: "rival" }] : []),
       ...cells.map((one) => ({ ...one, kind: "other" })),
     ];
@@ -75,7 +80,8 @@ export async function reviewScreen(job, isSample, signal) {
   async function choose(chosen) {
     [target, typing, placing] = [chosen];
     const record = item.records[target?.record], scrolled = root.parentElement?.scrollTop;
-    fill(card, target ? choiceCard(target, record, onTheTarget) : h("p.soft", {}, item.error ?? "Nothing was read from this file."));
+    fill(card, target ? choiceCard(target, record, onTheTarget) : h("p.soft", {}, item.error ?? (item.records.length && item.schemas.length > 1
+      ? "It was skipped. To have it read, choose its kind below." : "Nothing was read from this file.")));
     for (const old of values.querySelectorAll("[aria-current]")) Object.assign(old, { ariaCurrent: null, tabIndex: -1 });
     const element = target && values.querySelector(`[data-key="${CSS.escape(target.key)}"]`);
     if (element) Object.assign(element, { ariaCurrent: "true", tabIndex: 0 });
@@ -106,8 +112,9 @@ export async function reviewScreen(job, isSample, signal) {
     const scrolled = values.scrollTop;
     fill(values, item.outdated && problem(`This result is out of date: ${item.outdated}. Run the job again.`), recordsView(item, onTheItem));
     values.querySelector("details.record")?.toggleAttribute("open", Boolean(isLogOpen));
-    fill(news, item.awaits_split && h("p.notice", { role: "status" }, `The file is now ${count(item.records.length, "document")}. `,
+    fill(news, item.awaits_split && h("p.notice", { role: "status" }, `The file is now ${count(item.records.length, "document")}, as it was split and sorted. `,
       job.out ? "Run the command again to read it so." : "It is being read again, and its values follow."));
+    entry.status = item.status;
     course.recount(entry, targets);
     values.scrollTop = scrolled;
     drawList();
@@ -228,12 +235,15 @@ export async function reviewScreen(job, isSample, signal) {
   }
 
   function acceptCheck({ failed, check, record }) {
-    if (failed.reviewed_by || failed.rule === "split") return advance();
+    if (failed.reviewed_by || failed.kind === "awaits_reading") return advance();
+    if (failed.kind === "split") return act.split();
+    if (failed.kind === "sorting") return decide({ action: "accept_check", record, check });
     const why = h("input", { value: note.value, maxlength: 2000 });
-    ask("Is the document itself wrong?",
-      [h("p.reason", {}, failed.detail), h("p", {}, "Accept this only if every value in it was read as it is printed. The failure stays on record, with your name."),
-        labelled("Note", why)],
-      "Accept that it fails", () => {
+    const { question, advice, confirm } = ACCEPTING[failed.kind] ?? { question: "Is the document itself wrong?", confirm: "Accept that it fails",
+      advice: "Accept this only if every value in it was read as it is printed. The failure stays on record, with your name." };
+    ask(question,
+      [failed.kind === "bank_account" ? accountsOf(failed) : h("p.reason", {}, failed.detail), h("p", {}, advice), labelled("Note", why)],
+      confirm, () => {
         note.value = why.value;
         return decide({ action: "accept_check", record, check });
       });
@@ -300,6 +310,12 @@ export async function reviewScreen(job, isSample, signal) {
         toast(item.awaits_split && !job.out ? "Saved. The file is being read again." : "Saved.");
       });
     },
+    sort({ record, text }) {
+      const isSkipped = text === "none";
+      ask(isSkipped ? "Skip this document?" : `Read it as: ${words(text).toLowerCase()}?`,
+        h("p", {}, isSkipped ? "It stays in the list as skipped, and in no total." : "Its values are read anew, with that kind's fields."),
+        isSkipped ? "Skip it" : "Read it so", () => decide({ action: "sort", record, text }, staying()));
+    },
     duplicate(record) {
       const other = h("input", { value: item.records[record].duplicate_of });
       ask("Mark as a duplicate", labelled("The document that it repeats", other, "Leave it empty if it repeats none."), "Save",
@@ -326,7 +342,7 @@ export async function reviewScreen(job, isSample, signal) {
   const runKey = (key, text) => run(() => actionOf(key, text)?.(), text || key);
 
   /** The focus falls to the body while the values are drawn again. */
-  const isOurs = (at) => at === typing || ((at.contains(root) || root.contains(at)) && !at.closest("form, input:not([type=checkbox])"));
+  const isOurs = (at) => at === typing || ((at.contains(root) || root.contains(at)) && !at.closest("form, select, input:not([type=checkbox])"));
 
   function press(event) {
     const { key, target: at } = event, isCommand = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
@@ -363,7 +379,7 @@ export async function reviewScreen(job, isSample, signal) {
   const keyOf = (event) => event.target.closest("[data-key]")?.dataset.key;
   values.addEventListener("click", (event) => keyOf(event) && onTheItem("choose", keyOf(event)));
   values.addEventListener("dblclick", (event) => keyOf(event) && onTheItem("type"));
-  const everything = h("input", { type: "checkbox", onchange: () => run(async () => {
+  const everything = h("input", { type: "checkbox", checked: Boolean(firstItem), onchange: () => run(async () => {
     course = await queueOf(job, everything.checked);
     await (course.entries.length ? open(course.entries[0]) : finish());
   }) });
@@ -379,8 +395,10 @@ export async function reviewScreen(job, isSample, signal) {
       h("div.chosen.stack", {}, news, h("div", { "aria-live": "polite" }, card), failure, note), values),
     finished);
   document.getElementById("screen").addEventListener("shown", async () => {
-    await run(() => {
-      const first = course.entries.find((one) => one.open);
+    await run(async () => {
+      const named = () => course.entries.find((one) => one.item === firstItem);
+      while (firstItem && !named() && course.hasMore) await course.more();
+      const first = named() ?? course.entries.find((one) => one.open);
       return first ? open(first) : finish();
     });
     while (await new Promise((done) => setTimeout(done, POLL_MS, true)) && !signal.aborted) {

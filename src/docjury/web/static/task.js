@@ -5,6 +5,7 @@ import { attempt, button, fill, h, labelled, select, table, words } from "./dom.
 
 const named = (names) => Object.fromEntries(names.split(" ").map((name) => [name, words(name)]));
 const TYPES = { ...named("text name code number money date currency"), yesno: "Yes or no", iban: "IBAN", tax_id: "Tax number" };
+const IDENTIFYING = ["issuer", "issuer_id", "number", "date", "total", "account"];
 const ANSWER_TYPES = { ...named("text number money date"), yesno: "Yes or no" };
 
 /** Rows that can be added, changed and removed. `columns` has each key's heading, and its options if it has any. */
@@ -68,26 +69,56 @@ function fieldsEditor(fields = {}, noun) {
   return { element: listEditor(rows, columns, noun), value };
 }
 
-function schemaEditor(schema) {
+function schemaEditor(schema, title = "Edit the fields") {
   const fields = fieldsEditor(schema.fields, "field");
   const tables = Object.entries(schema.tables ?? {}).map(([name, own]) => [name, own, fieldsEditor(own.columns, "column")]);
   const rules = h("textarea", { rows: 5, spellcheck: "false", value: schema.rules?.join("\n") });
   const names = Object.entries(schema.fields ?? {}).filter(([, field]) => !field.hidden).map(([name]) => name);
   const element = h("details", { open: !names.length && !tables.length },
-    h("summary", {}, "Edit the fields", h("span.soft", {}, ` ${[...names, ...tables.map(([name]) => name)].join(", ")}`)),
+    h("summary", {}, title, h("span.soft", {}, ` ${[...names, ...tables.map(([name]) => name)].join(", ")}`)),
     h("div.stack", {}, fields.element,
       tables.map(([name, , columns]) => [h("h3", {}, `Columns of ${name}`), columns.element]),
       labelled("Rules", rules, "One a line, such as subtotal + tax = total. A name with spaces goes in `backticks`. If you remove a field, remove its rules too.")));
   const value = () => {
     const own = fields.value(), kept = (name) => (Object.hasOwn(own, name) ? name : null);
     return { schema: {
-      ...schema, fields: own, issuer: kept(schema.issuer), number: kept(schema.number),
+      ...schema, fields: own, ...Object.fromEntries(IDENTIFYING.map((key) => [key, kept(schema[key])])),
       tables: Object.fromEntries(tables.map(([name, table, columns]) =>
         [name, { ...table, labelled: kept(table.labelled), columns: columns.value() }])),
       rules: rules.value.split("\n").filter((rule) => rule.trim()),
     } };
   };
   return { element, value };
+}
+
+/** Several schemas, between which each document is sorted. Those of a job that exists are `fixed`: it can only gain more. */
+function pileEditor(schemas, { fixed = false } = {}) {
+  const list = h("div.stack"), failure = h("div"), parts = new Map();
+  function add(schema) {
+    const editor = schemaEditor(schema, `Edit the fields of ${words(schema.name).toLowerCase()}`);
+    const disabled = fixed && schemas.some(({ name }) => name === schema.name);
+    const box = h("input", { type: "checkbox", checked: true, disabled, onchange: () => { editor.element.hidden = !box.checked; } });
+    parts.set(schema.name, { box, editor, element: h("div.kind", {}, h("label.row", {}, box, words(schema.name)), editor.element) });
+    fill(list, [...parts.values()].map(({ element }) => element));
+  }
+  schemas.forEach(add);
+  const element = h("div.stack", {},
+    h("p.soft", {}, "Each document is read as one of these kinds. One that is none of them is listed as skipped."),
+    list, failure, h("div.row", {}, schemaPicker("Add a kind from a schema file", failure, add)));
+  return { element, value() {
+    const schema = [...parts.values()].filter(({ box }) => box.checked).map(({ editor }) => editor.value().schema);
+    if (!schema.length) throw new Error("Choose at least one kind of document.");
+    return { schema };
+  } };
+}
+
+function schemaPicker(label, failure, take) {
+  const file = h("input", { type: "file", hidden: true, onchange: attempt(failure, async () => {
+    const body = form({ file: file.files[0] });
+    file.value = "";
+    take(await api("POST", "/schemas", body));
+  }) });
+  return [file, button(label, () => file.click())];
 }
 
 function questionsEditor(questions) {
@@ -103,13 +134,13 @@ function withLocale(elements, task, chosen) {
   const locale = h("input.short", { value: chosen, placeholder: "As each page shows" });
   return {
     element: h("div.stack", {}, elements, labelled("Number and date format (optional)", locale,
-      "Such as de_DE or en_US. It settles what a page leaves open, such as 03/04/2026.")),
+      "Such as de_DE or en_US. It settles what a page leaves open, such as 03/04/2026, and how CSV files write amounts.")),
     value: () => ({ ...task(), locale: locale.value.trim() || null }),
   };
 }
 
 export function taskEditor(job) {
-  const editor = job.schema ? schemaEditor(job.schema) : questionsEditor(job.questions);
+  const editor = job.questions ? questionsEditor(job.questions) : job.schema ? schemaEditor(job.schema) : pileEditor(job.schemas, { fixed: true });
   return withLocale(editor.element, editor.value, job.locale);
 }
 
@@ -117,6 +148,7 @@ export function taskChooser(schemas) {
   const place = h("div"), failure = h("div");
   const own = schemaEditor({ name: "own", fields: {} });
   const editors = [
+    ["A mixed pile", pileEditor(Object.values(schemas))],
     ...Object.entries(schemas).map(([name, schema]) => [`${words(name)}s`, schemaEditor(schema)]),
     ["My own fields", own], ["Questions", questionsEditor([{}])],
   ];
@@ -124,17 +156,15 @@ export function taskChooser(schemas) {
   const choose = (editor) => fill(place, (chosen = editor).element);
   const radios = editors.map(([, editor], at) =>
     h("input", { type: "radio", name: "task", checked: at === 0, onchange: () => choose(editor) }));
-  const file = h("input", { type: "file", hidden: true, onchange: attempt(failure, async () => {
-    const body = form({ file: file.files[0] });
-    file.value = "";
-    Object.assign(own, schemaEditor(await api("POST", "/schemas", body)));
+  const picker = schemaPicker("Open a schema file", failure, (schema) => {
+    Object.assign(own, schemaEditor(schema));
     radios.at(-2).checked = true;
     choose(own);
-  }) });
+  });
   choose(editors[0][1]);
   const choices = h("div.row", {},
     h("div.row", { role: "radiogroup", "aria-label": "What to read" },
       editors.map(([label], at) => h("label.choice", {}, radios[at], label))),
-    file, button("Open a schema file", () => file.click()));
+    picker);
   return withLocale([choices, failure, place], () => chosen.value());
 }

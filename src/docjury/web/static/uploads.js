@@ -37,7 +37,7 @@ function newSender(job) {
       draw();
       try {
         if (one.file.size > MOST_BYTES) throw new Error("It is over the limit of 1 GB. Split or compress it.");
-        await api("POST", `/jobs/${job}/files`, form(one));
+        await api("POST", `/jobs/${job}/files`, form({ ...one, modified: one.file.lastModified > 0 && one.file.lastModified / 1000 }));
         if (!failed.has(one.name)) causes.delete(one.name); // Two files may have one name.
         added++;
       } catch (error) {

@@ -1,7 +1,7 @@
 // The app's own words for what the server says to people at a command line.
 
 const ADVICE = [
-  [/Give its password with --password \(password= in Python\)\./g, "Ask takes its password. A job needs a copy that is saved without one."],
+  [/Give its password with --password \(password= in Python\)\./g, "Give its password."],
   [/Give it with --password \(password= in Python\), or in the app\./g, "Give it on the Review screen."],
   [/ \(--locale can settle that\)/g, " (a job's number and date format can settle that)"],
   [/, or give --locale\./g, ", or give a job its number and date format."],
@@ -13,6 +13,7 @@ const ADVICE = [
   [/Free some space in .* and .*?\. (?=What was)/g, "Free some space. "],
   [/Another batch is already running on .* choose another --out\./g, "Another docjury is reading this job. Wait for it."],
   [/(raise budget\.calls and budget\.seconds|set search\.sweep=true), or name the pages/g, "name the pages"],
+  [/ To have it read, name it\./g, " To have it read, add it under another name."],
   [/ files, or folders that hold them\./g, " files."],
 ];
 

@@ -1,60 +1,21 @@
-"""A job's uploads: listing and refusing them, and deleting them with all that only they used under DOCJURY_HOME."""
+"""Deleting a job's rows and uploads, with all that only they used under DOCJURY_HOME."""
 
 import json
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from docjury.batching.documents import contents_of
 from docjury.batching.engine import delete_dropped
-from docjury.batching.progress import FINISHED, open_progress, progress_path
+from docjury.batching.progress import open_progress, progress_path
 from docjury.decisions.erasing import forget_output
 from docjury.decisions.log import open_log
 from docjury.documents import finding
-from docjury.documents.file_checks import examine
-from docjury.errors import Conflict, DocumentError, PasswordNeeded, UsageError
+from docjury.errors import Conflict, UsageError
 from docjury.plumbing import bridge
 from docjury.run_store.deleting import delete_own
-
-RESULTS = "results.xlsx"
-
-
-def refuse_if_locked(upload: Path, name: str) -> None:
-    """A job's rows and table are not encrypted, and no password is stored to take it up again with."""
-    try:
-        examine(upload, None, name)
-    except PasswordNeeded:
-        raise PasswordNeeded(
-            "It is locked with a password, and a job would keep its values unencrypted. Open it, save a copy "
-            "without the password, and add that. Or use Ask, which takes the password."
-        ) from None
-    except DocumentError:
-        return  # The job lists it as failed, with the cause.
-
-
-def list_files(folder: Path) -> list[dict[str, Any]]:
-    """A file is `waiting` while any of its rows is, and a mail counts with its attachments."""
-    states: dict[Path, set[str]] = {}
-    if progress_path(folder / RESULTS).is_file():
-        state = (
-            f"CASE WHEN {FINISHED} AND outdated IS NULL THEN 'read' "
-            "WHEN status IN ('failed', 'skipped') OR error IS NOT NULL THEN 'failed' ELSE 'waiting' END"
-        )
-        with open_progress(progress_path(folder / RESULTS)) as progress:
-            for path, own in progress.run(f"SELECT DISTINCT path, {state} FROM pairs"):
-                for file in (progress.file(path), progress.file(path).parent):
-                    states.setdefault(file, set()).add(own)
-    return [
-        {
-            "name": path.relative_to(folder / "files").as_posix(),
-            "size": path.stat().st_size,
-            "state": min(states.get(path, {"waiting"}), key=["waiting", "failed", "read"].index),
-        }
-        for path in sorted((folder / "files").rglob("*"))
-        if path.is_file()
-    ]
+from docjury.service.jobs.stored import RESULTS
 
 
 def _uploads(folder: Path) -> set[str]:
@@ -80,9 +41,7 @@ def drop_rows(out: Path, is_dropped: Callable[[Path, str], bool]) -> None:
             progress.run(
                 "DELETE FROM pairs WHERE rowid IN (SELECT value FROM json_each(?))", json.dumps(dropped)
             )
-            out.unlink(
-                missing_ok=True
-            )  # The app's downloads are made anew, and its next run writes this again.
+            out.unlink(missing_ok=True)  # An earlier release wrote it.
             bridge.run(delete_dropped(progress, documents))
 
 
