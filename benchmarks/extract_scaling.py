@@ -1,6 +1,7 @@
 """Time and peak memory of `docjury extract`, on few documents and on many, and on a short statement and a long one.
 
 The scripted server replies at once. Times leave out the start-up, which would flatter the larger job.
+It cannot tell the invoices apart and gives no number, so each is held for review.
 Run: python -m benchmarks.extract_scaling [--documents 100 1000] [--pages 5 50]
 """
 
@@ -42,8 +43,10 @@ def measure(unit, count):
             process.stderr.read()
             _, status, used = os.wait4(process.pid, 0)
         seconds = time.monotonic() - began
-        if status or {row["status"] for row in read_table(folder / "out.csv")} != {"answered"}:
-            raise RuntimeError("Not every document was answered.")
+        column, right = ("total", "196.80") if unit == "documents" else ("status", "answered")
+        found = [row[column] for row in read_table(folder / "out.csv")]
+        if status or found != [right] * (count if unit == "documents" else 1):
+            raise RuntimeError("Not every document was read.")
     return seconds / count, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
