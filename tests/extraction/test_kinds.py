@@ -45,7 +45,8 @@ def test_an_ordinary_invoice_stays_untouched_at_one_call(extract, lines, said):
 )
 def test_the_title_bears_out_a_kind_or_gives_it(extract, title, kind, sign, said):
     record = extract(titled(title), RECORD | {"kind": kind if said else None})
-    assert (record.status, record.data["kind"], counting_of(record).sign) == ("answered", kind, sign)
+    assert (record.data["kind"], counting_of(record).sign) == (kind, sign)
+    assert record.status == ("answered" if said or sign else "needs_review")
     assert record.fields["kind"].evidence[0].quote == title
     assert bool(counting_of(record).reason) == (sign == 0)
 

@@ -48,10 +48,15 @@ def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
     rivals = [one for one in titles if one.name != verdict.meaning]
     if titles[0].stands_out and verdict.meaning != "invoice" and verdict.place:
         rivals = [one for one in rivals if one.name != "invoice"]
-    is_told_apart = verdict.place and not titles[0].stands_out and not case.claim.citation.is_copied
+    is_filled_in = case.claim.citation.is_copied
+    is_told_apart = verdict.place and not titles[0].stands_out and not is_filled_in
     if rivals and not is_told_apart:
         verdict.doubts = [Doubt("page_differs", rivals[0].cell.text)]
         verdict.rival = Rival(rivals[0].name, rivals[0].name, _place(rivals[0]))
+    elif is_filled_in and case.reading.source != "geometry" and verdict.meaning not in KINDS[:2]:
+        verdict.doubts = [
+            Doubt("unprinted_choice")
+        ]  # It would leave the totals, though its reader saw no cause.
     else:
         verdict.basis = "label"
 
