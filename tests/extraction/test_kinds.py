@@ -71,6 +71,23 @@ def test_an_invoice_without_a_known_title_is_not_held_for_that(extract):
     assert (record.status, record.fields["kind"].evidence[0].quote) == ("answered", "HS-2041")
 
 
+def test_a_negative_total_bears_out_a_credit_note_without_a_title(extract):
+    lines, record = bills.invoice(items=[("Rope, returned", 2, "-5.00")])
+    kind = extract(lines, record | {"kind": "credit_note"}).fields["kind"]
+    assert (kind.status, kind.evidence[0].quote.split()[0]) == ("answered", "-12.00")
+
+
+def test_a_gutschrift_that_the_buyer_wrote_is_an_invoice(extract):
+    lines = [*titled("Gutschrift"), "Abrechnung im Gutschriftsverfahren"]
+    assert extract(lines, RECORD).data["kind"] == "invoice"
+    assert extract(lines, RECORD | {"kind": "credit_note"}).fields["kind"].status == "needs_review"
+
+
+def test_code_alone_takes_no_invoice_out_of_the_totals_for_a_second_heading(extract):
+    record = extract(titled("Invoice", "Reminder"), {}, settings={"extract.model": False})
+    assert (record.fields["kind"].status, record.fields["kind"].rival.value) == ("needs_review", "invoice")
+
+
 def test_a_row_that_is_named_like_a_title_is_none(extract):
     lines, record = bills.invoice(items=[("Credit note", 1, "5.00"), ("Estimate", 2, "7.00")])
     assert extract(["Invoice", *lines], record).fields["kind"].status == "answered"

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from decimal import Decimal
 
 from pydantic import JsonValue
 
@@ -9,7 +10,8 @@ from docjury.layout.page import Pages
 from docjury.records.claims import Claims
 from docjury.records.pointers import put
 from docjury.records.reading import Citation, Reading
-from docjury.schemas.model import Schema
+from docjury.schemas.identity import identifying
+from docjury.schemas.model import Key, Schema
 from docjury.verify.case import Case
 from docjury.verify.findings import Doubt, Rival, Verdict
 from docjury.verify.meanings import choice_of
@@ -46,9 +48,10 @@ def _place(title: Title) -> Place:
 def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
     """Among the labels of numbers, as `Invoice no.` and `Quote no.`, it takes a reader to tell the document's own."""
     rivals = [one for one in titles if one.name != verdict.meaning]
-    if titles[0].stands_out and verdict.meaning != "invoice" and verdict.place:
-        rivals = [one for one in rivals if one.name != "invoice"]
     is_filled_in = case.claim.citation.is_copied
+    # A `Reminder` on a page that is headed `Invoice` may be a stamp, or a mere note.
+    if titles[0].stands_out and verdict.place and (verdict.meaning == "pro_forma" or not is_filled_in):
+        rivals = [one for one in rivals if one.name != "invoice"]
     is_told_apart = verdict.place and not titles[0].stands_out and not is_filled_in
     if rivals and not is_told_apart:
         verdict.doubts = [Doubt("page_differs", rivals[0].cell.text)]
@@ -75,6 +78,13 @@ def _without_a_title(case: Case, verdict: Verdict) -> None:
         verdict.doubts = [Doubt("unprinted_choice")]
 
 
+def _negative_total(case: Case) -> Place | None:
+    key = Key(identifying(case.first.schema).total or "")
+    place, meanings = case.first.places.get(key), case.first.meanings.get(key, ())
+    is_negative = any(isinstance(one, Decimal) and one < 0 for one in meanings[:1])
+    return place if place and is_negative and not place.has_other_sign else None
+
+
 def verdict_on_a_kind(case: Case) -> Verdict:
     if case.claim.is_empty:
         return Verdict(case.claim, None, None)
@@ -86,6 +96,12 @@ def verdict_on_a_kind(case: Case) -> Verdict:
     if witness := next((one for one in others if one.reading.reader != case.reading.reader), None):
         verdict.doubts = [Doubt("reader_differs", witness.reading.reader)]
         verdict.rival = case.rival_of(witness)
+    elif (
+        kind == "credit_note"
+        and not any(one.stands_out for one in titles)
+        and (total := _negative_total(case))
+    ):
+        verdict.place, verdict.basis = verdict.place or Place(total.spans, "source"), "label"
     elif titles and not case.is_certified:
         _by_titles(case, verdict, titles)
     elif not verdict.place:

@@ -1,8 +1,9 @@
 """What a page is headed, such as `Credit note` or `Kontoauszug`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import takewhile
 from statistics import median
 
 from docjury.languages import words
@@ -13,7 +14,7 @@ from docjury.schemas.model import Field, Schema
 KINDS = ("invoice", "credit_note", "pro_forma", "reminder", "quote")
 OTHER = "other"
 """A contract, a delivery note, or the like."""
-_FILLERS = ("before", "after")
+_NO_TITLES = ("before", "after", "self_billed")
 _LARGE = 1.25
 """Of the height of the page's usual text."""
 _BESIDE_A_LARGE_TITLE = 3
@@ -34,7 +35,9 @@ class Title:
 @cache
 def _phrases(own: tuple[str, ...]) -> Phrases:
     listed = words.table("titles").items()
-    usual = {tuple(fold(one).split()): name for name, all in listed if name not in _FILLERS for one in all}
+    usual = {
+        tuple(fold(one).split()): name for name, each in listed if name not in _NO_TITLES for one in each
+    }
     return usual | {tuple(fold(name).split()): name for name in own}
 
 
@@ -53,11 +56,16 @@ def _others(said: list[str], fillers: str) -> list[str]:
 
 def _has_a_value_beside_it(cell: Cell) -> bool:
     beside = cell.neighbours[cell.column + 1 :][:1]
-    return (
-        cell.text.endswith(":")
-        or any(":" not in one.text and not one.has_words for one in beside)
-        or any(len(one.words) == 1 and any(map(str.isdigit, one.text)) for one in beside)
-    )
+    is_a_code = any(len(one.words) == 1 and any(map(str.isdigit, one.text)) for one in beside)
+    return cell.text.endswith(":") or is_a_code or any(not one.has_words for one in beside)
+
+
+def _before_the_number(cell: Cell, after: list[str]) -> list[str]:
+    """The words between a title and its number. The letters of `INV-7` are the number's."""
+    numbers = {
+        part for word in cell.words if any(map(str.isdigit, word.text)) for part in fold(word.text).split()
+    }
+    return _others(list(takewhile(lambda word: word not in numbers, after)), "after")
 
 
 def _title(cell: Cell, phrases: Phrases, usual_height: float) -> Title | None:
@@ -66,11 +74,7 @@ def _title(cell: Cell, phrases: Phrases, usual_height: float) -> Title | None:
         return None
     start, end, name = found[0]
     before, after = _others(said[:start], "before"), said[end:]
-    digit = next((at for at, word in enumerate(after) if not word.isalpha()), len(after))
-    # A number's own letters, as in `INV-7`, are a word of their own once folded.
-    between = _others(after[:digit], "after")[
-        : -1 if after[digit:] and _is_a_code(cell, digit, after) else None
-    ]
+    between = _before_the_number(cell, after)
     is_about_another = any(later >= end for later, _, _ in found)  # Such as `Reminder for invoice 7`.
     if cell.height >= _LARGE * usual_height and len(before) + len(between) <= _BESIDE_A_LARGE_TITLE:
         is_another_phrase = between and not is_about_another and name not in KINDS
@@ -80,10 +84,9 @@ def _title(cell: Cell, phrases: Phrases, usual_height: float) -> Title | None:
     return Title(name, cell, not after and len(cell.neighbours) < 3 and not _has_a_value_beside_it(cell))
 
 
-def _is_a_code(cell: Cell, digit: int, after: list[str]) -> bool:
-    """Whether the last word before the first digit is printed as one with it."""
-    joined = after[digit - 1 : digit + 1]
-    return digit > 0 and any(f" {' '.join(joined)} " in fold(word.text) for word in cell.words)
+def _is_self_billed(page: Page) -> bool:
+    text = fold(page.text)
+    return any(fold(phrase) in text for phrase in words.entries("self_billed", section="titles"))
 
 
 def titles_on(page: Page, own: tuple[str, ...] = ()) -> list[Title]:
@@ -91,6 +94,8 @@ def titles_on(page: Page, own: tuple[str, ...] = ()) -> list[Title]:
     cells = list(page.cells())
     usual_height = median(cell.height for cell in cells) if cells else 0
     found = [title for cell in cells if (title := _title(cell, _phrases(own), usual_height))]
+    if any(one.name == "credit_note" for one in found) and _is_self_billed(page):
+        found = [replace(one, name="invoice") if one.name == "credit_note" else one for one in found]
     return [title for title in found if title.stands_out] or found
 
 

@@ -1,5 +1,5 @@
 name: invoice
-description: An invoice or a bill, or else a credit note, a pro forma invoice, a payment reminder or a quote
+description: An invoice or another bill for goods or services, or else a credit note, a pro forma invoice, a payment reminder or a quote
 issuer: vendor
 number: invoice_number
 

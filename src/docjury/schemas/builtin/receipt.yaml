@@ -1,5 +1,5 @@
 name: receipt
-description: A till receipt of a shop, a restaurant or a machine, for a purchase that was paid on the spot
+description: A receipt for a purchase that was paid on the spot, such as a till's slip
 issuer: vendor
 
 fields:

@@ -1,5 +1,5 @@
 name: statement
-description: A statement of a bank account or a card
+description: A bank's or a card issuer's statement of an account's transactions
 issuer: account_number
 
 fields:
