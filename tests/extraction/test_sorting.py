@@ -9,6 +9,7 @@ import docjury
 from docjury.errors import UsageError
 from tests.documents.office import ubl
 from tests.extraction import bills
+from tests.extraction.test_what_arrives import mail
 from tests.scripted_server import Say
 from tests.scripts import asked
 
@@ -201,6 +202,18 @@ def test_every_file_is_read_skipped_or_failed_and_a_rerun_asks_nothing(inbox, se
         ]
         assert [one["status"] for one in lines[4:]] == ["failed", "skipped"]
         assert lines[1]["reason"]
+
+
+def test_every_attachment_is_accounted_for(inbox, server, tmp_path):
+    files = {
+        f"{name}_pdf": (inbox / f"{at}.pdf").read_bytes() for name, at in {"a": 1, "b": 2, "c": 5, "d": 1}.items()
+    }
+    (tmp_path / "m.eml").write_bytes(mail(**files, e_zip=b"PK"))
+    *attached, rest = docjury.extract_batch(
+        tmp_path / "m.eml", out=tmp_path / "out.jsonl", base_url=server.url
+    )
+    assert [one["status"] for one in attached] == ["answered", "skipped", "failed"]
+    assert rest["reason"] == "Left out: d.pdf (the same file as a.pdf), e.zip (not a supported type)."
 
 
 def test_an_output_of_one_schema_goes_on_with_several_but_not_the_other_way(inbox, server, tmp_path):

@@ -191,7 +191,10 @@ async def engine_for(
 
 def _storage_error(error: OSError | sqlite3.OperationalError, out: Path) -> StorageError:
     code = getattr(error, "errno", None)
-    full = code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "disk" in str(error)
+    of_sqlite = getattr(error, "sqlite_errorname", "")
+    full = code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or of_sqlite.startswith(
+        ("SQLITE_FULL", "SQLITE_IOERR")
+    )
     advice = "The disk may be full. Free some space" if full else "Check the permissions"
     failure = StorageError(f"{error}. {advice} in {out.parent} and {home()}. {_GO_ON}")
     failure.errno = code

@@ -125,7 +125,7 @@ def _sorted_out(parts: list[EmailMessage]) -> Mail:
     shown = {
         cid for part in filter(_is_text, parts) for cid in re.findall(rb"cid:([^\"'\s>)]+)", _content(part))
     }
-    mail, seen, taken = Mail(), set(), set()
+    mail, seen, taken = Mail(), dict[bytes, PurePosixPath](), set()
     for part in parts:
         if _is_text(part) or part.get_content_subtype() in _PLUMBING:
             continue
@@ -136,12 +136,14 @@ def _sorted_out(parts: list[EmailMessage]) -> Mail:
         ):
             mail.left_out.append(f"{name} ({reason})")
         elif content not in seen:
-            seen.add(content)
+            seen[content] = name
             free = name
             while free in taken:
                 free = free.with_stem(f"{free.stem} ({len(seen)})")
             taken.add(free)
             mail.documents[str(free)] = content
+        elif name != seen[content]:
+            mail.left_out.append(f"{name} (the same file as {seen[content]})")
     mail.left_out = list(dict.fromkeys(mail.left_out))
     return mail
 
