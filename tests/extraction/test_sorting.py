@@ -206,7 +206,8 @@ def test_every_file_is_read_skipped_or_failed_and_a_rerun_asks_nothing(inbox, se
 
 def test_every_attachment_is_accounted_for(inbox, server, tmp_path):
     files = {
-        f"{name}_pdf": (inbox / f"{at}.pdf").read_bytes() for name, at in {"a": 1, "b": 2, "c": 5, "d": 1}.items()
+        f"{name}_pdf": (inbox / f"{at}.pdf").read_bytes()
+        for name, at in {"a": 1, "b": 2, "c": 5, "d": 1}.items()
     }
     (tmp_path / "m.eml").write_bytes(mail(**files, e_zip=b"PK"))
     *attached, rest = docjury.extract_batch(

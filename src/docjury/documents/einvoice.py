@@ -10,7 +10,7 @@ Paths = Mapping[str, Sequence[str]]
 Stated = dict[str, list[Decimal | str]]
 """Each name's different values. Dates are ISO, and signs are as the XML has them."""
 
-_CREDIT_NOTES = ("81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532")
+_CREDIT_NOTES = ("81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532")
 _KINDS = {"310": "quote", "325": "pro_forma"} | dict.fromkeys(_CREDIT_NOTES, "credit_note")
 """By the codes of UNTDID 1001. Any other is an invoice, also 389, which the buyer writes for the seller."""
 _NUMBER = re.compile(r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})", re.ASCII)

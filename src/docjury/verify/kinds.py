@@ -57,9 +57,8 @@ def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
         verdict.doubts = [Doubt("page_differs", rivals[0].cell.text)]
         verdict.rival = Rival(rivals[0].name, rivals[0].name, _place(rivals[0]))
     elif is_filled_in and case.reading.source != "geometry" and verdict.meaning not in KINDS[:2]:
-        verdict.doubts = [
-            Doubt("unprinted_choice")
-        ]  # It would leave the totals, though its reader saw no cause.
+        # It would leave the totals, though its reader saw no cause.
+        verdict.doubts = [Doubt("unprinted_choice")]
     else:
         verdict.basis = "label"
 
