@@ -84,7 +84,7 @@ def main():
             readings = [
                 json.loads((options.folder / f"readings/{one}/{name}.json").read_text()) for one in readers
             ]
-            record = check(document, schema, readings)
+            record = check(document, schema, readings, settings={"ledger": None})
             leaves = marked(record.data, json.loads((options.folder / f"labels/{name}.json").read_text()))
             counts["changed"] += record.data != readings[0]
             for _, cell in record.cells():

@@ -63,6 +63,7 @@ def extract_afresh(document, schema, **options):
     with (
         tempfile.TemporaryDirectory() as scratch,
         patch("docjury.nodes.common.label_judge.label_choices_folder", lambda: Path(scratch)),
+        patch.dict("os.environ", DOCJURY_LEDGER="none"),
     ):
         return docjury.extract_all(document, schema, **options)
 

@@ -10,9 +10,9 @@ from docjury.documents.ranges import parse_pages
 from docjury.nodes.common.cite import about_the_run, as_text
 from docjury.nodes.common.load import within_root
 from docjury.nodes.extract.parts import parts_of
+from docjury.nodes.extract.remembering import marking_for, origin_of
 from docjury.nodes.extract.state import ExtractState, schemas_of, unread_document
 from docjury.plumbing.events import progress_made
-from docjury.records.duplicates import Duplicates
 from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
@@ -37,7 +37,12 @@ def task_of(state: ExtractState, typed: str, confined: bool) -> Update:
         schemas = schemas_of(state) if state.get("run_schema") else load_schemas(None)
     dumps = [schema.model_dump(mode="json", exclude_defaults=True) for schema in schemas.values()]
     task = {"question": f"Extract: {name_of_all(schemas)}", "run_schemas": dumps, "run_schema": dumps[0]}
-    return task | {"sorting": None, "parts": [], "records": Overwrite([])}
+    return task | {
+        "origin": origin_of(state, confined),
+        "sorting": None,
+        "parts": [],
+        "records": Overwrite([]),
+    }
 
 
 def after_load(state: ExtractState) -> Literal["loaded", "bad_input"]:
@@ -100,8 +105,8 @@ def _position(record: Record) -> tuple[list[int], float, float]:
 
 @agent(even_if_halted=True)
 async def collect(state: ExtractState, context: AgentContext) -> Update:
-    duplicates, read = Duplicates(schemas_of(state)), map(Record.model_validate, state["records"])
-    records = [duplicates.marked(one, one.document.name) for one in sorted(read, key=_position)]
+    read = sorted(map(Record.model_validate, state["records"]), key=_position)
+    records = await asyncio.to_thread(marking_for(state), read, ())
     stored = [record.model_dump(mode="json") for record in records]
     is_skipped = all(record.status == "skipped" for record in records)
     doubtful = [record for record in records if record.status == "needs_review"]

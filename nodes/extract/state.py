@@ -70,6 +70,8 @@ class ExtractState(State, DocumentOutput, total=False):
     run_schemas: list[dict[str, Any]]
     run_schema: dict[str, Any]
     """The first of those."""
+    origin: str | None
+    """The file's path, or empty if it came without one. None where the caller enters the records in the ledger."""
     sorting: Sorting | None
     """Of the file's first document."""
     parts: list[Part]

@@ -7,6 +7,7 @@ from typing import Any
 from docjury.decisions import of_a_run
 from docjury.documents.store import page_store
 from docjury.nodes.common.by_document import in_its_document, in_the_collection, with_evidence_moved
+from docjury.nodes.extract.remembering import marking_for
 from docjury.nodes.extract.state import schemas_of
 from docjury.result import Result, result_from
 from docjury.runtime.state import State
@@ -24,6 +25,7 @@ class Subject:
         self._locale: str | None = state["run_settings"].get("locale")
         self._collection = page_store().collection(state["source"]["sha256"])
         self.schemas: dict[str, Schema] = schemas_of(state) if "records" in self._read else {}
+        self._marking = marking_for(state) if self.schemas else None
         pages = f" (pages {state['page_range']})" if state["page_range"] else ""
         own = self._read | {"understood_as": f"{state['question']}{pages}"}
         if self._collection:
@@ -33,7 +35,7 @@ class Subject:
 
     def standing(self) -> tuple[dict[str, Any], int]:
         """The result with every decision so far laid over it, and the version of those."""
-        decided, version = of_a_run.standing(self._result, self.schemas, self._locale)
+        decided, version = of_a_run.standing(self._result, self.schemas, self._locale, self._marking)
         if not version:
             return self._read, version
         told = decided.model_dump(mode="json", include=_DECIDED)
@@ -43,7 +45,7 @@ class Subject:
         return kept | told, version
 
     def decide(self, values: Mapping[str, object], **about: Any) -> None:
-        of_a_run.decide(self._result, self.schemas, self._locale, values, **about)
+        of_a_run.decide(self._result, self.schemas, self._locale, values, marking=self._marking, **about)
 
 
 def shown(result: Mapping[str, Any]) -> Result:

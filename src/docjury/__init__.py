@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from docjury.service.documents import add_document
     from docjury.service.evaluate import evaluate
     from docjury.service.extract import aextract, aextract_all, extract, extract_all
+    from docjury.service.ledger import clear_ledger, ledger_documents, ledgers
     from docjury.service.review import correct, open_review
     from docjury.service.runs import Run, Step, afork, aresume, fork, resume, runs, show, steps
     from docjury.service.servers import serve
@@ -30,6 +31,7 @@ __all__ += ["aask", "abatch", "add_document", "as_tool", "ask", "batch", "evalua
 __all__ += ["Record", "aextract", "aextract_all", "aextract_batch", "extract", "extract_all", "extract_batch"]
 __all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review", "verify_audit"]
 __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show", "steps"]
+__all__ += ["clear_ledger", "ledger_documents", "ledgers"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
 _MODULES = {
@@ -45,6 +47,7 @@ _MODULES = {
     "docjury.service.extract": "aextract aextract_all extract extract_all",
     "docjury.service.documents": "add_document",
     "docjury.service.evaluate": "evaluate",
+    "docjury.service.ledger": "clear_ledger ledger_documents ledgers",
     "docjury.service.review": "correct open_review",
     "docjury.service.runs": "Run Step afork aresume fork resume runs show steps",
     "docjury.service.deleting": "delete_runs",

@@ -33,7 +33,12 @@ def attaching(xml):
 
 
 def invoice(
-    number="HS-2041", items=ITEMS, total=None, vendor="Harbour Supply Ltd", number_label="Invoice number"
+    number="HS-2041",
+    items=ITEMS,
+    total=None,
+    vendor="Harbour Supply Ltd",
+    number_label="Invoice number",
+    day=14,
 ):
     """An invoice's lines, and its record as a right reader gives it."""
     rows = [
@@ -51,7 +56,7 @@ def invoice(
             "vendor": vendor,
             "customer": "Tern Ferries Ltd",
             "invoice_number": number,
-            "date": "14 March 2026",
+            "date": f"{day} March 2026",
         },
         **{
             "currency": "EUR",
@@ -61,7 +66,14 @@ def invoice(
         },
         "line_items": rows,
     }
-    lines = [vendor, "", f"{number_label}: {number}", "Date: 14 March 2026", "Bill to: Tern Ferries Ltd", ""]
+    lines = [
+        vendor,
+        "",
+        f"{number_label}: {number}",
+        f"Date: {day} March 2026",
+        "Bill to: Tern Ferries Ltd",
+        "",
+    ]
     lines += ["Description\tQuantity\tUnit price\tAmount", *("\t".join(row.values()) for row in rows), ""]
     lines += [
         f"\t\tSubtotal\t{record['subtotal']}",

@@ -121,7 +121,7 @@ def test_two_receipts_on_one_sheet_are_each_shown_alone(server, tmp_path):
 
 
 def test_a_file_of_several_invoices(server, tmp_path):
-    made = [bills.invoice(number) for number in ("A-1001", "A-1002", "A-1001")]
+    made = [bills.invoice(number, day=int(number[-1])) for number in ("A-1001", "A-1002", "A-1001")]
     file = bills.pdf(
         tmp_path / "march.pdf", made[0][0], ["Terms and conditions apply."], made[1][0], made[2][0]
     )

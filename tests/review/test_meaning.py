@@ -173,7 +173,7 @@ def originals(job):
 
 def test_each_group_of_duplicates_keeps_one_original(job):
     for name, number in zip("abc", ("HS-1", "HS-1", "HS-2"), strict=True):
-        job.add(name, *bills.invoice(number))
+        job.add(name, *bills.invoice(number, day=int(number[-1])))
     job.run().correct("b", {"duplicate_of": "a.pdf"})
     assert originals(job) == {"a": "", "b": "a", "c": ""}
     job.correct("a", {"duplicate_of": "c.pdf"})

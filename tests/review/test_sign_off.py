@@ -15,8 +15,8 @@ from tests.review.conftest import Checked
 
 def ready(job):
     """Two invoices with no doubt, each read by two systems."""
-    for name, number in (("a", "HS-1"), ("b", "HS-2")):
-        lines, reading = bills.invoice(number)
+    for name, number, day in (("a", "HS-1", 14), ("b", "HS-2", 15)):
+        lines, reading = bills.invoice(number, day=day)
         job.add(name, lines, reading, reading)
     assert job.run().review.queue()["open"] == 0
     return job.review

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from docjury.batching import locked
+from docjury.batching.copies import begin_a_command
 from docjury.batching.decided import decided_rows, reopen_splits
 from docjury.batching.documents import Document, Passwords, password_of
 from docjury.batching.output import Output
@@ -22,6 +23,7 @@ from docjury.batching.tables.json_lines import json_lines
 from docjury.decisions.log import open_log
 from docjury.documents.types import PageSize
 from docjury.errors import InputError, PasswordNeeded, ServerError, StorageError
+from docjury.ledger.single import check_usable
 from docjury.plumbing.bridge import in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.version import VERSION
@@ -131,11 +133,13 @@ class Engine:
 
     def _prepare(self, command: Command, work: Work) -> None:
         """Also notes what a reviewer and an audit need to know of how the rows are made."""
-        progress = self.progress
+        progress, settings = self.progress, work.about["settings"]
+        check_usable(progress.schemas, settings.get("ledger"), settings.get("locale"))
         self._before_pruning = progress.documents() if command.prune else None
         plan(progress, command)
         _unlock(progress, command.contents.documents, self._password)
         reopen_splits(progress)
+        begin_a_command(progress, settings.get("ledger"), settings.get("locale"))
         types = {name: question.type for name, question in work.questions.items()}
         progress.note("types", (progress.about("types") or {}) | types)
         about = {"version": VERSION, **work.about}

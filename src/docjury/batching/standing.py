@@ -14,6 +14,7 @@ from docjury.decisions.log import Log, open_log
 from docjury.decisions.making.items import as_record
 from docjury.decisions.model import version_of
 from docjury.decisions.overlay import Overlay
+from docjury.ledger import pile
 from docjury.records.batch_row import BatchRow
 from docjury.records.record import Cell
 
@@ -32,7 +33,7 @@ _TABLES = {
     # Where the sampled cells stand now, by their ids.
     "places": "(pair INTEGER, record INTEGER, cell TEXT, place TEXT, PRIMARY KEY (pair, record, cell))",
     **digests.TABLES,
-    **copies.TABLES,
+    **pile.TABLES,
 }
 _TRIGGERS = {
     "counted": """AFTER INSERT ON standing BEGIN
@@ -101,9 +102,11 @@ class Standing:
                 if progress.about("standing") != FORMAT:
                     self._make_tables()
                 self._follow(log)
+                self.copies.follow()
             self.catch_up(log)
 
     def _make_tables(self) -> None:
+        self._run("DROP TABLE IF EXISTS marks")  # Of earlier formats.
         for name, columns in _TABLES.items():
             for statement in f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} {columns}".split(";"):
                 self._run(statement)
@@ -117,12 +120,13 @@ class Standing:
     def catch_up(self, log: Log) -> None:
         """With the rows that were marked as changed."""
         if self._run("SELECT 1 FROM changed LIMIT 1"):
-            with self._progress.transaction():
+            with self._progress.transaction(), self.copies.pile.entering():
                 overlay = overlay_of(self._progress, log)
                 while changed := self._run("SELECT pair FROM changed ORDER BY pair LIMIT 500"):
                     for (pair,) in changed:
                         self._work_out(overlay, pair)
                         self._run("DELETE FROM changed WHERE pair = ?", pair)
+                    self.copies.follow()
                 self._progress.note("revision", self.revision + 1)
 
     @property
@@ -148,7 +152,7 @@ class Standing:
         read = next((row for _, _, row in self._progress.rows_where("rowid = ?", pair)), None)
         decisions = overlay.decisions_on(read) if read else []
         row = overlay.decided(read, decisions) if read else None
-        for other in self.copies.enter(pair, row, decisions):
+        for other in self.copies.enter(pair, row, decisions, overlay.log):
             self._run("REPLACE INTO changed VALUES (?)", other)
         if read and row:
             if decisions and read.sha256:

@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from docjury.cli import ask, batch, check, evaluate, extract, init, review, runs, servers, studio, train, web
+from docjury.cli import (
+    ask,
+    batch,
+    check,
+    evaluate,
+    extract,
+    init,
+    ledger,
+    review,
+    runs,
+    servers,
+    studio,
+    train,
+    web,
+)
 from docjury.cli.process import set_up
 from docjury.cli.terminal import complain
 from docjury.errors import DocjuryError, UsageError
@@ -28,6 +42,7 @@ app.command()(servers.serve)
 app.command()(servers.doctor)
 app.command()(studio.studio)
 app.add_typer(runs.runs, name="runs")
+app.add_typer(ledger.app, name="ledger")
 app.command(cls=runs.Show)(runs.show)
 app.command()(runs.resume)
 app.command()(runs.fork)

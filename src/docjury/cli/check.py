@@ -7,6 +7,7 @@ import typer
 
 from docjury.cli import options
 from docjury.cli.batch import write_or_print_records
+from docjury.cli.ledger import LedgerOption, with_ledger
 
 
 def check(
@@ -26,6 +27,7 @@ def check(
     pages: options.PagesOption = None,
     password: options.PasswordOption = None,
     locale: options.LocaleOption = None,
+    ledger: LedgerOption = None,
     config: options.ConfigOption = None,
 ) -> None:
     """Box and judge what other systems have read of documents. It needs no model.
@@ -35,7 +37,8 @@ def check(
     from docjury.service.check_batch import check_batch
 
     reading = {"pages": pages, "password": password, "locale": locale}
-    running = {"prune": prune, "report": report and bool(out), "settings": options.assignments(None, config)}
+    settings = options.assignments(with_ledger(None, ledger), config)
+    running = {"prune": prune, "report": report and bool(out), "settings": settings}
     write_or_print_records(
         out,
         lambda table, listen: check_batch(

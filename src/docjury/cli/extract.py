@@ -6,6 +6,7 @@ import typer
 
 from docjury.cli import options
 from docjury.cli.batch import write_or_print_records
+from docjury.cli.ledger import LedgerOption, with_ledger
 
 
 def extract(
@@ -27,6 +28,7 @@ def extract(
     pages: options.PagesOption = None,
     password: options.PasswordOption = None,
     locale: options.LocaleOption = None,
+    ledger: LedgerOption = None,
     profile: options.ProfileOption = None,
     base_url: options.BaseUrlOption = None,
     model: options.ModelOption = None,
@@ -43,7 +45,7 @@ def extract(
 
     from docjury.service.batch import extract_batch
 
-    chosen = options.chosen(profile, base_url, model, settings, config)
+    chosen = options.chosen(profile, base_url, model, with_ledger(settings, ledger), config)
     reading = {"pages": pages, "password": password, "locale": locale}
     running = {
         "concurrency": concurrency,

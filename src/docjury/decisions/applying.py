@@ -1,6 +1,6 @@
 """A file's records, or an answer, as they stand after people's decisions. What was read stays as it is."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from docjury.decisions import earlier, sorting
@@ -33,6 +33,8 @@ _NO_SCHEMA = Schema(name=sorting.NONE)
 _FITS_NONE = "It fits none of the schemas."
 _NOT_READ_SO = "It has yet to be read with this schema. Run the job again, or check it."
 _IN_DOUBT_AGAIN = "It is not certain that this is the document's schema, and a person's choice was undone"
+Marking = Callable[[Sequence[Record], Sequence[Decision]], list[Record]]
+"""Lays the ledger's and the lists' verdicts over a file's records, once these decisions are laid over them."""
 
 
 class Edited(NamedTuple):
@@ -191,15 +193,17 @@ def subjects_for(schemas: Collection[str]) -> list[str]:
 
 
 def decided_records(
-    schemas: Mapping[str, Schema], records: Sequence[Record], locale: str | None
+    schemas: Mapping[str, Schema], records: Sequence[Record], locale: str | None, marking: Marking
 ) -> list[Record]:
-    """Those of a file by itself, with the log's decisions. Which documents are duplicates is a job's matter."""
+    """Those of a file by itself, with the log's decisions."""
     with open_log() as log:
         decisions = log.about(records[0].document.sha256, *subjects_for(schemas)) if records else []
     current = [earlier.current_record(one, schemas) for one in records]
-    if not decisions or any_sealed(decisions):
-        return [in_doubt(one, SEALED) for one in current] if decisions else current
-    return list(map(for_users, reviewed_records(edited(schemas, current, decisions, locale), decisions)))
+    if any_sealed(decisions):
+        current = [in_doubt(one, SEALED) for one in current]
+    elif decisions:
+        current = reviewed_records(edited(schemas, current, decisions, locale), decisions)
+    return list(map(for_users, marking(current, decisions)))
 
 
 def on_the_answer(row: BatchRow, decisions: Sequence[Decision], kind: str | None) -> list[OnAnswer]:

@@ -1,8 +1,9 @@
 """Deciding on a single run's result. The decisions go into the same log as those on an output."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from docjury.decisions.applying import for_users
+from docjury.decisions.applying import Marking, for_users
 from docjury.decisions.log import Log, open_log
 from docjury.decisions.making.commands import Which, changed
 from docjury.decisions.making.deciding import store
@@ -20,7 +21,25 @@ ANSWER = "answer"
 _OF_AN_ANSWER = ("answer", "status", "reason", "basis", "support", "evidence", "rival", "checks")
 
 
-def _item(result: Result, schemas: Mapping[str, Schema], locale: str | None, log: Log, out: str) -> Item:
+@dataclass(frozen=True)
+class _MarkedItem(Item):
+    marked: Marking | None
+
+    def _decided(self) -> BatchRow:
+        row = super()._decided()
+        return (
+            row.with_records(self.marked(row.records, self.decisions)) if self.marked and row.records else row
+        )
+
+
+def _item(
+    result: Result,
+    schemas: Mapping[str, Schema],
+    locale: str | None,
+    log: Log,
+    out: str,
+    marking: Marking | None,
+) -> Item:
     row = BatchRow(
         **{key: getattr(result, key) for key in _OF_AN_ANSWER},
         file=result.document.name,
@@ -31,13 +50,15 @@ def _item(result: Result, schemas: Mapping[str, Schema], locale: str | None, log
         records=result.records if isinstance(result, Extraction) else [],
     )
     overlay = Overlay(log, schemas, locale, result.graph)
-    return Item(row, overlay.decisions_on(row), overlay, out)
+    return _MarkedItem(row, overlay.decisions_on(row), overlay, out, marking)
 
 
-def standing(result: Result, schemas: Mapping[str, Schema], locale: str | None) -> tuple[Result, int]:
+def standing(
+    result: Result, schemas: Mapping[str, Schema], locale: str | None, marking: Marking | None = None
+) -> tuple[Result, int]:
     """The run's own result with the log's decisions laid over it, and their version. A question has no `schemas`."""
     with open_log() as log:
-        item = _item(result, schemas, locale, log, "")
+        item = _item(result, schemas, locale, log, "", marking)
         if not item.decisions:
             return result, 0
         row = item.row
@@ -64,13 +85,14 @@ def decide(
     by: str | None = None,
     note: str | None = None,
     out: str = "",
+    marking: Marking | None = None,
 ) -> None:
     """Log the decisions that `docjury.correct` makes of these `values`, all or none. `result` is the run's own.
 
     Raises `ReviewError`, or `Conflict` if `version` is not that of `standing` any more.
     """
     with open_log() as log:
-        item = _item(result, schemas, locale, log, out)
+        item = _item(result, schemas, locale, log, out, marking)
         if version not in (None, version_of(item.decisions)):
             raise Conflict("Someone else has decided on this meanwhile. Look at it again.")
         store(changed([item], values, Which(record=record), person(by), note))

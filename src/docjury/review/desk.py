@@ -9,7 +9,6 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from docjury.batching import locked
-from docjury.batching.copies import identity_of
 from docjury.batching.overlay import overlay_of
 from docjury.batching.progress import Progress, open_progress, progress_path
 from docjury.batching.standing import Standing
@@ -19,8 +18,8 @@ from docjury.decisions.making.deciding import after, store
 from docjury.decisions.model import Duplicate
 from docjury.decisions.overlay import Overlay
 from docjury.errors import Conflict, NoSuchThing, ReviewError
+from docjury.ledger.identities import identity_of, name_of
 from docjury.records.batch_row import BatchRow
-from docjury.records.duplicates import name_of
 from docjury.review.items import JobItem
 from docjury.schemas.model import Schema, visible
 
@@ -158,7 +157,13 @@ class Desk:
         }
 
     def _mark(self, item: JobItem, record: int, text: str) -> Duplicate:
-        """A duplicate is left out of totals, so what it repeats must be another document of the job."""
+        """A duplicate is left out of totals, so what it repeats must be another document of the job.
+
+        Or it is the one that the ledger has found in another output.
+        """
+        outside = self.standing.copies.pile.outside_original(item.id, item.sha256, record)
+        if outside and text == outside[0]:
+            return Duplicate(action="duplicate", old=text, new=text, of=outside[1])
         file, comma, pages = text.rpartition(", page") if ", page" in text else (text, "", "")
         (other, *_) = self.of_file(file)
         first = pages.lstrip("s ").partition("-")[0]

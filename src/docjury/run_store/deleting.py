@@ -14,6 +14,7 @@ from docjury.decisions.erasing import erase_unused
 from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
 from docjury.errors import RunError
+from docjury.ledger.forgetting import forget
 from docjury.plumbing import bridge
 from docjury.plumbing.home import label_choices_folder, studio_folder
 from docjury.run_store import page_claims
@@ -36,6 +37,8 @@ class Deleted:
     """Old runs that were spared because a process is still working on them."""
     decisions: int = 0
     """How many went because that was asked for."""
+    remembered: int = 0
+    """How many documents the ledgers have forgotten."""
 
 
 def _seconds(age: str | timedelta) -> float:
@@ -107,6 +110,8 @@ async def _delete(
             sha = row["sha256"] if row else claimed.get(CallLog(run_id).path.stem)
             deleted.documents += await erase(saver, run_id, sha)
             deleted.runs += [run_id] if row else []
+        gone = {*run_ids, *old, *own} - set(deleted.running)
+        deleted.remembered = await asyncio.to_thread(forget, gone, before, list(stored))
         deleted.documents += await asyncio.to_thread(
             _delete_leftovers, before, list(stored), saver.name, everything, shas
         )

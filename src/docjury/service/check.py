@@ -16,6 +16,7 @@ from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
+from docjury.ledger.single import check_usable, marking_of
 from docjury.plumbing.layers import Overrides
 from docjury.readers.names import reader_names
 from docjury.readers.other_systems import Saved, reading_of
@@ -24,7 +25,7 @@ from docjury.records.record import Check, Document, Record, Usage
 from docjury.schemas.loading import Given, load_schema
 from docjury.schemas.model import Schema
 from docjury.service.documents import Source, admit_pages, reserving
-from docjury.settings.sources import choose_locale
+from docjury.settings.sources import choose_ledger, choose_locale
 from docjury.verify.stored import judge_for, left_out_checks
 from docjury.verify.wording import record_of
 
@@ -110,13 +111,15 @@ def check(
     """Box and judge each value of the first reading. Each further one counts as another system's.
 
     A reading is a dict in the schema's shape, a Pydantic instance or a JSON file. Its values may be typed or
-    as printed. `schema` is as for `extract`. Of the `settings`, only `locale` counts.
+    as printed. `schema` is as for `extract`. Of the `settings`, only `locale` and `ledger` count.
     """
     loaded, locale = load_schema(schema), choose_locale(locale, settings)
+    schemas = {loaded.name: loaded}
+    check_usable(schemas, ledger := choose_ledger(settings), locale)
     read = _readings(readings, document, loaded)
     with reserving():  # No run holds the pages afterwards, so the next deletion takes them.
         made = judged(admit_pages(document, pages, password), loaded, read, pages, locale)
-        (record,) = decided_records({loaded.name: loaded}, [made], locale)
+        (record,) = decided_records(schemas, [made], locale, marking_of(schemas, document, ledger, locale))
     record._model = schema if isinstance(schema, type) and issubclass(schema, BaseModel) else None
     return record
 

@@ -33,7 +33,7 @@ from docjury.run_store.run_ids import new_run_id
 from docjury.schemas.loading import Given, is_built_in, load_schema
 from docjury.schemas.model import Schema
 from docjury.service.check import check_independent, judged
-from docjury.settings.sources import choose_locale
+from docjury.settings.sources import choose_ledger, choose_locale
 
 
 @dataclass
@@ -44,12 +44,14 @@ class _Checking:
     systems: Systems
     pages: str | Sequence[int] | None
     locale: str | None
+    ledger: str | None
     progress: Progress
 
     def __post_init__(self) -> None:
         self._question = Question(self.schema.name, f"Check: {self.schema.name}")
         self.questions: Mapping[str, Question] = {self.schema.name: self._question}
-        self.about: Mapping[str, Any] = {"graph": "check", "models": {}, "settings": {"locale": self.locale}}
+        settings = {"locale": self.locale, "ledger": self.ledger}
+        self.about: Mapping[str, Any] = {"graph": "check", "models": {}, "settings": settings}
         self.readers, self.concurrency = 1, max(2, limits.threads() // 2)
 
     async def read(self, file: str, source: DocumentInfo, pairs: Sequence[Pair]) -> None:
@@ -127,20 +129,28 @@ async def acheck_batch(
     """`check_batch`, for async code."""
     tell = listen or (lambda _: None)
 
-    loaded, path, locale = await asyncio.to_thread(
-        lambda: (load_schema(schema), check_out(out), choose_locale(locale, settings))
+    loaded, path, locale, ledger = await asyncio.to_thread(
+        lambda: (
+            load_schema(schema),
+            check_out(out),
+            choose_locale(locale, settings),
+            choose_ledger(settings),
+        )
     )
-    shape = None if is_built_in(loaded) else loaded.model_dump(mode="json", exclude_defaults=True)
+    shape = (
+        None if is_built_in(loaded) else loaded.for_reading().model_dump(mode="json", exclude_defaults=True)
+    )
     key = digest_of("check", shape, parse_pages(pages, limits.MAX_PAGES), locale)
     own = {*own_files(path, {loaded.name: loaded}), home().resolve()}
-    if shape and isinstance(schema, str | PathLike):
+    own |= {Path(one.file).resolve() for one in loaded.lists.values()}
+    if (shape or loaded.lists) and isinstance(schema, str | PathLike):
         own.add(finding.named(schema)[0].resolve())
     systems, contents = await in_daemon_thread(
         lambda: _paired(finding.named(paths), loaded, finding.named(readings), own, tell)
     )
     command = Command(contents, {loaded.name: key}, {}, key, prune, None, readings=systems.keys)
     async with engine_for(path, {loaded.name: loaded}, READABLE, password, tell, report=report) as engine:
-        await engine.run(command, _Checking(loaded, systems, pages, locale, engine.progress))
+        await engine.run(command, _Checking(loaded, systems, pages, locale, ledger, engine.progress))
         return await engine.finish()
 
 

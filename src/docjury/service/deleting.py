@@ -45,6 +45,8 @@ def delete_runs(
 ) -> Deleted:
     """Delete runs with their call logs, and a document's pages and stored replies once nothing else uses them.
 
+    The ledgers forget what only those runs brought.
+
     `older_than`, as in "30d", also removes old pages and call logs that belong to no stored run. `all` removes
     every run that is not running, all such pages and call logs, and Studio's threads. People's decisions stay,
     unless `decisions` is true too. If 0.2.0 stored some on a locked PDF, `all` needs its `password` to seal them.

@@ -11,6 +11,7 @@ from docjury.decisions.applying import decided_records
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
+from docjury.ledger.single import check_usable, marking_of
 from docjury.nodes.extract.parts import parts_of
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
@@ -67,12 +68,12 @@ async def aextract_all(
 
     def prepare() -> tuple[Workspace, DocumentInfo, list[Schema]]:
         loaded = list(map(load_schema, given))
-        by_name(loaded)
         space = workspace(
             choose_settings(
                 profile, base_url, model, nest(settings or {}, {"locale": locale} if locale else {})
             )
         )
+        check_usable(by_name(loaded), space.settings.ledger, space.settings.locale)
         source = admit_pages(document, pages, password)
         if only_one and not loaded[1:]:
             _check_one(space, source, loaded[0], pages)
@@ -82,7 +83,9 @@ async def aextract_all(
     async with space.client.lease(), checkpoints() as saver:
         result = await run_extraction(saver, source, loaded, space.settings, pages=pages, listen=listen)
     assert isinstance(result, Extraction)
-    records = await asyncio.to_thread(decided_records, by_name(loaded), result.records, space.settings.locale)
+    schemas, locale = by_name(loaded), space.settings.locale
+    marking = marking_of(schemas, document, space.settings.ledger, locale)
+    records = await asyncio.to_thread(decided_records, schemas, result.records, locale, marking)
     if only_one:  # Where several schemas are given, only sorting shows where its documents begin.
         _refuse_several(source["name"], [record.pages[0] for record in records], None)
     pairs = zip(loaded, given, strict=True)

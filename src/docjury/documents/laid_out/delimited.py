@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -37,15 +37,20 @@ def _delimiter(text: str) -> str:
     return "\t" if is_one_column or (not scores[best] and '"' not in text) else best if scores[best] else ","
 
 
-def read(content: bytes) -> Content:
+def fields_in(content: bytes, check_count: Callable[[int], None]) -> list[list[str]]:
+    """Row by row. Raises `ValueError` with the cause."""
     text = decoded(content)
     if named := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         text = text[named.end() :]
     delimiter = named[1] if named else _delimiter(text)
-    limits.check_cells(text.count(delimiter) + text.count("\n"))
+    check_count(text.count(delimiter) + text.count("\n"))
     try:
-        rows = list(_rows(text, delimiter))
+        return list(_rows(text, delimiter))
     except csv.Error as error:
         raise ValueError(f"it is not a well-formed CSV file ({error})") from None
+
+
+def read(content: bytes) -> Content:
+    rows = fields_in(content, limits.check_cells)
     cells = [[text_cell(one, align="right" if is_figure(one) else "left") for one in row] for row in rows]
     return Content(grid(cells))

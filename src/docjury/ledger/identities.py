@@ -1,0 +1,128 @@
+"""What a document is known by. A key is a hash, after one letter that says of what."""
+
+import hashlib
+from decimal import Decimal, InvalidOperation
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from docjury.documents.spelling import plain
+from docjury.languages import words
+from docjury.languages.terms import fold
+from docjury.records.counting import kind_of
+from docjury.records.record import Record
+from docjury.schemas.identity import Identifying
+from docjury.values.check_digits import check_iban
+
+BYTES, NUMBER, TOTAL, ISSUER, ACCOUNT = "bntia"
+_SURE = ("answered", "reviewed")
+
+
+class Facts(NamedTuple):
+    """All that is remembered of a document."""
+
+    subject: str
+    """Its schema's name."""
+    page: int
+    pages: str
+    """As its name has them."""
+    keys: tuple[str, ...]
+    """A duplicate shares one of them. The first is of its bytes."""
+    sought: tuple[str, ...]
+    """Those by which it can be a duplicate itself."""
+    invoice: tuple[str, ...]
+    """For a reminder, the keys of its invoice."""
+    issuers: tuple[str, ...]
+    accounts: tuple[str, ...]
+    """IBANs."""
+    values: dict[str, str | None]
+    """Its kind, issuer, number, date and total, for people."""
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(" ".join(map(str, parts)).encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def name_of(record: Record, file: str) -> str:
+    """The file, with the pages where it holds several documents."""
+    pages = record.pages
+    span = f"page {pages[0]}" if len(pages) == 1 else f"pages {pages[0]}-{pages[-1]}"
+    return file if len(pages) == record.document.pages else f"{file}, {span}"
+
+
+def identity_of(record: Record) -> str:
+    """By its bytes and its place in them. A person's decision names an original so."""
+    return digest(
+        "bytes", record.document.sha256, record.pages[0], *[list(record.region or ())] * bool(record.region)
+    )
+
+
+@cache
+def _legal_forms() -> frozenset[str]:
+    return frozenset(map(plain, words.entries("legal_form", section="words")))
+
+
+def _words(name: str) -> list[str]:
+    """`B.V.` is one."""
+    runs = groupby(fold(name).split(), lambda word: len(word) == 1)
+    return [word for are_letters, run in runs for word in (["".join(run)] if are_letters else run)]
+
+
+def issuer_key(name: str) -> str:
+    """`Acme Ltd.` and `ACME` alike."""
+    return "".join(word for word in _words(name) if word not in _legal_forms()) or plain(name)
+
+
+def legal_form(name: str) -> str:
+    return "".join(word for word in _words(name) if word in _legal_forms())
+
+
+def _amount(value: str | None) -> Decimal:
+    try:
+        amount = Decimal(value or 0)
+    except InvalidOperation:
+        return Decimal()
+    return amount if amount.is_finite() else Decimal()
+
+
+def _value(record: Record, name: str | None, *, if_sure: bool = False) -> str | None:
+    cell = record.fields.get(name or "")
+    return cell.value if cell and (cell.status in _SURE or not if_sure) else None
+
+
+def _accounts(record: Record, fields: Identifying) -> tuple[str, ...]:
+    """A statement prints other people's accounts, and is not paid."""
+    if not (fields.account or (fields.number and fields.total)):
+        return ()
+    named = plain(_value(record, fields.account, if_sure=True) or "").upper().removeprefix("IBAN")
+    return tuple(dict.fromkeys([*[named] * (check_iban(named) == "valid"), *record.ibans]))
+
+
+def facts_of(record: Record, fields: Identifying) -> Facts:
+    """An issuer is known by its name and by its tax number, so that either may be spelt otherwise."""
+    issuer, number, date, total = (
+        _value(record, name) for name in (fields.issuer, fields.number, fields.date, fields.total)
+    )
+    issuers = [issuer_key(issuer or ""), plain(_value(record, fields.issuer_id, if_sure=True) or "")]
+    amount, code = _amount(total), plain(number or "")
+    kind = kind_of(record) or ("credit_note" if amount < 0 else "invoice")
+
+    def keys(letter: str, *parts: object) -> list[str]:
+        return [letter + digest(one, *parts) for one in issuers if one]
+
+    is_a_reminder = kind == "reminder"  # The first and the second have one number.
+    by_number = keys(NUMBER, kind, code, date if is_a_reminder else "") if code else []
+    by_total = keys(TOTAL, kind, date, f"{abs(amount).normalize():f}") if date and amount else []
+    sure = (BYTES + identity_of(record), *by_number)
+    return Facts(
+        record.schema_name or "",
+        record.pages[0],
+        name_of(record, ""),
+        (*sure, *by_total),
+        # A record without readings is from an earlier release, and its output may be signed off as it is.
+        (*sure, *(by_total if record.readings else ())),
+        tuple(keys(NUMBER, "invoice", code, "") if is_a_reminder and code else ()),
+        tuple(keys(ISSUER)),
+        _accounts(record, fields),
+        {"kind": kind_of(record), "issuer": issuer, "number": number, "date": date, "total": total},
+    )

@@ -1,0 +1,89 @@
+"""A known issuer's new bank account."""
+
+import docjury
+from tests.ledger.conftest import NEW, OLD, THIRD, held
+
+
+def test_it_is_held_with_the_old_one_until_a_person_accepts_it(office):
+    office.bill("jan/a.pdf", "A-1", iban=OLD)
+    assert office.run("jan")["a"]["status"] == "answered"
+    office.bill("feb/b.pdf", "A-2", iban=NEW)
+    office.bill("feb/c.pdf", "A-3", iban=NEW)
+    office.bill("feb/d.pdf", "A-4", iban=OLD)
+    office.bill("feb/e.pdf", "A-5", iban=NEW, vendor="Gull Paints Ltd")
+    records = office.run("feb")
+    assert {stem: held(one) for stem, one in records.items()} == {
+        "b": {NEW: [OLD]},
+        "c": {NEW: [OLD]},
+        "d": {},
+        "e": {},
+    }
+    assert (records["b"]["status"], records["b"]["fields"]["iban"]["status"]) == ("needs_review",) * 2
+    assert OLD in records["b"]["reason"]
+
+    office.bill("mar/f.pdf", "A-6", iban=NEW)
+    assert held(office.run("mar")["f"]) == {NEW: [OLD]}
+    assert held(office.correct("feb.jsonl", "b.pdf", {"iban": ...})["b"]) == {NEW: [OLD]}
+    records = office.correct("feb.jsonl", "b.pdf", {"accept_check": ""})
+    assert (records["b"]["status"], records["c"]["status"]) == ("reviewed", "answered")
+    assert office.run("mar")["f"]["status"] == office.check("feb/d.pdf").status == "answered"
+
+    records = office.correct("feb.jsonl", "b.pdf", {"undo": ""})
+    assert held(records["b"]) == held(records["c"]) == held(office.run("mar")["f"]) == {NEW: [OLD]}
+
+
+def test_every_iban_of_a_page_counts_whichever_is_named(office):
+    office.bill("a.pdf", "A-1", iban=OLD, more=[f"Or pay to {THIRD}"])
+    office.bill("b.pdf", "A-2", iban=THIRD)
+    office.bill("c.pdf", "A-3", iban=OLD, more=[f"Our bank has changed: {NEW}"])
+    first, second, third = (office.check(f"{stem}.pdf").model_dump() for stem in "abc")
+    assert (first["ibans"], held(second), held(third)) == ([OLD, THIRD], {}, {NEW: [OLD, THIRD]})
+
+
+def test_one_that_is_not_printed_does_not_become_known(office):
+    office.bill("a.pdf", "A-1", iban=OLD, read={"iban": NEW})
+    office.bill("b.pdf", "A-2", iban=NEW)
+    office.check("a.pdf")
+    assert held(office.check("b.pdf").model_dump()) == {NEW: [OLD]}
+
+
+def test_within_one_command_the_first_by_date_is_the_known_one(office):
+    office.bill("inbox/a.pdf", "A-2", iban=NEW, read={"date": "2026-04-01"})
+    office.bill("inbox/b.pdf", "A-1", iban=OLD)
+    assert {stem: held(one) for stem, one in office.run("inbox").items()} == {"a": {NEW: [OLD]}, "b": {}}
+    office.bill("inbox/c.pdf", "A-0", iban=THIRD, read={"date": "2020-01-01"})
+    assert held(office.run("inbox")["c"]) == {THIRD: [OLD]}
+
+
+def test_the_tax_number_knows_an_issuer_under_another_name(office):
+    same = {"more": ["VAT number: DE136695976"], "read": {"vendor_tax_id": "DE136695976"}}
+    office.bill("a.pdf", "A-1", iban=OLD, **same)
+    office.bill("b.pdf", "A-2", iban=NEW, vendor="Harbour Supplies Europe Ltd", **same)
+    office.bill("c.pdf", "A-3", iban=NEW, vendor="Harbour Supplies Europe Ltd")
+    assert [list(held(office.check(f"{stem}.pdf").model_dump())) for stem in "abc"] == [[], [NEW], [NEW]]
+
+
+def test_a_corrected_issuer_has_the_account(office):
+    office.bill("jan/a.pdf", "A-1", iban=OLD, read={"vendor": "Tern Ferries Ltd"})
+    office.run("jan")
+    office.correct("jan.jsonl", "a.pdf", {"vendor": "Harbour Supply Ltd"})
+    office.bill("b.pdf", "A-2", iban=NEW)
+    assert held(office.check("b.pdf").model_dump()) == {NEW: [OLD]}
+
+
+def test_deleting_the_first_document_neither_frees_a_held_account_nor_loses_a_known_one(office):
+    first = office.bill("inbox/a.pdf", "A-1", iban=OLD)
+    office.bill("inbox/b.pdf", "A-2", iban=NEW)
+    office.bill("inbox/c.pdf", "A-3", iban=OLD)
+    office.run("inbox")
+    first.unlink()
+    office.bill("inbox/d.pdf", "A-4", iban=NEW)
+    office.bill("inbox/e.pdf", "A-5", iban=OLD)
+    records = office.run("inbox", prune=True)
+    assert {stem: held(one) for stem, one in records.items()} == {
+        "b": {NEW: [OLD]},
+        "c": {},
+        "d": {NEW: [OLD]},
+        "e": {},
+    }
+    assert [one.held for one in docjury.ledger_documents()] == [[NEW], [], [NEW], []]
