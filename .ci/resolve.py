@@ -3,7 +3,8 @@
     python .ci/resolve.py FOLDER
 
 It needs uv, which reads the packages' metadata and installs nothing. The versions that go with each vLLM are
-written to FOLDER/oldest.txt and FOLDER/newest.txt, for `pip install --constraint`.
+written to FOLDER/oldest.txt and FOLDER/newest.txt, for `pip install --constraint`. FOLDER/floors.txt has the lowest
+versions that docjury and its tests allow.
 """
 
 import os
@@ -50,11 +51,12 @@ def main(folder: Path) -> None:
         resolve(PYPROJECT, "--extra", extra)
         print(f"ok    {extra} alone")
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / "floors.txt").write_text(resolve(PYPROJECT, "--extra", "test", "--resolution", "lowest-direct"))
     for end, resolution in ENDS.items():
         vllm = resolve("-", "--no-deps", "--resolution", resolution, given="\n".join(extras["vllm"])).strip()
         # What satisfies all the extras satisfies any few of them.
         (folder / f"{end}.txt").write_text(resolve(PYPROJECT, "-", "--all-extras", given=vllm))
-        print(f"ok    every extra with {vllm}")
+        print(f"ok    every extra with {' and '.join(vllm.split())}")
 
 
 if __name__ == "__main__":
