@@ -1,5 +1,6 @@
 import pytest
 
+from docjury.records.batch_row import BatchRow
 from tests.run_store.conftest import stopped  # noqa: F401
 
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"></p><script>document.title='owned'</script>"
@@ -25,7 +26,7 @@ def row(result, **changes):
 def rows(ask):
     result = ask("direct")
     nothing = dict.fromkeys(("answer", "page", "box", "quote", "confidence"))
-    return [
+    given = [
         row(result, file="sure.pdf", confidence=0.95, value=1245.5),
         row(result, file="likely.pdf", confidence=0.6, answer=HOSTILE, quote=HOSTILE),
         row(result, file="broken.pdf", status="failed", error=HOSTILE, run_id=None, sha256=None, **nothing),
@@ -39,3 +40,4 @@ def rows(ask):
             reason="It may be a misreading.",
         ),
     ]
+    return [BatchRow.model_construct(**one) for one in given]

@@ -138,7 +138,7 @@ def test_only_its_own_pages_are_overwritten(ask, invoice, tmp_path):
 
 
 def test_the_index_puts_doubt_first_and_draws_no_page_again(rows, tmp_path, home):
-    limits = docjury.show(rows[0]["run_id"]).settings["limits"]
+    limits = docjury.show(rows[0].run_id).settings["limits"]
     stored = set(home.glob("pages/**/*"))
     size = PageSize(limits["page_pixels"], limits["page_side"])
     write_index(iter(rows), tmp_path / "index.html", title="March <b>", size=size)

@@ -7,6 +7,8 @@ from datetime import date
 
 import openpyxl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis.strategies import lists, randoms, sampled_from, tuples
 from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
@@ -14,13 +16,17 @@ from openpyxl.styles import PatternFill
 import docjury
 from docjury.batching.saved.cells import IN_CSV
 from docjury.batching.saved.formulas import Axis, Move, moved
+from docjury.batching.saved.keeping import keeping_additions
+from docjury.batching.saved.reading import Saved
 from docjury.batching.saved.rows import fitted
+from docjury.batching.tables.contents import Contents
+from docjury.batching.tables.files import lay_out, writer
 from docjury.batching.tables.sheets import Entry, Sheet
 from docjury.errors import InputError
 from docjury.schemas.loading import load_schema
 from tests.extraction import bills
 from tests.review.conftest import Checked
-from tests.sheets.books import columns
+from tests.sheets.books import cells, columns, record_of, row_of
 
 both_formats = pytest.mark.parametrize("out", ["t.xlsx", "t.csv"])
 
@@ -283,3 +289,44 @@ def test_a_table_that_libreoffice_saved(tmp_path, out):
     if out == "t.xlsx":
         tab = openpyxl.load_workbook(job.out)["Documents"]
         assert not [cell.comment.text for cell in tab[3] if cell.comment and "5.00" in cell.comment.text]
+
+
+@both_formats
+@settings(
+    max_examples=15,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    rounds=lists(
+        tuples(lists(sampled_from("abcdef"), unique=True), randoms(use_true_random=False)), max_size=4
+    )
+)
+def test_no_note_is_lost_or_changes_its_document(tmp_path_factory, out, rounds):
+    path, schemas = (
+        tmp_path_factory.mktemp("book") / out,
+        {"own": load_schema({"name": "own", "fields": {"total": "money"}})},
+    )
+
+    def contents(names):
+        return Contents(
+            [row_of(f"{name}.pdf", record_of("own", fields=cells(total="1.50"))) for name in names], schemas
+        )
+
+    noted, gone, written = set("abc"), [], lay_out(path, contents("abc"))
+    writer(path, written[path], contents("abc"))(path)
+    resave(path, with_notes)
+    for sorts, (names, random) in enumerate(rounds):
+        if random.random() < 0.5 and sorts:
+            resave(path, lambda rows, random=random: [rows[0], *random.sample(rows[1:], len(rows) - 1)])
+        saved, written = Saved.read(path, path.read_bytes(), written[path]), lay_out(path, contents(names))
+        assert list(saved.differences("")) == []
+        for own, write in keeping_additions(path, {path: saved}, written, ".")[0].items():
+            write(own)
+        noted, gone = noted & set(names), [*gone, *noted - set(names)]
+        held = {file[0]: note or None for file, note in columns(path, "Documents", "file", "Geprüft")}
+        assert held == {name: f"für {name}" if name in noted else None for name in names}
+        assert not gone or sorted(columns(path, "Left over", "value")) == [
+            (f"für {one}",) for one in sorted(gone)
+        ]

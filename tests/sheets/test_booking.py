@@ -93,6 +93,7 @@ def test_line_items_can_be_booked_by_themselves(book):
         (day, "Acme", "EUR", -10, None),
         (day, "Acme", "EUR", 200, "duplicate"),
     ]
+    assert set(columns(book, "Invoice line items", "document status")) == {("answered",)}
     assert columns(book, "Invoice", "total")[1:3] == [(-11.9,), (-11.9,)]
 
 

@@ -1,11 +1,15 @@
 """A month's inbox, from the pile to the decisions on what must not be paid, in a real browser."""
 
 import json
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from docjury.schemas.loading import built_in_text
+from docjury.service.jobs import Jobs
 from tests.extraction import bills
+from tests.ledger.conftest import NEW, OLD, Office
 from tests.review.test_locked import bill
 from tests.web.test_browser import address, cell, fits, job, press, tab  # noqa: F401
 from tests.web.test_inbox import inbox  # noqa: F401
@@ -55,6 +59,44 @@ def test_a_mixed_pile_is_sorted_and_a_person_sorts_one_anew(tab, inbox, home):
     page.get_by_role("link", name="Progress").click()
     expect(file_row(page, "bill.pdf")).to_contain_text("Receipt")
     expect(file_row(page, "letter.pdf")).to_contain_text("A person chose to skip it")
+
+
+def test_a_resent_invoice_a_new_account_and_an_unknown_vendor(tab, tmp_path):
+    office = Office(tmp_path)
+    (tmp_path / "vendors.csv").write_text("Name,Account\nHarbour Supply Ltd,07001\n")
+    lists = "\nlists:\n  vendors: {file: vendors.csv, match: {vendor: Name}, add: {account: Account}}\n"
+    (schema := tmp_path / "own.yaml").write_text(built_in_text("invoice") + lists)
+    first = office.bill("feb/first.pdf", "A-1", iban=OLD)
+    office.run("feb", schema=schema)
+    office.bill("mar/moved.pdf", "A-2", iban=NEW)
+    office.bill("mar/stranger.pdf", "G-1", vendor="Gull Paints Ltd")
+    shutil.copy(first, tmp_path / "mar/again.pdf")
+    office.reads_like("again", "first")
+    office.run("mar", schema=schema)
+    page = tab(f"/jobs/{Jobs({}).adopt(tmp_path / 'mar.jsonl')}/review")
+    card = page.locator(".chosen")
+
+    page.locator(".entry", has_text="again.pdf").click()
+    expect(card).to_contain_text("feb.jsonl")
+    expect(page.locator(".listed")).to_have_text("07001")
+    fits(page, "earlier-duplicate")
+    press(page, "Enter")
+
+    page.locator(".entry", has_text="moved.pdf").click()
+    expect(card.locator(".iban")).to_have_text(["GB29 NWBK 6016 1331 9268 19", "DE89 3704 0044 0532 0130 00"])
+    fits(page, "new-account")
+    press(page, "Enter")
+    page.get_by_role("dialog").get_by_label("Note").fill("Rang their office")
+    fits(page, "accepting-an-account")
+    page.get_by_role("dialog").get_by_role("button", name="Accept the account").click()
+
+    expect(card).to_contain_text("The list vendors has no row")
+    fits(page, "failed-lookup")
+    press(page, "Enter")
+    page.get_by_role("dialog").get_by_role("button", name="Accept without a match").click()
+    expect(page.get_by_text("Nothing is left to review")).to_be_visible()
+    office.bill("apr/later.pdf", "A-3", iban=NEW)
+    assert office.run("apr", schema=schema)["later"]["status"] == "answered"
 
 
 def test_a_locked_pdf_is_given_its_password(tab, job, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 from tests.leftovers import forget_passwords, holders
 from tests.mails import write_mail
 from tests.review.test_locked import SECRETS, VALUES, bill
+from tests.samples import text_pdf
+from tests.scripts import INVOICE, QUESTION, TOTAL
 from tests.web.conftest import started, until
 
 
@@ -52,7 +54,10 @@ def test_each_file_is_given_its_password(api, job, home):
     changes = [{"action": "correct", "place": "customer", "text": VALUES["customer"]}]
     body = {"version": api.get(f"{job}/items/{item}").json()["version"], "changes": changes}
     api.post(f"{job}/items/{item}/decisions", json=body).raise_for_status()
-    api.get(f"{job}/export/xlsx").raise_for_status()
+    drawn = api.post(f"{job}/sample", json={"size": 500}).raise_for_status().json()["sample"]["values"]
+    assert "locked.pdf" in {one["file"] for one in drawn}
+    for kind in ("xlsx", "audit.json", "labels.jsonl"):
+        api.get(f"{job}/export/{kind}").raise_for_status()
     assert holders(home, *SECRETS, b"sesame", b"barley") == []
     assert "results.xlsx.progress" in holders(home, b"HS-1") and not list(home.rglob("*.xlsx"))
 
@@ -77,3 +82,14 @@ def test_after_a_restart_it_asks_again_and_reads_nothing_twice(api, open_app, jo
         forget_passwords()
         again.delete(job).raise_for_status()
         assert again.get("/api/runs").json() == []
+
+
+def test_answers_are_sealed_too(api, home, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    text_pdf(folder / "locked.pdf", [INVOICE], password="sesame")
+    job = started(api, folder, questions=[QUESTION])
+    assert until(api, job)["state"] == "failed"
+    unlock(api, job, "locked.pdf", "sesame").raise_for_status()
+    assert until(api, job)["state"] == "finished"
+    assert api.get(f"{job}/export/jsonl").json()["answer"] == TOTAL
+    assert holders(home, TOTAL.encode()) == []

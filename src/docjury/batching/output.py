@@ -16,7 +16,7 @@ from docjury.batching.saved.written import Written
 from docjury.batching.tables.contents import Contents
 from docjury.batching.tables.csv_files import decimal_mark
 from docjury.batching.tables.files import SUFFIXES, Writer, lay_out, left_over_path, writer
-from docjury.batching.tables.json_lines import json_lines
+from docjury.batching.tables.listed import listed_in
 from docjury.decisions.log import open_log
 from docjury.documents.finding import digest
 from docjury.documents.types import PageSize
@@ -161,9 +161,9 @@ class Output:
             from docjury.reports.index import write_index, write_records
 
             self.index, contents = self._index_path(), _contents(self._progress)
-            write = partial(
-                write_records if contents.schemas else write_index,
-                json_lines(contents.rows, contents.schemas),
+            records = ((one.row, one.record) for one in listed_in(contents.rows))
+            write = (
+                partial(write_records, records) if contents.schemas else partial(write_index, contents.rows)
             )
             self._replace(
                 {self.index: partial(write, title=self.path.name, size=size, password=password)}, {}

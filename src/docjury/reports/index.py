@@ -2,11 +2,10 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 from PIL import Image
@@ -14,14 +13,18 @@ from PIL import Image
 from docjury.documents.store import page_store
 from docjury.documents.types import PageSize
 from docjury.errors import DocumentError
+from docjury.records.batch_row import BatchRow
+from docjury.records.record import Record
 from docjury.reports.page import TEMPLATES, check_target, write_page
 from docjury.reports.pictures import READABLE, boxed_record, crop
 
 _DOUBTFUL_FIRST = ("needs_review", "failed", "skipped", "not_found", "reviewed", "answered")
+_Drawn = tuple[BatchRow, str, str]
+"""A row, the status that it is shown with, and its HTML."""
 
 
 def write_index(
-    rows: Iterable[Mapping[str, Any]],
+    rows: Iterable[BatchRow],
     path: Path,
     *,
     title: str,
@@ -40,56 +43,57 @@ def write_index(
             page_store().unlock(sha, password)
         return page_store().picture(sha, number, size or READABLE)
 
-    def drawn() -> Iterator[tuple[Mapping[str, Any], str]]:
+    def drawn() -> Iterator[_Drawn]:
         for row in rows:
             picture = None
             with suppress(Exception):  # A page that cannot be drawn costs only its own picture.
-                picture = crop(page(row["sha256"], row["page"]), row["box"]) if row["box"] else None
-            yield row, TEMPLATES.get_template("row.html").render(row=row, crop=picture)
+                picture = crop(page(row.sha256, row.page), row.box) if row.box else None
+            yield row, row.status, TEMPLATES.get_template("row.html").render(row=row, crop=picture)
 
     _write(drawn(), path, title, ("Document and question", "Value", "On the page", "Status"))
 
 
 def write_records(
-    records: Iterable[Mapping[str, Any]],
+    records: Iterable[tuple[BatchRow, Record | None]],
     path: Path,
     *,
     title: str,
     size: PageSize,
     password: str | None = None,
 ) -> None:
-    """The same for an extraction: each record beside its pages, with every cell boxed."""
+    """The same for an extraction: each record beside its pages, with every cell boxed.
 
-    def drawn() -> Iterator[tuple[Mapping[str, Any], str]]:
-        for record in records:
-            if password and record["pages"]:
+    A file that was not read has no record.
+    """
+
+    def drawn() -> Iterator[_Drawn]:
+        for row, record in records:
+            if password and record:
                 with suppress(DocumentError):
-                    page_store().unlock(record["document"]["sha256"], password)
+                    page_store().unlock(record.document.sha256, password)
             pages = []
             with suppress(Exception):
-                pages = boxed_record(record, size, 1100)
-            yield (
-                record,
-                TEMPLATES.get_template("record.html").render(record=record, name=record["file"], pages=pages),
+                pages = boxed_record(record, size, 1100) if record else []
+            html = TEMPLATES.get_template("record.html").render(
+                record=record, row=row, name=row.file, pages=pages
             )
+            yield row, (record or row).status, html
 
     _write(drawn(), path, title, ())
 
 
-def _write(
-    drawn: Iterable[tuple[Mapping[str, Any], str]], path: Path, title: str, headings: tuple[str, ...]
-) -> None:
+def _write(drawn: Iterable[_Drawn], path: Path, title: str, headings: tuple[str, ...]) -> None:
     check_target(path)
     counts: Counter[str] = Counter()
     outdated = 0
     with closing(sqlite3.connect("")) as spool:  # A private file, which is gone once it is closed.
         spool.execute("CREATE TABLE rows (rank, confidence, html)")
         spool.execute("CREATE INDEX doubt ON rows (rank, confidence)")
-        for row, html in drawn:
-            rank = -1 if row.get("outdated") else _DOUBTFUL_FIRST.index(row["status"])
+        for row, status, html in drawn:
+            rank = -1 if row.outdated else _DOUBTFUL_FIRST.index(status)
             outdated += rank < 0
-            spool.execute("INSERT INTO rows VALUES (?, ?, ?)", (rank, row.get("confidence") or 0, html))
-            counts[row["status"]] += 1
+            spool.execute("INSERT INTO rows VALUES (?, ?, ?)", (rank, row.confidence or 0, html))
+            counts[status] += 1
         ordered = spool.execute("SELECT html FROM rows ORDER BY rank, confidence, rowid")
         write_page(
             "index.html",

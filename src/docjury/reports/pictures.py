@@ -4,7 +4,6 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from PIL import Image, ImageDraw
 
@@ -67,16 +66,17 @@ def boxed_pages(result: Result, size: PageSize, longest: int) -> list[Picture]:
     return pictures
 
 
-def boxed_record(record: Mapping[str, Any], size: PageSize, longest: int) -> list[Picture]:
+def boxed_record(record: Record | Mapping[str, object], size: PageSize, longest: int) -> list[Picture]:
     """The pages that hold a record's cells, each boxed in the colour of its status."""
     boxes: dict[int, list[tuple[list[float], str]]] = {}
-    for _, cell in Record.model_validate(record).cells():
+    record = Record.model_validate(record)
+    for _, cell in record.cells():
         for item in cell.evidence:
             boxes.setdefault(item.page, []).append((list(item.box), cell.status))
     pictures = []
-    for page in sorted(boxes) or record["pages"][:1]:
+    for page in sorted(boxes) or record.pages[:1]:
         try:
-            image = page_store().picture(record["document"]["sha256"], page, size)
+            image = page_store().picture(record.document.sha256, page, size)
         except DocumentError as error:
             pictures.append(Picture(page, problem=str(error)))
             continue

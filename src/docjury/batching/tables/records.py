@@ -85,7 +85,9 @@ class _TableSheet:
             ["status", "duplicate_of", "outdated"],
         )
         header = [*own[:2], *beside(own, (known.names[one] for one in self._carried)), *own[2:]]
-        self.sheet = Sheet(title, [*header, *beside(header, ("left_out", "link"), "docjury")])
+        self.sheet = Sheet(
+            title, [*header, *beside(header, ("document status", "left_out", "link"), "docjury")]
+        )
 
     def add(self, one: Listed, record: Record, keys: Sequence[str], contents: Contents) -> None:
         known, name = self._known, self._name
@@ -104,7 +106,8 @@ class _TableSheet:
                 [key and f"{key} {mark}" for key in keys for mark in marks],
                 [
                     *(one.row.file, one.pages, *carried, *parents[number - 1 : number], number, *values),
-                    *(Entry(status, status), record.duplicate_of, one.row.outdated, one.left_out),
+                    *(Entry(status, status), record.duplicate_of, one.row.outdated),
+                    *(Entry(one.status, one.status), one.left_out),
                     contents.link(one.row.file, page),
                 ],
             )

@@ -124,6 +124,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
   const wanted = (one) => course.wants(item, one);
   const isInAFailedCheck = (one) => item.records[one.record].checks.some((check) => check.places?.includes(one.cell?.path));
   const again = (key) => targets.find((one) => one.key === key)
+    ?? targets.find((one) => wanted(one) && ACCEPTING[one.failed?.kind])
     ?? targets.find((one) => wanted(one) && isInAFailedCheck(one)) ?? targets.find(wanted) ?? targets[0];
 
   async function open(one, find = () => again()) {
