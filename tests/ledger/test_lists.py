@@ -69,6 +69,7 @@ def as_a_filtered_list(sheet):
 
 
 ORDERS = {
+    "exported.csv": "Order,Net,Day,Account\n420.0,1.2345E+03,46095,07001\n",
     "german.csv": "Aufträge\r\n\r\n Order ;Net;Day;ACCOUNT\r\n00420;1.234,50 €;14.03.2026;07001\r\n;;;\r\n".encode(
         "cp1252"
     ),

@@ -12,8 +12,9 @@ from docjury.decisions.log import Log
 from docjury.decisions.model import Decision, Duplicate
 from docjury.ledger import lists
 from docjury.ledger.database import open_ledger
+from docjury.ledger.findings import File, Findings, Terms, slot_of
 from docjury.ledger.identities import digest, identity_of, name_of
-from docjury.ledger.pile import File, Pile, Terms, slot_of
+from docjury.ledger.pile import Pile
 from docjury.records.batch_row import BatchRow
 
 
@@ -62,16 +63,17 @@ class Copies:
     def __init__(self, progress: Progress) -> None:
         self._progress, self._run, self._schemas = progress, progress.run, progress.schemas
         is_private = bool(progress.about(sealed_rows.NOTE))
-        self.pile = Pile(
-            self._run, self._schemas, _terms_of(progress), self._file_of, progress.out, is_private=is_private
+        self.findings = Findings(
+            self._run, self._schemas, _terms_of(progress), progress.out, is_private=is_private
         )
+        self.pile = Pile(self._run, self._schemas, self.findings, self._file_of)
 
     def _file_of(self, pair: int) -> str:
         return next((file for (file,) in self._run("SELECT file FROM pairs WHERE rowid = ?", pair)), "")
 
     def follow(self) -> None:
         """Marks the rows that a change in the ledger may concern, such as an IBAN that was accepted elsewhere."""
-        pairs, latest = self.pile.touched_since(seen := self._progress.about("ledger change"))
+        pairs, latest = self.findings.touched_since(seen := self._progress.about("ledger change"))
         for pair in pairs:
             self._run("REPLACE INTO changed VALUES (?)", pair)
         if self._schemas and latest != seen:

@@ -120,7 +120,7 @@ class Standing:
     def catch_up(self, log: Log) -> None:
         """With the rows that were marked as changed."""
         if self._run("SELECT 1 FROM changed LIMIT 1"):
-            with self._progress.transaction(), self.copies.pile.entering():
+            with self._progress.transaction(), self.copies.findings.entering():
                 overlay = overlay_of(self._progress, log)
                 while changed := self._run("SELECT pair FROM changed ORDER BY pair LIMIT 500"):
                     for (pair,) in changed:

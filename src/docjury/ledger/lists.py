@@ -1,10 +1,12 @@
 """Finding a record's row in each of the user's lists. Nothing is matched by likeness."""
 
+import datetime
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from docjury.verify.meanings import as_value, meanings_of
 _PARSED = (*FIGURES, "date", "currency", "yesno")
 _SPOILT = re.compile(r"#(?:N/A|NV|REF!|BEZUG!|VALUE!|WERT!|NAME\?|DIV/0!|NUM!|NULL!)|\d[.,]\d+E\+\d+")
 """A formula's error, or a long number that Excel rounded."""
+_EXCELS_DAY_0 = datetime.date(1899, 12, 30)
 _SPELT_OUT = 7
 _MOST_ROWS_NAMED = 5
 
@@ -59,7 +62,13 @@ class _Column:
     def values(self, entry: Entry) -> list[str]:
         """As a cell's `value`. Several if it can be read in several ways."""
         if self._field.type not in _PARSED:
-            return [entry.text] if entry.text else []
+            return (
+                [re.sub(r"^(\d+)\.0$", r"\1", entry.text)] if entry.text else []
+            )  # As pandas writes a code.
+        if self._field.type == "date" and re.fullmatch(r"[34567]\d{4}", entry.text):
+            return [str(_EXCELS_DAY_0 + datetime.timedelta(int(entry.text)))]
+        if self._field.type in FIGURES and re.fullmatch(r"-?\d\.\d+[Ee][-+]?\d\d?", entry.text):
+            return [f"{Decimal(entry.text):f}"]
         given = entry.typed if entry.typed is not None and self._field.type in FIGURES else entry.text
         return [as_value(one, self._field) for one in meanings_of(given, self._field, self._format)]
 

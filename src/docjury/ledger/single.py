@@ -11,10 +11,11 @@ from docjury.decisions.applying import Marking
 from docjury.decisions.model import Decision
 from docjury.documents.store import page_store
 from docjury.ledger.database import Database, creation_of, path_of
+from docjury.ledger.findings import File, Findings, Terms, slot_of
 from docjury.ledger.holds import without_checks
 from docjury.ledger.identities import digest
 from docjury.ledger.lists import check_lists
-from docjury.ledger.pile import TABLES, File, Pile, Terms, slot_of
+from docjury.ledger.pile import TABLES, Pile
 from docjury.records.record import Record
 from docjury.schemas.model import Schema
 
@@ -43,8 +44,8 @@ def marking_of(
             run = Database(connection).run
             for statement in creation_of(TABLES):
                 run(statement)
-            pile = Pile(run, schemas, terms, lambda _: name)
-            with pile.entering():
+            pile = Pile(run, schemas, findings := Findings(run, schemas, terms), lambda _: name)
+            with findings.entering():
                 pile.enter(0, file, lambda one: (one.of or "gone") if one.new else "")
             return pile.marked(0, records, decisions)
 
