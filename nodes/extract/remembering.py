@@ -8,6 +8,7 @@ from docjury.decisions.applying import Marking
 from docjury.ledger.single import marking_of
 from docjury.nodes.common.load import within_root
 from docjury.nodes.extract.state import schemas_of
+from docjury.result import Extraction
 
 
 def origin_of(state: Mapping[str, Any], confined: bool) -> str | None:
@@ -23,3 +24,13 @@ def marking_for(state: Mapping[str, Any]) -> Marking:
     if (origin := state.get("origin")) is None:
         return marking_of({name: one.for_reading() for name, one in schemas.items()}, None, None, None)
     return marking_of(schemas, origin, settings.get("ledger"), settings.get("locale"))
+
+
+def finished_later(result: Extraction, state: Mapping[str, Any]) -> Extraction:
+    """The result of a run that was resumed, which the caller who began it never got to enter."""
+    if state.get("origin") is not None:
+        return result
+    records = marking_for({**state, "origin": ""})(result.records, ())
+    held = next((one for one in records if one.status == "needs_review"), None)
+    about = {"status": held.status, "reason": held.reason} if held else {}
+    return result.model_copy(update={"records": records, **about})

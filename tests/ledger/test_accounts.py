@@ -1,7 +1,13 @@
 """A known issuer's new bank account."""
 
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
 import docjury
+from docjury.graphs import extract
 from tests.ledger.conftest import NEW, OLD, THIRD, held
+from tests.scripted_server import Fail
 
 
 def test_it_is_held_with_the_old_one_until_a_person_accepts_it(office):
@@ -87,3 +93,26 @@ def test_deleting_the_first_document_neither_frees_a_held_account_nor_loses_a_kn
         "e": {},
     }
     assert [one.held for one in docjury.ledger_documents()] == [[NEW], [], [NEW], []]
+
+
+def test_a_run_that_is_resumed_is_held_too(office, server, monkeypatch):
+    monkeypatch.setattr("docjury.serving.client.BACKOFF_SECONDS", (0,))
+    office.bill("a.pdf", "A-1", iban=OLD)
+    office.check("a.pdf")
+    file, server.script["extractor"] = office.bill("b.pdf", "A-2", iban=NEW), Fail(500)
+    with pytest.raises(docjury.ServerError):
+        docjury.extract(file, "invoice", base_url=server.url)
+    server.script["extractor"] = office.reading_of(file)
+    result = docjury.resume(docjury.runs()[0].run_id)
+    assert (result.status, held(result.records[0].model_dump())) == ("needs_review", {NEW: [OLD]})
+
+
+def test_a_graph_under_review_pauses_for_it(office, server):
+    office.bill("a.pdf", "A-1", iban=OLD)
+    office.check("a.pdf")
+    server.script["extractor"] = office.reading_of(file := office.bill("b.pdf", "A-2", iban=NEW))
+    graph = extract.build(InMemorySaver(), {"base_url": server.url}, review=True)
+    config = {"configurable": {"thread_id": "one"}}
+    assert OLD in str(graph.invoke({"document": str(file), "schema": "invoice"}, config)["__interrupt__"])
+    (record,) = graph.invoke(Command(resume={"accept_check": f"known account {NEW}"}), config)["records"]
+    assert (record["status"], [one.held for one in docjury.ledger_documents()]) == ("reviewed", [[], []])

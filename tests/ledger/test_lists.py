@@ -114,7 +114,6 @@ def test_a_list_that_cannot_be_used_is_refused(look_up, content, name, said):
 def test_a_new_or_changed_list_takes_effect_without_a_model(office, server):
     server.script["extractor"] = office.reading_of(office.bill("inbox/a.pdf", "A-1"))
     (schema := office.root / "invoice.yaml").write_text(built_in_text("invoice"))
-    (vendors := office.root / "vendors.csv").write_text("Name,Account\nGull,1\n")
 
     def run():
         out = office.root / "out.jsonl"
@@ -123,7 +122,10 @@ def test_a_new_or_changed_list_takes_effect_without_a_model(office, server):
 
     assert run() == ("answered", None)
     calls = len(server.requests)
-    lists = "lists: {vendors: {file: vendors.csv, match: {vendor: Name}, add: {vendor_account: Account}}}"
+    (vendors := office.root / "inbox/vendors.csv").write_text("Name,Account\nGull,1\n")
+    lists = (
+        "lists: {vendors: {file: inbox/vendors.csv, match: {vendor: Name}, add: {vendor_account: Account}}}"
+    )
     schema.write_text(built_in_text("invoice") + lists)
     assert run() == ("needs_review", {"vendor_account": None})
     record = office.correct("out.jsonl", "a.pdf", {"vendor": "Gull"})["a"]

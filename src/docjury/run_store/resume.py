@@ -9,15 +9,16 @@ from pydantic import ValidationError
 
 from docjury.documents.store import page_store
 from docjury.errors import InputError, RunError
+from docjury.nodes.extract.remembering import finished_later
 from docjury.plumbing import bridge
 from docjury.plumbing.events import Listener, run_started
 from docjury.plumbing.layers import Overrides
-from docjury.result import Result
+from docjury.result import Extraction, Result
 from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import continue_run
 from docjury.run_store.edits import revised
 from docjury.run_store.run import StoredRun, read_run
-from docjury.run_store.saved import Change
+from docjury.run_store.saved import Change, state_in
 from docjury.runtime.state import union
 from docjury.runtime.workspace import workspace
 from docjury.settings.model import Settings
@@ -81,7 +82,11 @@ async def aresume(
         if listen:
             listen(run_started(run_id))
         async with space.client.lease():
-            return await continue_run(saver, run_id, run.graph, listen, change)
+            result = await continue_run(saver, run_id, run.graph, listen, change)
+        if isinstance(result, Extraction):
+            state = state_in((await read_run(saver, run_id)).saved[-1].checkpoint)
+            return await asyncio.to_thread(finished_later, result, state)
+        return result
 
 
 def resume(

@@ -140,6 +140,7 @@ async def _run_batch(
     asked, path = await asyncio.to_thread(lambda: (_asked(questions, schemas), check_out(out)))
     own = {*own_files(path, schemas), home().resolve()}
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
+    own |= {Path(one.file).resolve() for schema in schemas.values() for one in schema.lists.values()}
     found = await asyncio.to_thread(finding.find, paths, own)
     await asyncio.to_thread(graphs.compiled if schemas else graphs.named, graph)
     choose = partial(choose_settings, profile, base_url, model)
