@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -12,6 +13,8 @@ from tests.scripts import INVOICE, QUESTION, agreeing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
