@@ -1,8 +1,8 @@
 """Opening the app's queue, and deciding and moving to the next item, on a small job and on a large one.
 
-Thirty invoices are extracted, and their rows are then copied under other hashes and numbers. Decisions are made on
-the thirty, whose pages the judge has. The first look at a job, which ranks all its rows, is timed apart. The state of
-the sign-off is asked for after a decision, as the app does while a sample is checked.
+Thirty invoices are extracted, and their rows are then copied under other hashes, numbers and dates. Decisions are
+made on the thirty, whose pages the judge has. The first look at a job, which ranks all its rows and enters them in the
+ledger, is timed apart. The state of the sign-off is asked for after a decision, as while a sample is checked.
 Times are CPU time.
 Run: python -m benchmarks.review_queue [100 10000]
 """
@@ -24,14 +24,16 @@ from docjury.web.app import build
 from tests.extraction import bills
 
 COPY = """INSERT INTO pairs (path, name, place, file, sha256, asked, status, row, content, wanted)
-SELECT CAST(:file AS BLOB), name, :n, :file, :sha, asked, status, replace(replace(row, sha256, :sha), 'HS-', :n || '-'),
+SELECT CAST(:file AS BLOB), name, :n, :file, :sha, asked, status,
+replace(replace(replace(row, sha256, :sha), 'HS-', :n || '-'), '"2026-03-', '"' || (2027 + :n / 30) || '-03-'),
 :sha, wanted FROM pairs WHERE rowid = 1 + :n % 30"""
 REAL = 30
 
 
 def job_of(count, folder):
     for at in range(REAL):
-        bills.pdf(folder / f"in/{at}.pdf", bills.invoice(f"HS-{at}x", total="199.80" if at % 2 else None)[0])
+        lines, _ = bills.invoice(f"HS-{at}x", total="199.80" if at % 2 else None, day=at + 1)
+        bills.pdf(folder / f"in/{at}.pdf", lines)
     options = {"settings": {"extract.model": False}, "report": False}
     docjury.extract_batch(folder / "in", "invoice", out := folder / "out.jsonl", **options)
     with closing(sqlite3.connect(progress_path(out))) as database, database:
