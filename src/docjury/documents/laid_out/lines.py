@@ -206,13 +206,7 @@ class Setter:
 
     def _table(self, table: Table, left: float, room: float) -> Iterator[Line]:
         low, high = self.columns(table)
-        bands: list[list[int]] = [[]]
-        for at in (at for at, width in enumerate(high) if width):
-            if bands[-1] and sum(low[one] + _GUTTER for one in bands[-1]) + low[at] > room + 0.01:
-                first = bands[0][0]  # It says which row is which.
-                bands.append([first] if low[first] + _GUTTER + low[at] < room / 2 else [])
-            bands[-1].append(at)
-        for number, band in enumerate(filter(None, bands)):
+        for number, band in enumerate(_bands(low, high, room)):
             yield from [Line()] * bool(number)
             widths = _shared(
                 [low[at] for at in band], [high[at] for at in band], room - _GUTTER * (len(band) - 1)
@@ -251,6 +245,17 @@ class Setter:
 
 def _with_columns(row: Sequence[Cell]) -> Iterator[tuple[int, Cell]]:
     return zip(accumulate((cell.span for cell in row), initial=0), row, strict=False)
+
+
+def _bands(low: Sequence[float], high: Sequence[float], room: float) -> list[list[int]]:
+    """A table's columns, by their least and greatest widths, in groups that each fit the page."""
+    bands: list[list[int]] = [[]]
+    for at in (at for at, width in enumerate(high) if width):
+        if bands[-1] and sum(low[one] + _GUTTER for one in bands[-1]) + low[at] > room + 0.01:
+            first = bands[0][0]  # It says which row is which.
+            bands.append([first] if low[first] + _GUTTER + low[at] < room / 2 else [])
+        bands[-1].append(at)
+    return [band for band in bands if band]
 
 
 def _shared(low: Sequence[float], high: Sequence[float], room: float) -> list[float]:

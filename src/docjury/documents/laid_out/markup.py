@@ -21,14 +21,19 @@ def _spoken(tag: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", tag)
 
 
+def _own_text(element: Element, left_out: set[str]) -> str:
+    text = " ".join(" ".join([element.text or "", *(child.tail or "" for child in element)]).split())
+    if _ENCODED_FILE.fullmatch(text):
+        left_out.add("files that are embedded in it")
+        return ""
+    return text
+
+
 def _outline(
     element: Element, path: tuple[str, ...], shown: Collection[Element], left_out: set[str]
 ) -> Iterator[list[Cell]]:
     """A value's row has its own name. The names of the elements around it stand above, once."""
-    text = " ".join(" ".join([element.text or "", *(child.tail or "" for child in element)]).split())
-    if _ENCODED_FILE.fullmatch(text):
-        left_out.add("files that are embedded in it")
-        text = ""
+    text = _own_text(element, left_out)
     name, heading = _spoken(element.tag), [text_cell(" › ".join(path[-3:]), is_bold=True, span=2)]
     own = [] if element in shown else [(_spoken(k), v) for k, v in element.items() if k not in _PLUMBING]
     if not len(element) and text:

@@ -17,6 +17,7 @@ _OF_THE_COMPUTER = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
 Moment = datetime.datetime | datetime.date | datetime.time | datetime.timedelta
 
 
@@ -83,6 +84,11 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     if marks := [at for at, token in enumerate(tokens) if token.upper() in ("E+", "E-")]:
         power = number.adjusted() if number else 0
         return f"{_number(number.scaleb(-power), tokens[: marks[0]])}E{power:+03}"
+    return _decimal(number, tokens, places)
+
+
+def _decimal(number: Decimal, tokens: list[str], places: list[int]) -> str:
+    """`places` are the tokens that take a digit. A comma after the last of them divides by a thousand."""
     point = tokens.index(".") if "." in tokens else len(tokens)
     whole, fraction = tokens[:point], tokens[point + 1 :]
     commas = [at for at, token in enumerate(tokens) if token == "," and at > places[0]]
@@ -101,18 +107,18 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     )
 
 
-def _moment(value: Moment, tokens: list[str]) -> str:
-    start = datetime.datetime(1899, 12, 31)
+def _dated(value: Moment) -> datetime.datetime:
     if isinstance(value, datetime.timedelta):
-        at = start + value
-    elif isinstance(value, datetime.time):
-        at = datetime.datetime.combine(start, value)
-    else:
-        at = (
-            value
-            if isinstance(value, datetime.datetime)
-            else datetime.datetime.combine(value, datetime.time())
-        )
+        return _DAY_ZERO + value
+    if isinstance(value, datetime.time):
+        return datetime.datetime.combine(_DAY_ZERO, value)
+    return (
+        value if isinstance(value, datetime.datetime) else datetime.datetime.combine(value, datetime.time())
+    )
+
+
+def _moment(value: Moment, tokens: list[str]) -> str:
+    at = _dated(value)
     codes = [token.lower() for token in tokens]
     hour = (at.hour % 12 or 12) if {"am/pm", "a/p"} & set(codes) else at.hour
     units = [
@@ -120,18 +126,15 @@ def _moment(value: Moment, tokens: list[str]) -> str:
         for place, code in enumerate(codes)
         if re.fullmatch(r"\[?[ymdhs]+\]?", code)
     ]
-    shown = ["AM" if at.hour < 12 else "PM" for _ in codes]
-    shown = [
-        half if code in ("am/pm", "a/p") else _literal(one)
-        for half, code, one in zip(shown, codes, tokens, strict=True)
-    ]
+    half = "AM" if at.hour < 12 else "PM"
+    shown = [half if one.lower() in ("am/pm", "a/p") else _literal(one) for one in tokens]
     for order, (place, unit) in enumerate(units):
         length = len(codes[place])
         is_by_a_time = (order and units[order - 1][1] == "h") or "s" in dict(
             units[order + 1 : order + 2]
         ).values()
         if codes[place].startswith("["):
-            shown[place] = str(int((at - start).total_seconds() // {"h": 3600, "m": 60}.get(unit, 1)))
+            shown[place] = str(int((at - _DAY_ZERO).total_seconds() // {"h": 3600, "m": 60}.get(unit, 1)))
         elif unit == "y":
             shown[place] = str(at.year) if length > 2 else f"{at.year % 100:02}"
         elif unit in "md" and length > 2:

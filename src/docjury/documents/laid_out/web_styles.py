@@ -180,31 +180,42 @@ class Styles:
                 lambda use: variables.get(use[1], use[2])[:200],
                 own[name],
             )
-        tag, weight = node.local_name, own.get("font-weight", "")
-        ink = own.get("-webkit-text-fill-color") or own.get("color", "")
-        link: Colour | None = (0, 0, 238) if tag == "a" and "href" in node.etree_element.attrib else outer.ink
-        colour, ink_opacity = (ink and _colour(ink)) or (link, outer.ink_opacity)
-        in_font = re.search(r"(?:^|\s)(0|[\d.]+(?:px|pt|r?em|%))(?=[\s/])", own.get("font", ""))
-        size = points(own.get("font-size") or (in_font[1] if in_font else None), outer.size)
-        opacity = points(own.get("opacity"), 0.75)
-        decoration = own.get("text-decoration", "") + own.get("text-decoration-line", "")
-        return replace(
-            outer,
-            ink=colour,
-            ink_opacity=ink_opacity,
-            ground=_ground(own, outer.ground),
-            opacity=outer.opacity * (1 if opacity is None else min(1, opacity / 0.75)),
-            size=(12 if "font-size" in own else outer.size) if size is None else size,
-            is_invisible=own["visibility"] in ("hidden", "collapse")
-            if "visibility" in own
-            else outer.is_invisible,
-            is_gone=outer.is_gone or _is_gone(own),
-            is_struck=outer.is_struck or tag in ("s", "del", "strike") or "line-through" in decoration,
-            is_bold=bool(re.match("bold|[6-9]00", weight)) if weight else outer.is_bold or tag in _BOLD,
-            is_typed=outer.is_typed
-            or tag == "pre"
-            or own.get("white-space") in ("pre", "pre-wrap", "pre-line"),
-            is_raised=outer.is_raised or tag == "sup" or own.get("vertical-align") == "super",
-            align=_ALIGNS.get(own.get("text-align", ""), "left" if tag == "table" else outer.align),
-            variables=variables,
-        ), own
+        outer = replace(outer, variables=variables)
+        return _lettered(_painted(outer, node, own), node.local_name, own), own
+
+
+def _painted(outer: Look, node: cssselect2.ElementWrapper, own: Declared) -> Look:
+    """With the element's colours, and whether it is drawn at all."""
+    ink = own.get("-webkit-text-fill-color") or own.get("color", "")
+    is_a_link = node.local_name == "a" and "href" in node.etree_element.attrib
+    otherwise: Colour | None = (0, 0, 238) if is_a_link else outer.ink
+    colour, ink_opacity = (ink and _colour(ink)) or (otherwise, outer.ink_opacity)
+    opacity = points(own.get("opacity"), 0.75)
+    return replace(
+        outer,
+        ink=colour,
+        ink_opacity=ink_opacity,
+        ground=_ground(own, outer.ground),
+        opacity=outer.opacity * (1 if opacity is None else min(1, opacity / 0.75)),
+        is_invisible=own["visibility"] in ("hidden", "collapse")
+        if "visibility" in own
+        else outer.is_invisible,
+        is_gone=outer.is_gone or _is_gone(own),
+    )
+
+
+def _lettered(outer: Look, tag: str, own: Declared) -> Look:
+    """With the way that the element's text is set."""
+    weight = own.get("font-weight", "")
+    in_font = re.search(r"(?:^|\s)(0|[\d.]+(?:px|pt|r?em|%))(?=[\s/])", own.get("font", ""))
+    size = points(own.get("font-size") or (in_font[1] if in_font else None), outer.size)
+    decoration = own.get("text-decoration", "") + own.get("text-decoration-line", "")
+    return replace(
+        outer,
+        size=(12 if "font-size" in own else outer.size) if size is None else size,
+        is_struck=outer.is_struck or tag in ("s", "del", "strike") or "line-through" in decoration,
+        is_bold=bool(re.match("bold|[6-9]00", weight)) if weight else outer.is_bold or tag in _BOLD,
+        is_typed=outer.is_typed or tag == "pre" or own.get("white-space") in ("pre", "pre-wrap", "pre-line"),
+        is_raised=outer.is_raised or tag == "sup" or own.get("vertical-align") == "super",
+        align=_ALIGNS.get(own.get("text-align", ""), "left" if tag == "table" else outer.align),
+    )

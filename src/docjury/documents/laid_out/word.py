@@ -159,17 +159,7 @@ class _Document:
                     "begin": [*self._in_instructions[-1:], True],
                     "separate": [False],
                 }.get(kind or "", [])
-                for box in one.iterfind("ffData/checkBox"):
-                    yield (
-                        "☒"
-                        if is_on([box], "checked" if box.find("checked") is not None else "default")
-                        else "☐"
-                    )
-                for menu in one.iterfind("ffData/ddList"):
-                    chosen = int(setting([menu], "result") or 0)
-                    yield from [entry.get("val", "") for entry in menu.iterfind("listEntry")][
-                        chosen : chosen + 1
-                    ]
+                yield from _chosen_in(one)
             elif any(self._in_instructions):
                 continue
             elif one.tag == "t":
@@ -202,6 +192,15 @@ class _Document:
                 yield Picture(self._archive.read(str(name)), width if width > 0 else None)
             else:
                 self.left_out.add("pictures that it links to")
+
+
+def _chosen_in(field: Element) -> Iterator[str]:
+    """What a form's tick box or menu shows."""
+    for box in field.iterfind("ffData/checkBox"):
+        yield "☒" if is_on([box], "checked" if box.find("checked") is not None else "default") else "☐"
+    for menu in field.iterfind("ffData/ddList"):
+        chosen = int(setting([menu], "result") or 0)
+        yield from [entry.get("val", "") for entry in menu.iterfind("listEntry")][chosen : chosen + 1]
 
 
 def _why_unseen(looks: Sequence[Element], ground: Colour | None) -> str | None:
