@@ -1,9 +1,10 @@
 """How much longer `auto` takes than one bare call, on a scan that was never seen before.
 
-Run: python benchmarks/cold_scan.py DATA/readings.jsonl [--seconds 2] [--every 3] [--verbose]
+Run: python benchmarks/cold_scan.py DATA/readings.jsonl [--seconds 2] [--text-seconds 0.3] [--every 3] [--verbose]
 
-A scripted server that takes a fixed time for each call plays a right reader. The bare call sends the page's image and
-the question. Every question gets an empty store, so each pays for OCR; the OCR models are loaded beforehand.
+A scripted server plays a right reader. It takes a fixed time for a call with a picture, and a shorter one for a call
+with text alone. The bare call sends the page's image and the question. Every question gets an empty store, so each
+pays for OCR; the OCR models are loaded beforehand.
 """
 
 import argparse
@@ -25,6 +26,17 @@ from tests.scripted_server import ScriptedServer
 from tests.simulated_readers import believing
 
 
+class TimedServer(ScriptedServer):
+    def __init__(self, seconds, text_seconds):
+        super().__init__(delay=seconds, keep_images=False)
+        self._text_seconds = text_seconds
+
+    def answer(self, seen):
+        if not any(part["type"] == "image_url" for part in seen.parts):
+            seen.delay = self._text_seconds
+        return super().answer(seen)
+
+
 def bare_call(server, document, question):
     url = "data:image/jpeg;base64," + base64.b64encode(document.read_bytes()).decode()
     content = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": question}]
@@ -41,14 +53,15 @@ def timed(work, *arguments, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("readings", type=Path)
-    parser.add_argument("--seconds", type=float, default=2, help="the time of one call")
+    parser.add_argument("--seconds", type=float, default=2, help="the time of a call with a picture")
+    parser.add_argument("--text-seconds", type=float, default=0.3, help="the time of a call without one")
     parser.add_argument("--every", type=int, default=3, help="take every Nth question")
     parser.add_argument("--verbose", action="store_true")
     arguments = parser.parse_args()
     lines = map(json.loads, arguments.readings.read_text(encoding="utf-8").splitlines())
     chosen = [line for line in lines if line["right"]][:: arguments.every]
     rows = []
-    with ScriptedServer(delay=arguments.seconds, keep_images=False) as server:
+    with TimedServer(arguments.seconds, arguments.text_seconds) as server:
         for line in [chosen[0], *chosen]:
             document = arguments.readings.parent / line["document"]
             server.script = believing(line.get("right_sum") or line["right"])
