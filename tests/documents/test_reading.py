@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from docjury.documents import ocr
 from docjury.documents.rows import Sheet
@@ -44,6 +44,27 @@ def seen(store, monkeypatch):
     return lambda source, page=1: np.asarray(store.picture(store.add(source)["sha256"], page, SIZE)).astype(
         int
     )
+
+
+def test_a_logo_is_read_once_and_a_changed_one_again(store, tmp_path, monkeypatch):
+    sizes, real = [], ocr.read
+    monkeypatch.setattr(
+        ocr, "read", lambda image, **options: sizes.append(image.size) or real(image, **options)
+    )
+    for number, name in enumerate(("Harbour Supply", "Harbour Supply", "Harbour Timber")):
+        document = pdfium.PdfDocument(
+            raw_pdf(tmp_path / f"{number}.pdf", [text_at(60, 400, f"Invoice {number}")])
+        )
+        logo, page = pdfium.PdfImage.new(document), document[0]
+        picture = Image.new("RGB", (450, 90), "white")
+        ImageDraw.Draw(picture).text((20, 20), name, "black", font_size=48)
+        logo.set_bitmap(pdfium.PdfBitmap.from_pil(picture))
+        logo.set_matrix(pdfium.PdfMatrix().scale(150, 30).translate(400, 700))
+        page.insert_obj(logo)
+        page.gen_content()
+        document.save(file := io.BytesIO())
+        assert read(store, file.getvalue()).text == f"{name}\nInvoice {number}"
+    assert len(sizes) == 2 and max(sizes[0]) < 500
 
 
 def corner():

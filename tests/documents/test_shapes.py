@@ -39,6 +39,21 @@ def test_most_words_take_no_ocr_and_a_changed_digit_is_still_caught(confirmed, m
         assert any(confirmer.conflicts(replace(text, rows=[Row.of([[replace(word, text=other)]])]), word.box))
 
 
+def test_shapes_serve_later_documents_and_a_changed_digit_is_still_caught(store, tmp_path, monkeypatch):
+    reads, reread = [], Original.reread
+    monkeypatch.setattr(Original, "reread", lambda *arguments: reads.append(1) or reread(*arguments))
+    for start in range(0, len(AMOUNTS), 20):
+        reads.clear()
+        drawing = "".join(text_at(*place(at), AMOUNTS[start + at], 10) for at in range(20))
+        sha = store.add(raw_pdf(tmp_path / f"{start}.pdf", [drawing]))["sha256"]
+        text, confirmer = store.text(sha, 1), Confirmer(store, sha)
+        assert not any(confirmer.conflicts(text, (0, 0, 1, 1)))
+    assert len(reads) < 10
+    word = text.rows[-1].words[-1]
+    changed = replace(word, text=word.text[:-1] + str((int(word.text[-1]) + 1) % 10))
+    assert any(confirmer.conflicts(replace(text, rows=[Row.of([[changed]])]), word.box))
+
+
 def test_a_digit_that_is_drawn_into_another_is_caught(confirmed):
     """Two strokes make a 4 of the last amount's 1, and its text stays as it was."""
     x, y = place(at := max(at for at, amount in enumerate(AMOUNTS) if amount.startswith("1")))

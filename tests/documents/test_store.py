@@ -1,6 +1,7 @@
 import errno
 import io
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import psutil
 import pytest
 from PIL import Image
 
+from docjury.documents import recent
 from docjury.documents.original import Original
 from docjury.documents.store import PageStore, store_at
 from docjury.documents.types import PageSize
@@ -56,6 +58,30 @@ def test_the_same_bytes_in_any_store(store, invoice, tmp_path):
         for one in (store, PageStore(tmp_path / "b"))
     }
     assert len(urls) == 1
+
+
+def test_a_pdf_page_is_not_kept_as_an_image_but_drawn_again(store, tmp_path):
+    sha = store.add(text_pdf(tmp_path / "a.pdf", [["Salary 90"]], password="sesame"), password="sesame")[
+        "sha256"
+    ]
+    ids = store.image(sha, 1, PageSize(pixels=2_000_000)), store.crop(sha, 1, (0, 0, 0.5, 0.25), SIZE)
+    sent = list(map(store.image_bytes, ids))
+    assert sum(path.stat().st_size for path in store.root.rglob("*") if path.is_file()) < len(sent[0]) / 2
+    later = PageStore(store.root)
+    with pytest.raises(DocumentError):
+        later.image_bytes(ids[0])
+    later.unlock(sha, "sesame")
+    recent.forget_all()
+    assert list(map(later.image_bytes, ids)) == sent
+
+
+def test_nothing_in_memory_outlives_a_deletion_by_another_process(store, invoice):
+    sha = store.add(invoice)["sha256"]
+    image = store.image(sha, 1, SIZE)
+    shutil.rmtree(store.root)
+    for gone in (lambda: store.text(sha, 1), lambda: store.info(sha), lambda: store.image_bytes(image)):
+        with pytest.raises(DocumentError, match="store"):
+            gone()
 
 
 def test_sizes(store, tmp_path):

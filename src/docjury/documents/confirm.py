@@ -8,13 +8,28 @@ from functools import partial
 from docjury.documents import spelling
 from docjury.documents.laid_out import kinds
 from docjury.documents.original import Original
+from docjury.documents.recent import Recent
 from docjury.documents.shapes import PAGE_SIZE, Mark, Shapes, marks_on
 from docjury.documents.store import PageStore
-from docjury.documents.types import WHOLE_PAGE, Box, Conflict, PageText, Word, clipped, inside, union
+from docjury.documents.types import (
+    WHOLE_PAGE,
+    Box,
+    Conflict,
+    PageText,
+    Word,
+    clipped,
+    inside,
+    on_the_page,
+    union,
+)
 
 _WORDS_AT_ONCE = 6
 _WITHOUT_SHAPES = 30
 """For up to so many phrases, OCR of each costs less than drawing the page and learning its shapes."""
+_WITHOUT_DRAWING = 3
+"""The same where earlier documents may have taught the shapes, as one issuer's invoices do."""
+_SHAPES: Recent[Shapes] = Recent(4)
+"""For each store."""
 
 
 class Confirmer:
@@ -22,7 +37,7 @@ class Confirmer:
 
     def __init__(self, store: PageStore, sha: str) -> None:
         self._store, self._sha = store, sha
-        self._phrases, self._shapes = 0, Shapes()
+        self._phrases, self._shapes = 0, _SHAPES.get(store.root, Shapes)
         self._marks: dict[int, dict[Box, tuple[Mark, ...]]] = {}
 
     def conflicts(self, text: PageText, box: Sequence[float]) -> Iterator[Conflict]:
@@ -49,22 +64,25 @@ class Confirmer:
         return self._marks[text.page]
 
     def _conflict(self, text: PageText, words: Sequence[Word]) -> Conflict | None:
-        self._phrases += 1
-        marks = self._marks_on(text) if self._phrases > _WITHOUT_SHAPES else {}
-        if all(self._shapes.shows(word.text, marks.get(word.box, ())) for word in words):
-            return None
         sha, page = self._store.origin(self._sha, text.page)
         own = replace(text, page=page)
         phrase = Word(" ".join(word.text for word in words), union(word.box for word in words))
-        key = hashlib.sha256(repr(phrase.box).encode()).hexdigest()[:16]
-        read = self._store.derived(sha, f"pixels-{page}-{key}", partial(_read, own, phrase))
+        name = f"pixels-{page}-{hashlib.sha256(repr(phrase.box).encode()).hexdigest()[:16]}"
+        self._phrases += 1
+        self._shapes.phrases += 1
+        is_long = self._phrases > _WITHOUT_SHAPES
+        is_one_of_many = self._phrases > _WITHOUT_DRAWING and self._shapes.phrases > _WITHOUT_SHAPES
+        marks = self._marks_on(text) if is_long or (is_one_of_many and not self._store.has(sha, name)) else {}
+        if all(self._shapes.shows(word.text, marks.get(word.box, ())) for word in words):
+            return None
+        read = self._store.derived(sha, name, partial(_read, own, phrase))
         if not spelling.agree(phrase.text, read):
             return Conflict(text.page, phrase.box, read, spelling.is_slip(phrase.text, read))
         if "".join(read.split()) == "".join(phrase.text.split()):
             for word in words:
-                self._shapes.learn(
-                    word, marks.get(word.box, ()), lambda box: reread(self._store, sha, own, box)[0]
-                )
+                shapes = marks.get(word.box, ())
+                if self._shapes.recur(shapes, sha) or is_long:
+                    self._shapes.learn(word, shapes, lambda box: reread(self._store, sha, own, box)[0])
         return None
 
 
@@ -93,15 +111,9 @@ def _read(text: PageText, phrase: Word, original: Original) -> str:
     margin = min(right - left, bottom - top)
     around = clipped((left - margin, top - margin / 2, right + margin, bottom + margin / 2))
     lines = original.read_around(text.page, around, text.turn).lines
-    inner = [[w.text for w in line.words if inside(_within(w.box, around), phrase.box)] for line in lines]
+    inner = [[w.text for w in line.words if inside(on_the_page(w.box, around), phrase.box)] for line in lines]
     for words in inner:
         if spelling.agree(phrase.text, " ".join(words)):
             return " ".join(words)
     read, sureness = max(tries, key=lambda one: one[1])
     return read if sureness >= 0.5 else ""
-
-
-def _within(box: Box, part: Box) -> Box:
-    """From fractions of a part of the page to fractions of the page."""
-    x, y, width, height = part[0], part[1], part[2] - part[0], part[3] - part[1]
-    return x + box[0] * width, y + box[1] * height, x + box[2] * width, y + box[3] * height

@@ -21,10 +21,13 @@ def is_noticed(contrast: float, points: float) -> bool:
     return contrast * points**2 >= _LEAST
 
 
-def without_faint(sheet: Sheet, image: Image.Image, *, is_a_scan: bool = False) -> Sheet:
+def without_faint(
+    sheet: Sheet, image: Image.Image, *, is_a_scan: bool = False, page_width: int | None = None
+) -> Sheet:
     """What OCR read in the image, with such lines moved to `hidden`.
 
     A scan has no true size, and all its print may be faded. There a line must also be far smaller than most.
+    If the image is a part of a page, `page_width` is the pixels along that page's shorter side.
     """
 
     def box_of(line: Line) -> Box:
@@ -34,7 +37,7 @@ def without_faint(sheet: Sheet, image: Image.Image, *, is_a_scan: bool = False) 
     def size_of(line: Line) -> float:
         left, top, right, bottom = box_of(line)
         across = bottom - top if (line.turn + sheet.turn) % 180 == 0 else right - left
-        return across * _PAGE_WIDTH / min(image.size) / _BOX_TO_FONT
+        return across * _PAGE_WIDTH / (page_width or min(image.size)) / _BOX_TO_FONT
 
     def is_faint(line: Line) -> bool:
         if not 0 < (size := size_of(line)) < small:

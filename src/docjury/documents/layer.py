@@ -26,8 +26,8 @@ class Layer:
     seen: Sheet
     """The words of the text layer that leave a mark on the page. Its `hidden` ones are nothing that is drawn."""
     quality: Quality
-    side: float
-    """The page's longer side in points."""
+    size: tuple[float, float]
+    """The page's width and height in points."""
     fields: list[Field] = field(default_factory=list)
     pictured: list[Box] = field(default_factory=list)
     """Where something other than the text layer draws what may be words."""

@@ -108,7 +108,7 @@ def _sides(quad: Quad) -> tuple[float, float]:
     return math.dist(quad[0], quad[1]), math.dist(quad[0], quad[3])
 
 
-def _detect(page: Pixels) -> list[Quad]:
+def _detect(page: Pixels, enlarged: float) -> list[Quad]:
     """The page's lines. Blank margins are skipped, and small print gets a second, closer look."""
     grey = cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
     x, y, width, height = cv2.boundingRect(
@@ -120,7 +120,7 @@ def _detect(page: Pixels) -> list[Quad]:
     left, top = max(0, x - margin), max(0, y - margin)
     part = page[top : y + height + margin, left : x + width + margin]
     height, width = part.shape[:2]
-    scale = min(_FIRST_LOOK.scale(width, height), 2)
+    scale = min(_FIRST_LOOK.scale(width, height), enlarged)
     quads = _detect_at(part, scale)
     small = float(np.percentile([min(_sides(quad)) for quad in quads], 25)) * scale if quads else 9
     closer = min(_CLOSER_LOOK.scale(width, height), scale * 1.4 * _SMALL_PRINT / small, 2)
@@ -228,9 +228,9 @@ def _box(quad: Quad, width: int, height: int) -> Box:
     return left, top, right, bottom
 
 
-def _unknown(page: Pixels, known: Sequence[Box]) -> list[Quad]:
+def _unknown(page: Pixels, known: Sequence[Box], enlarged: float) -> list[Quad]:
     """The page's lines, without those that lie from end to end within the known boxes."""
-    quads = _detect(page)
+    quads = _detect(page, enlarged)
     if not known:
         return quads
     boxes, size = np.array(known), page.shape[1::-1]
@@ -297,19 +297,21 @@ def read(
     turn: int | None = None,
     known: Sequence[Box] = (),
     sureness: float = 0.5,
+    enlarged: float = 2,
 ) -> Sheet:
     """The text of an RGB page, and the turn that makes it upright. Hold `slot()` while calling.
 
     Lines within the `known` boxes are skipped, and those read with less than `sureness` count as unread.
+    The first look for lines is at no more than `enlarged` times the image's size.
     """
     image = image if known or turn is not None else _brightened(image)
     page, quads = np.asarray(image), None
     if turn is None:
-        quads = _unknown(page, known)
+        quads = _unknown(page, known, enlarged)
         turn = _turn(page, quads)
     if turn or quads is None:
         page = np.asarray(rotate(image, turn))
-        quads = _unknown(page, [turned(box, turn) for box in known])
+        quads = _unknown(page, [turned(box, turn) for box in known], enlarged)
     height, width = page.shape[:2]
 
     def sheet_of(readings: Iterable[_Reading]) -> Sheet:

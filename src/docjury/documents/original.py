@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from docjury.documents import orientation, pdf, raster, witnesses
+from docjury.documents import jpeg, orientation, pdf, raster, witnesses
 from docjury.documents.faint import without_faint
 from docjury.documents.laid_out import kinds
 from docjury.documents.layer import Layer
@@ -23,7 +23,7 @@ LAID_OUT = "pages.zip"
 """Beside a file that has no pages of its own."""
 _FOR_OCR = PageSize(pixels=9_000_000, side=12_000)
 _FOR_A_WORD = PageSize(pixels=40_000, side=2400)
-_SURE_IN_A_PICTURE = 0.85  # OCR sees letters in ornaments and photographs, but is less sure of those.
+_ZOOM_DPI = 600
 _UNSEEN = "Page {} has text that cannot be seen on it, which was left out."
 _MOST_HIDDEN_LINES = 2000
 
@@ -42,7 +42,14 @@ class Original:
             return raster.render(
                 self.path, self.kind, self.frames[page - 1], size, turn, box, 4 if zoom else 1
             )
-        return pdf.render(self.path, self.password, page, size, turn, box, 600 if zoom else None)
+        return pdf.render(self.path, self.password, page, size, turn, box, _ZOOM_DPI if zoom else None)
+
+    def as_jpeg(self, page: int, size: PageSize, turn: int, box: Box, *, zoom: bool) -> bytes:
+        """The same drawing, as a model gets it."""
+        if self.kind == "PDF":
+            dpi = _ZOOM_DPI if zoom else None
+            return pdf.render_jpeg(self.path, self.password, page, size, turn, box, dpi, zoom=zoom)
+        return jpeg.encoded(self.draw(page, size, turn, box, zoom=zoom), size, zoom=zoom)
 
     def survey(self, pages: Sequence[int]) -> Iterable[str | None]:
         """Each page's plain text, unseen words included, or `None` where it takes OCR. It is only for ranking."""
@@ -100,12 +107,12 @@ class Original:
         """Only its pictures take OCR."""
         stored = self._laid_out(page)
         sheet, read = stored.sheet(), Sheet([], 1)
-        if pictured := stored.pictured():
-            from docjury.documents import ocr
+        if pictures := stored.pictured():
+            from docjury.documents import ocr, pictured
 
             with ocr.slot():
-                image = _only(self.draw(page, _FOR_OCR, 0, WHOLE_PAGE, zoom=False), pictured)
-                read = ocr.read(image, turn=0, sureness=_SURE_IN_A_PICTURE)
+                image = pictured.only(self.draw(page, _FOR_OCR, 0, WHOLE_PAGE, zoom=False), pictures)
+                read = ocr.read(image, turn=0, sureness=pictured.SURE_IN_A_PICTURE)
         rows = tuple(rows_of(replace(sheet, lines=[*sheet.lines, *read.lines])))
         unsure = [*read.unread, *read.unsure]
         return PageText(page, "ocr" if read.lines else "text", rows, 0, stored.notes, unsure, stored.hidden())
@@ -131,21 +138,18 @@ class Original:
 
     def _read_pixels(self, page: int, layer: Layer) -> Sheet:
         """OCR of what the layer does not account for: the whole page, or only the pictures on it."""
-        from docjury.documents import ocr
+        from docjury.documents import ocr, pictured
 
-        own = sum(len(line.words) for line in layer.seen.lines)
+        own, known = sum(len(line.words) for line in layer.seen.lines), witnesses.covered(layer.seen.lines)
+        scale = min(max(200 / 72, 1600 / max(layer.size)), _FOR_OCR.scale(*layer.size))
+        draw = partial(pdf.render, self.path, self.password, page, _FOR_OCR, 0, dpi=72 * scale)
         with ocr.slot():
-            dpi = max(200, 72 * 1600 / layer.side)
-            image = pdf.render(self.path, self.password, page, _FOR_OCR, dpi=dpi)
+            if layer.quality == "good" and own >= max(1, len(layer.underlaid)):
+                return pictured.read(draw, _FOR_OCR.fit(*layer.size, scale), layer.pictured, known)
+            image = draw(WHOLE_PAGE)
             if layer.quality == "garbled" or not own:
                 return _scan(image)
-            known = witnesses.covered(layer.seen.lines)
-            if layer.quality != "good" or len(layer.underlaid) > own:
-                return without_faint(
-                    ocr.read(image, known=known), image, is_a_scan=layer.quality == "partial"
-                )
-            read = ocr.read(_only(image, layer.pictured), known=known, sureness=_SURE_IN_A_PICTURE)
-            return without_faint(read, image)
+            return without_faint(ocr.read(image, known=known), image, is_a_scan=layer.quality == "partial")
 
 
 def _scan(image: Image.Image) -> Sheet:
@@ -157,14 +161,3 @@ def _scan(image: Image.Image) -> Sheet:
     return without_faint(
         ocr.read(image, turn=(sheet.turn + turn) % 360) if turn else sheet, image, is_a_scan=True
     )
-
-
-def _only(image: Image.Image, boxes: Sequence[Box]) -> Image.Image:
-    """The page with all but these boxes, and a little round them, made white."""
-    mask = Image.new("1", image.size)
-    for box in boxes:
-        left, top, right, bottom = (
-            edge * side for edge, side in zip(clipped(box), image.size * 2, strict=True)
-        )
-        ImageDraw.Draw(mask).rectangle((left - 4, top - 4, right + 4, bottom + 4), fill=1)
-    return Image.composite(image, Image.new("RGB", image.size, "white"), mask)

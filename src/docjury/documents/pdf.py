@@ -68,6 +68,22 @@ def render(
     return image
 
 
+def render_jpeg(
+    path: Path,
+    password: str | None,
+    page: int,
+    size: PageSize,
+    turn: int,
+    box: Box,
+    dpi: float | None,
+    *,
+    zoom: bool,
+) -> bytes:
+    """The same as a file, which is far less to pass between processes."""
+    file: bytes = _about_a_page("render_jpeg", path, password, page, size, turn, box, dpi, zoom)
+    return file
+
+
 def read(path: Path, password: str | None, page: int) -> Layer:
     layer: Layer = _about_a_page("read", path, password, page)
     return layer

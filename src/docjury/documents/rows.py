@@ -54,8 +54,9 @@ class _Piece:
 
 def follows(line: Line, word: Word, aspect: float) -> bool:
     """Whether a word goes on from the end of a line."""
-    a, b = turned(line.words[-1].box, line.turn), turned(word.box, line.turn)
-    aspect = 1 / aspect if line.turn % 180 else aspect
+    a, b = line.words[-1].box, word.box
+    if line.angle and (turn := line.turn):
+        a, b, aspect = turned(a, turn), turned(b, turn), 1 / aspect if turn % 180 else aspect
     across, down = (max(a[0], b[0]) - min(a[2], b[2])) * aspect, max(a[1], b[1]) - min(a[3], b[3])
     height = min(a[3] - a[1], b[3] - b[1])
     if 10 < line.angle % 90 < 80:
@@ -109,10 +110,7 @@ def _in_reading_order(pieces: list[_Piece], width: float) -> list[list[_Piece]]:
     starts = [piece.left for piece in prose if piece.left > margin + 0.2 * width]
     if len(starts) < _PROSE_LINES:
         return bands
-    edges = sorted({round(start, 2) - 0.012 for start in starts})
-    gutter = max(
-        edges, key=lambda x: sum(p.left > x for p in prose) - 3 * sum(p.left < x < p.right for p in prose)
-    )
+    gutter = _gutter(prose, starts)
     ordered = []
     for crossed, group in groupby(bands, lambda band: any(p.left < gutter < p.right - 0.02 for p in band)):
         zone = list(group)
@@ -121,6 +119,14 @@ def _in_reading_order(pieces: list[_Piece], width: float) -> list[list[_Piece]]:
             zone = [band for side in sides for band in _in_reading_order(side, width)]
         ordered += zone
     return ordered
+
+
+def _gutter(prose: list[_Piece], starts: list[float]) -> float:
+    """Just before the start of a line, where most prose is to the right and little runs across."""
+    edges = sorted({round(start, 2) - 0.012 for start in starts})
+    return max(
+        edges, key=lambda x: sum(p.left > x for p in prose) - 3 * sum(p.left < x < p.right for p in prose)
+    )
 
 
 def _is_prose(piece: _Piece, width: float) -> bool:
@@ -142,6 +148,8 @@ def _are_columns(sides: list[list[_Piece]], width: float) -> bool:
 
 def _slope(lines: list[Line]) -> float:
     """The page's skew, which long lines tell best."""
+    if not any(line.angle for line in lines):
+        return 0
     angles = [line.angle for line in lines if abs(line.angle) < 20 for _ in range(len(line.words) ** 2)]
     return math.tan(math.radians(statistics.median(angles))) if angles else 0
 
@@ -192,5 +200,7 @@ def _cells(band: list[_Piece]) -> list[list[Word]]:
 
 
 def is_right_to_left(text: str) -> bool:
-    kinds = Counter(map(unicodedata.bidirectional, "" if text.isascii() else text))
+    if text.isascii():
+        return False
+    kinds = Counter(map(unicodedata.bidirectional, text))
     return kinds["R"] + kinds["AL"] > kinds["L"]

@@ -16,6 +16,7 @@ from docjury.documents.types import Box, PageSize, Word, clipped
 
 PAGE_SIZE = PageSize(pixels=4_000_000, side=6000)
 _INK = 128
+_MOST_KEPT = 50_000
 _LEAST_HEIGHT = 9
 """In pixels. Below it, two digits may come out alike."""
 
@@ -53,11 +54,21 @@ def marks_on(page: Image.Image, words: Iterable[Word]) -> dict[Box, tuple[Mark, 
 
 
 class Shapes:
-    """What OCR has read in one document."""
+    """What OCR has read, in any document."""
 
     def __init__(self) -> None:
         self._letters: set[tuple[str, bytes]] = set()
         self._words: set[tuple[str, tuple[bytes, ...]]] = set()
+        self._first_in: dict[bytes, str] = {}
+        self.phrases = 0
+        """How many have been checked."""
+
+    def recur(self, marks: Sequence[Mark], document: str) -> bool:
+        """Note that a document has these marks, and say whether an earlier one had any of them."""
+        if len(self._first_in) + len(self._words) > _MOST_KEPT:
+            for kept in (self._letters, self._words, self._first_in):
+                kept.clear()
+        return bool({self._first_in.setdefault(mark.shape, document) for mark in marks} - {document})
 
     def shows(self, text: str, marks: Sequence[Mark]) -> bool:
         """Whether the marks are known to be this word. If not, only OCR can say."""

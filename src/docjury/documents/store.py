@@ -1,7 +1,7 @@
 """The page store: each document and all that is derived from it, in one folder named by its content.
 
-Every call is safe from many threads and processes. Only passwords are kept in memory, and all that is
-derived from a locked PDF is encrypted under its password.
+Every call is safe from many threads and processes. Passwords are kept in memory alone, and all that is
+stored of a locked PDF is encrypted under its password.
 """
 
 import base64
@@ -13,19 +13,20 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from docjury.documents import file_checks, pdf
+from docjury.documents import file_checks, pdf, recent
 from docjury.documents.collection import Collection
 from docjury.documents.laid_out import kinds
 from docjury.documents.original import LAID_OUT, Original
 from docjury.documents.passwords import Passwords
 from docjury.documents.ranges import check_page
+from docjury.documents.recent import Recent
 from docjury.documents.types import WHOLE_PAGE, Box, DocumentInfo, PageSize, PageText, clipped
 from docjury.errors import DocumentError, PasswordNeeded
 from docjury.plumbing import disk
@@ -35,15 +36,17 @@ from docjury.plumbing.home import home
 FORMAT = 1
 READER = 4
 """Raise this when pages are read differently: what is derived is then made again, and old images stay."""
-_THINNEST = 8  # Models refuse or distort an image whose sides differ much more than this.
 _COLLECTION = "collection"
 _CHANGED = "it changed while it was being read. Try again once it is saved."
 _stores: dict[Path, "PageStore"] = {}
+_RECORDS: Recent[Any] = Recent(1024)
+_TEXTS: Recent[PageText] = Recent(64)
+_JPEGS: Recent[bytes] = Recent(96)
 
 
 def store_at(root: Path) -> "PageStore":
     """The process's one store for `root`, which is the one that knows the passwords given so far."""
-    return _stores.setdefault(Path(root), PageStore(root))
+    return _stores.get(root) or _stores.setdefault(Path(root), PageStore(root))
 
 
 def page_store() -> "PageStore":
@@ -63,6 +66,13 @@ def _naming(name: str) -> Iterator[None]:
 def _collection(sha: str, folder: Path) -> Collection:
     listed = json.loads((folder / "members.json").read_bytes())
     return Collection(sha, listed["members"], listed["unreadable"], listed["is_one"])
+
+
+@lru_cache(1024)
+def _folder_in(home: Path, sha: str) -> Path:
+    if not re.fullmatch(r"[0-9a-f]{64}", sha):
+        raise DocumentError(f"{sha[:70]!r} is not the hash of a stored document or image.")
+    return home / sha[:32]
 
 
 class PageStore:
@@ -182,8 +192,7 @@ class PageStore:
 
     def key(self, sha: str) -> Key | None:
         """What all that comes from a locked document must be encrypted with. None for any other."""
-        stored = re.fullmatch(r"[0-9a-f]{64}", sha) and (self._folder(sha) / "info.json").exists()
-        if stored:
+        if re.fullmatch(r"[0-9a-f]{64}", sha) and self._stamp(sha):
             self.unlock(sha, None)
         return next(iter(self._passwords.keys_of(sha)), None)
 
@@ -204,6 +213,7 @@ class PageStore:
         """Forget a document, its text and its images. It vanishes at once, even if deleting is cut short."""
         folder = self._folder(sha)
         self._passwords.pop(sha, None)
+        recent.forget_all()
         pdf.close(folder / "original")
         with suppress(FileNotFoundError):
             folder.rename(folder.with_name(f"{os.urandom(8).hex()}.removed"))
@@ -212,7 +222,15 @@ class PageStore:
 
     def text(self, sha: str, page: int) -> PageText:
         """The page's rows, from its text layer or else by OCR."""
-        return PageText.from_json(page, self._reading(*self.origin(sha, page)))
+        sha, own = self.origin(sha, page)
+        record = self._record(sha)
+        check_page(own, record["pages"])
+
+        def read() -> PageText:
+            stored = self.derived(sha, f"text-{own}", lambda original: original.read(own).as_json())
+            return PageText.from_json(page, stored)
+
+        return read() if record["locked"] else _TEXTS.get((self._stamp(sha), own, page), read)
 
     def attached_xml(self, sha: str) -> list[bytes]:
         return list(map(base64.b64decode, self.derived(sha, "xml", Original.attached_xml)))
@@ -247,9 +265,12 @@ class PageStore:
 
     def image_bytes(self, image_id: str) -> bytes:
         """An image as a JPEG file."""
-        record = disk.read(self._folder(image_id) / "info.json")
-        if record and (data := self._read(json.loads(record)["sha256"], f"{image_id[32:]}.jpg")):
-            return data
+        if self._stamp(image_id):
+            sha, name = self._record(image_id)["sha256"], image_id[32:]
+            if recipe := self._read(sha, f"{name}.view"):
+                return _JPEGS.get(image_id, lambda: self._redrawn(sha, recipe))
+            if data := self._read(sha, f"{name}.jpg"):
+                return data
         raise DocumentError(f"The image {image_id[:12]} is no longer stored. Ask the question again.")
 
     def data_url(self, image_id: str) -> str:
@@ -298,18 +319,26 @@ class PageStore:
 
     def _folder(self, sha: str) -> Path:
         """An image's id is half of its document's hash and half of its own, so both lead here."""
-        if not re.fullmatch(r"[0-9a-f]{64}", sha):
-            raise DocumentError(f"{sha[:70]!r} is not the hash of a stored document or image.")
-        return self._home / sha[:32]
+        return _folder_in(self._home, sha)
+
+    def _stamp(self, sha: str) -> tuple[str, int, int] | None:
+        """It changes if any process stores the document anew, and is None if it is not stored."""
+        path = f"{self._folder(sha)}/info.json"
+        with suppress(FileNotFoundError):
+            status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
+            return (path, status.st_ino, status.st_mtime_ns) if status.st_size else None
+        return None
 
     def _record(self, sha: str) -> Any:
-        if data := disk.read(self._folder(sha) / "info.json"):
-            return json.loads(data)
+        if stamp := self._stamp(sha):
+            with suppress(FileNotFoundError):
+                return _RECORDS.get(stamp, lambda: json.loads(Path(stamp[0]).read_bytes()))
         raise DocumentError(f"The document {sha[:12]} is not in the page store. Give its file again.")
 
-    def _reading(self, sha: str, page: int) -> Any:
-        check_page(page, self._record(sha)["pages"])
-        return self.derived(sha, f"text-{page}", lambda original: original.read(page).as_json())
+    def _redrawn(self, sha: str, recipe: bytes) -> bytes:
+        page, size, turn, box, zoom = json.loads(recipe)
+        with _naming(self._record(sha)["name"]):
+            return self.original(sha).as_jpeg(page, PageSize(*size), turn, tuple(box), zoom=zoom)
 
     def _view(
         self, sha: str, page: int, box: Box, size: PageSize, *, zoom: bool, turn: int | None = None
@@ -317,29 +346,21 @@ class PageStore:
         sha, page = self.origin(sha, page)
 
         def draw(original: Original) -> str:
-            image = original.draw(page, size, turn or 0, box, zoom=zoom)
-            file = io.BytesIO()
-            _padded(image, size, _THINNEST if zoom else 150).save(file, "JPEG", quality=93, subsampling=0)
-            digest = hashlib.sha256(file.getvalue()).hexdigest()[:32]
-            path, seal = self._destination(sha, f"{digest}.jpg")
-            disk.write(path, seal(file.getvalue()))
+            data = original.as_jpeg(page, size, turn or 0, box, zoom=zoom)
+            digest = hashlib.sha256(data).hexdigest()[:32]
+            name = f"{digest}.jpg"
+            if original.kind == "PDF":  # It is quickly drawn again, so only the way to do that is stored.
+                _JPEGS.get(sha[:32] + digest, lambda: data)
+                name, data = f"{digest}.view", json.dumps([page, astuple(size), turn, box, zoom]).encode()
+            path, seal = self._destination(sha, name)
+            disk.write(path, seal(data))
             return sha[:32] + digest
 
         key = hashlib.sha256(repr((box, size.pixels, size.side, zoom)).encode()).hexdigest()[:16]
         try:
-            turn = self._reading(sha, page)["turn"] if turn is None else turn
+            turn = self.text(sha, page).turn if turn is None else turn
         except PasswordNeeded:
             if earlier := disk.read(self._folder(sha) / f"view-{page}-{key}.json"):  # As 0.1.0 drew it.
                 return str(json.loads(earlier))
             raise
         return str(self.derived(sha, f"view-{page}-{key}-{turn}", draw))
-
-
-def _padded(image: Image.Image, size: PageSize, ratio: int) -> Image.Image:
-    """On white, so that neither side is more than `ratio` times the other."""
-    least = -(-max(image.size) // ratio)
-    if min(image.size) >= least:
-        return image
-    sheet = Image.new("RGB", (max(image.width, least), max(image.height, least)), "white")
-    sheet.paste(image, ((sheet.width - image.width) // 2, (sheet.height - image.height) // 2))
-    return sheet.resize(size.fit(*sheet.size, 1), Image.Resampling.LANCZOS)

@@ -59,6 +59,10 @@ class Word:
     box: Box
     origin: Origin = "layer"
 
+    def __reduce__(self) -> tuple[type["Word"], tuple[str, Box, Origin]]:
+        """A page's words come from the worker, and a dataclass's own pickling is slow."""
+        return Word, (self.text, self.box, self.origin)
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -160,12 +164,24 @@ def inside(box: Box, region: Sequence[float]) -> bool:
 
 def turned(box: Box, turn: int) -> Box:
     """Where `box` is once its page has been turned clockwise by `turn` degrees."""
+    if not turn:
+        return box
     for _ in range(turn // 90 % 4):
         box = (1 - box[3], box[0], 1 - box[1], box[2])
     return box
 
 
+def on_the_page(box: Box, part: Box) -> Box:
+    """From fractions of a part of the page to fractions of the page."""
+    x, y, width, height = part[0], part[1], part[2] - part[0], part[3] - part[1]
+    return x + box[0] * width, y + box[1] * height, x + box[2] * width, y + box[3] * height
+
+
 def clipped(box: Sequence[float]) -> Box:
     """`box` kept on the page, and rounded to a ten-thousandth of it."""
-    left, top, right, bottom = (round(min(1.0, max(0.0, float(edge))), 4) for edge in box)
-    return left, top, right, bottom
+    left, top, right, bottom = box
+    return _clipped_edge(left), _clipped_edge(top), _clipped_edge(right), _clipped_edge(bottom)
+
+
+def _clipped_edge(edge: float) -> float:
+    return 1.0 if edge > 1 else round(edge * 10_000) / 10_000 if edge > 0 else 0.0

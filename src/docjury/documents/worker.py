@@ -4,23 +4,47 @@ It is a plain subprocess: `multiprocessing` would run the user's script again, a
 """
 
 import atexit
+import math
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
 from docjury.documents import limits
 from docjury.errors import DocumentError
 
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core, and none is needed.
+    # glibc then keeps one page's bitmaps for the next, where it would ask the system for fresh memory each time.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
+
 
 class WorkerStopped(DocumentError):
     """The worker died, or was stopped because it gave no answer."""
 
     hung = False
+
+
+class _Watchdog:
+    """Kills a process that is past its deadline. One thread serves all its requests, and ends with it."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.deadline, self.has_killed = math.inf, False
+        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+
+    def _watch(self, process: "subprocess.Popen[bytes]") -> None:
+        while process.returncode is None:
+            if time.monotonic() > self.deadline:
+                self.has_killed = True
+                process.kill()
+            time.sleep(1)
 
 
 class Worker:
@@ -43,17 +67,12 @@ class Worker:
             return self._exchange(job, arguments, place)
 
     def _exchange(self, job: str, arguments: tuple[Any, ...], place: str) -> Any:
-        process = self.process = self.process or _start()
+        if not self.process:
+            self.process = _start()
+            self._watchdog = _Watchdog(self.process)
+        process, watchdog = self.process, self._watchdog
         assert process.stdin and process.stdout
-        late = threading.Event()
-
-        def give_up() -> None:
-            late.set()
-            process.kill()
-
-        timer = threading.Timer(limits.PDF_SECONDS, give_up)
-        timer.daemon = True
-        timer.start()
+        watchdog.deadline = time.monotonic() + limits.PDF_SECONDS
         try:
             pickle.dump((job, arguments), process.stdin)
             process.stdin.flush()
@@ -62,12 +81,12 @@ class Worker:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)
             self.stop()
-            raise _stopped(process.returncode, late.is_set(), place) from None
+            raise _stopped(process.returncode, watchdog.has_killed, place) from None
         except BaseException:
             self.stop()  # Its reply would be taken for the next request's.
             raise
         finally:
-            timer.cancel()
+            watchdog.deadline = math.inf
         if error:
             raise error
         return value
@@ -99,7 +118,7 @@ def _start() -> "subprocess.Popen[bytes]":
         [sys.executable, "-P", "-m", "docjury.documents.pdfium.serve"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": path},
+        env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": path},
         start_new_session=True,  # Ctrl-C is for this process to handle.
     )
 

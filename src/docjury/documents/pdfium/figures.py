@@ -95,14 +95,19 @@ def _are_cents(whole: Run, raised: Run, mark: str, runs: Sequence[Run], marks: s
         re.fullmatch("[A-Z]{3}", text) or any(unicodedata.category(letter) == "Sc" for letter in text)
         for text in (whole.text, raised.text, *beside)
     )
-    has_footnote = any(
-        re.fullmatch(rf"\(?{mark[:2]}[.)]?(?:[^\W\d].*)?", run.text)
+    is_a_price = is_money or whole.height > 1.4 * statistics.median(run.height for run in runs)
+    return is_a_price and not _has_a_footnote(whole, mark[:2], runs, marks)
+
+
+def _has_a_footnote(marked: Run, number: str, runs: Sequence[Run], marks: set[Run]) -> bool:
+    """Whether a lower line starts with this number."""
+    return any(
+        re.fullmatch(rf"\(?{number}[.)]?(?:[^\W\d].*)?", run.text)
         and run not in marks
-        and whole.rise(run) < -1
+        and marked.rise(run) < -1
         and not any(other.end <= run.start and abs(run.rise(other)) < 0.5 for other in runs)
         for run in runs
     )
-    return not has_footnote and (is_money or whole.height > 1.4 * statistics.median(r.height for r in runs))
 
 
 def _decimal_mark(whole: str, runs: Sequence[Run]) -> str:

@@ -3,12 +3,16 @@
 import ctypes
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import compress, repeat
 from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 
 from docjury.documents.layer import UNMAPPED
 from docjury.documents.pdfium.contents import Contents
@@ -74,43 +78,66 @@ def read(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, contents: Contents) ->
     return kept + [glyph for letters in cut.values() for glyph in letters]
 
 
+def _ask(function: Any, layer: pdfium.PdfTextPage, indexes: Sequence[int], *places: range) -> list[int]:
+    """What one of pdfium's functions returns for each of these letters. It may also write to `places`.
+
+    Addresses go in and out as plain numbers, which is several times faster than with ctypes' own pointers.
+    """
+    result = function.restype if function.restype in (ctypes.c_int, ctypes.c_uint) else ctypes.c_size_t
+    signature = ctypes.PYFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * len(places))
+    handle = ctypes.cast(layer.raw, ctypes.c_void_p)
+    return list(map(ctypes.cast(function, signature), repeat(handle), indexes, *places))
+
+
+def _addresses(table: NDArray[Any], column: int) -> range:
+    """Where each row keeps this column."""
+    start = table.ctypes.data + column * table.itemsize
+    return range(start, start + table.nbytes, table.itemsize * table.shape[1])
+
+
+def _boxes(layer: pdfium.PdfTextPage, indexes: Sequence[int]) -> NDArray[np.float64]:
+    """For each letter, the four edges of its box and those of its ink."""
+    loose, ink = np.zeros((len(indexes), 4), np.float32), np.zeros((len(indexes), 4))
+    _ask(raw.FPDFText_GetLooseCharBox, layer, indexes, _addresses(loose, 0))  # Left, top, right, bottom.
+    _ask(raw.FPDFText_GetCharBox, layer, indexes, *(_addresses(ink, edge) for edge in (0, 2, 1, 3)))
+    return np.hstack([loose[:, [0, 3, 2, 1]], ink])
+
+
 def _listed(layer: pdfium.PdfTextPage, contents: Contents) -> list[Glyph]:
-    handle, rect = layer.raw, raw.FS_RECTF()
-    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
-    styles: dict[bytes, Style] = {}
-    glyphs: list[Glyph] = []
-    space = True
-    for index in range(layer.count_chars()):
-        code = raw.FPDFText_GetUnicode(handle, index)
-        letter = chr(min(code, 0x10FFFF))
-        blank = letter.isspace() and letter not in _LIGATURE_CODES
-        if blank or not (string := raw.FPDFText_GetTextObject(handle, index)):
-            space = True
-            continue
-        if not 32 < code < 127:
-            letter = _unusual(letter)
-        if (style := styles.get(key := bytes(string))) is None:
-            known = contents.strings.get(key)
-            style = styles[key] = _style(handle, index, string, known.level if known else 0)
-        raw.FPDFText_GetLooseCharBox(handle, index, rect)
-        raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
-        box = rect.left, rect.bottom, rect.right, rect.top
-        ink = left.value, bottom.value, right.value, top.value
-        if math.isfinite(sum(box + ink)):
-            glyphs.append(
-                Glyph(letter, box, ink, style, space, raw.FPDFText_HasUnicodeMapError(handle, index) == 1)
-            )
-        space = False
-    return glyphs
+    codes = _ask(raw.FPDFText_GetUnicode, layer, range(layer.count_chars()))
+    letters = {code: _letter(code) for code in set(codes)}
+    printed = [at for at, code in enumerate(codes) if letters[code]]
+    strings = _ask(raw.FPDFText_GetTextObject, layer, printed)
+    firsts = dict(zip(reversed(strings), reversed(printed), strict=True))
+    styles = {string: _style(layer.raw, at, contents) for string, at in firsts.items() if string}
+    indexes = [at for at, string in zip(printed, strings, strict=True) if string]
+    boxes = _boxes(layer, indexes)
+    edges = boxes.T.tolist()
+    glyphs = map(
+        Glyph,
+        [letters[codes[at]] for at in indexes],
+        zip(*edges[:4], strict=True),
+        zip(*edges[4:], strict=True),
+        [styles[string] for string in strings if string],
+        (np.diff(indexes, prepend=-2) > 1).tolist(),
+        [error == 1 for error in _ask(raw.FPDFText_HasUnicodeMapError, layer, indexes)],
+    )
+    return list(compress(glyphs, np.isfinite(boxes.sum(axis=1)).tolist()))
 
 
-def _unusual(letter: str) -> str:
+def _letter(code: int) -> str:
+    """Empty for a space."""
+    letter = chr(min(code, 0x10FFFF))
+    if letter.isspace() and letter not in _LIGATURE_CODES:
+        return ""
     if letter in "\x02\xad\ufffe":  # A hyphen at a line's end.
         return "-"
-    return UNMAPPED if letter < "\xa0" or "\ue000" <= letter <= "\uf8ff" else letter
+    return UNMAPPED if letter < " " or "\x7f" <= letter < "\xa0" or "\ue000" <= letter <= "\uf8ff" else letter
 
 
-def _style(layer: Any, index: int, string: Any, level: int) -> Style:
+def _style(layer: Any, index: int, contents: Contents) -> Style:
+    string = raw.FPDFText_GetTextObject(layer, index)
+    known = contents.strings.get(bytes(string))
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetMatrix(layer, index, matrix)
     raw.FPDFText_GetCharOrigin(layer, index, x, y)
@@ -118,7 +145,7 @@ def _style(layer: Any, index: int, string: Any, level: int) -> Style:
     turn = math.atan2(matrix.b, matrix.a) + (math.pi if size < 0 else 0)
     return Style(
         string,
-        level,
+        known.level if known else 0,
         bytes(raw.FPDFTextObj_GetFont(string)),
         abs(size) * math.hypot(matrix.c, matrix.d) or 1,
         math.degrees(turn),

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image
 from pypdfium2 import PdfAttachment, PdfiumError
 
+from docjury.documents import jpeg
 from docjury.documents.layer import Layer
 from docjury.documents.pdfium import drawing, files, reading
 from docjury.documents.pdfium.survey import survey as survey_page
@@ -73,7 +74,20 @@ def render(
     path: Path, password: str | None, number: int, size: PageSize, turn: int, box: Box, dpi: float | None
 ) -> Image.Image:
     with files.opened(path, password, number) as page:
-        return drawing.render(page, size, turn, box, dpi)
+        return drawing.as_image(drawing.pixels(page, size, turn, box, dpi))
+
+
+def render_jpeg(
+    path: Path,
+    password: str | None,
+    number: int,
+    size: PageSize,
+    turn: int,
+    box: Box,
+    dpi: float | None,
+    zoom: bool,
+) -> bytes:
+    return jpeg.encoded(render(path, password, number, size, turn, box, dpi), size, zoom=zoom)
 
 
 def read(path: Path, password: str | None, number: int) -> Layer:

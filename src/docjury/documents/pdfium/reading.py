@@ -7,10 +7,12 @@ import pypdfium2 as pdfium
 
 from docjury.documents.layer import Field, Layer
 from docjury.documents.pdfium import annotations, figures, glyphs, mapping, runs, survey
+from docjury.documents.pdfium.canvas import Canvas
 from docjury.documents.pdfium.contents import Contents
-from docjury.documents.pdfium.drawing import placer
+from docjury.documents.pdfium.drawing import Placer
+from docjury.documents.pdfium.glyphs import Glyph
 from docjury.documents.pdfium.runs import Run
-from docjury.documents.pdfium.visibility import Canvas, mark_faint, mark_seen
+from docjury.documents.pdfium.visibility import mark_faint, mark_seen
 from docjury.documents.rows import Line, Sheet, follows
 from docjury.documents.types import Box, Word, inside
 
@@ -19,53 +21,61 @@ _STRIPS = 20  # So many thin images are a picture in slices, not rules.
 
 
 def read(page: pdfium.PdfPage) -> Layer:
-    contents, shown = Contents(page), placer(page)
+    contents, placer = Contents(page), Placer(page)
     width, height = page.get_size()
     with closing(page.get_textpage()) as text:
         quality = survey.judge(page, text, text.get_text_range())
         letters = glyphs.read(page, text, contents)
-    layer = Layer(Sheet([], width / height), quality, max(width, height))
+    layer = Layer(Sheet([], width / height), quality, (width, height))
     if not letters and not annotations.drawn(page) and not annotations.filled(page):
         return layer
     canvas = Canvas(page, contents, letters)
     letters = mark_seen(letters, canvas)
     faint = mark_faint(letters, canvas)
-    seen, unseen = runs.split(letters, seen=True), runs.split(letters, seen=False)
+    seen = runs.split(letters, seen=True)
     if len(canvas.levels) > 1:
         seen = runs.rejoin(seen)
     seen = figures.set_raised(figures.close_up([run for run in seen if not run.is_blank]))
-    words = {run: Word(run.text, shown(*run.box)) for run in seen}
+    _add_seen(layer, seen, canvas, placer)
+    layer.pictured = [placer.box(box) for box in _pictures(page, contents) if canvas.has_marks(_inner(box))]
+    for run in runs.split(letters, seen=False):
+        if not run.is_blank:
+            _add_unseen(layer, run, seen, faint, canvas, placer)
+    _add_fields(layer, page, canvas, placer)
+    return layer
 
-    def add(lines: list[Line], run: Run, word: Word) -> None:
-        angle = (page.get_rotation() - run.glyphs[0].style.angle + 180) % 360 - 180
-        _continue(lines, word, angle, layer.seen.aspect)
 
+def _add_seen(layer: Layer, seen: Sequence[Run], canvas: Canvas, placer: Placer) -> None:
+    words = {run: Word(run.text, placer.box(run.box)) for run in seen}
     for run, word in words.items():
-        add(layer.seen.lines, run, word)
-    if quality != "garbled":
+        _continue(layer.seen.lines, word, placer.angle(run.glyphs[0].style.angle), layer.seen.aspect)
+    if layer.quality != "garbled":
         layer.misshapen = [[words[run] for run in group] for group in mapping.misshapen(seen, canvas)]
         layer.ligatures = {words[run]: pattern for run, pattern in mapping.ligatures(seen).items()}
 
-    pictured = [box for box in _pictures(page, contents) if canvas.has_marks(_inner(box))]
-    for run in unseen:
-        if run.is_blank:
-            continue
-        word, is_faint = Word(run.text, shown(*run.box)), not faint.isdisjoint(run.glyphs)
-        layer.faint += [shown(*_grown(run.box, 1, 1))] * is_faint
-        if not is_faint and _is_underlaid(run, seen, canvas):
-            layer.underlaid.append(word)
-            pictured.append(_grown(run.box, run.height / 2, run.height / 2))
-        else:
-            add(layer.seen.hidden, run, word)
-    layer.pictured = [shown(*box) for box in pictured]
+
+def _add_unseen(
+    layer: Layer, run: Run, seen: Sequence[Run], faint: set[Glyph], canvas: Canvas, placer: Placer
+) -> None:
+    word = Word(run.text, placer.box(run.box))
+    if not faint.isdisjoint(run.glyphs):
+        layer.faint.append(placer.box(_grown(run.box, 1, 1)))
+    elif _is_underlaid(run, seen, canvas):
+        layer.underlaid.append(word)
+        layer.pictured.append(placer.box(_grown(run.box, run.height / 2, run.height / 2)))
+        return
+    _continue(layer.seen.hidden, word, placer.angle(run.glyphs[0].style.angle), layer.seen.aspect)
+
+
+def _add_fields(layer: Layer, page: pdfium.PdfPage, canvas: Canvas, placer: Placer) -> None:
+    width, height = page.get_size()
     for value, rect in annotations.filled(page):
-        box = shown(*rect)
+        box = placer.box(rect)
         lines = list(annotations.spread(value, box, 6 / width, 12 / height))
         if inside(box, (0, 0, 1, 1)) and (value in annotations.TICKS or canvas.has_marks(_inner(rect))):
             layer.fields.append(Field(box, lines))
         else:
             layer.seen.hidden += lines
-    return layer
 
 
 def _continue(lines: list[Line], word: Word, angle: float, aspect: float) -> None:

@@ -1,5 +1,6 @@
 """The worker's loop: requests come on standard input, and replies go to standard output."""
 
+import gc
 import os
 import pickle
 import queue
@@ -39,6 +40,7 @@ def main() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold documents and passwords.
+    gc.set_threshold(100_000)  # A page makes thousands of small objects, and no cycles.
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     try:

@@ -32,13 +32,7 @@ def judge(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> Quality
         return "garbled"
     if len(text) > 1500 or (len(text) > 300 and _body_length(page, layer) >= 200):
         return "good"
-    pictured, shapes = 0.0, 0
-    for item, kind, matrix in objects(page):
-        if kind == raw.FPDF_PAGEOBJ_PATH:
-            shapes += raw.FPDFPath_CountSegments(item)
-        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-            left, bottom, right, top = bounds(item, matrix)
-            pictured += (right - left) * (top - bottom) / math.prod(page.get_size())
+    pictured, shapes = _other_than_text(page)
     if not text.strip():
         return "partial" if pictured or shapes or raw.FPDFPage_GetAnnotCount(page) else "good"
     if pictured < 0.15 and shapes < 1500:  # Letters turned into outlines are many small shapes.
@@ -50,6 +44,18 @@ def judge(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> Quality
     # Invisible text is another program's OCR, and so little of it suggests a poor one.
     modes = {raw.FPDFTextObj_GetTextRenderMode(item) for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT])}
     return "garbled" if modes == {raw.FPDF_TEXTRENDERMODE_INVISIBLE} else "partial"
+
+
+def _other_than_text(page: pdfium.PdfPage) -> tuple[float, int]:
+    """The share of the page that images take, and the number of segments in its shapes."""
+    pictured, shapes = 0.0, 0
+    for item, kind, matrix in objects(page):
+        if kind == raw.FPDF_PAGEOBJ_PATH:
+            shapes += raw.FPDFPath_CountSegments(item)
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = bounds(item, matrix)
+            pictured += (right - left) * (top - bottom) / math.prod(page.get_size())
+    return pictured, shapes
 
 
 def _body_length(page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> int:

@@ -4,135 +4,84 @@ That one test covers white, transparent, covered, clipped and switched-off text,
 """
 
 import ctypes
-import math
-import statistics
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from functools import reduce
-from typing import Literal, cast
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, product
+from typing import Literal
 
-import pypdfium2 as pdfium
+import numpy as np
 import pypdfium2.raw as raw
-from PIL import Image, ImageChops, ImageFilter
+from numpy.typing import NDArray
+from PIL import Image, ImageChops
 
 from docjury.documents.faint import is_noticed
 from docjury.documents.limits import CONTRAST
-from docjury.documents.pdfium import drawing
-from docjury.documents.pdfium.contents import Contents
+from docjury.documents.pdfium.canvas import Canvas, peak
+from docjury.documents.pdfium.drawing import Pixels
 from docjury.documents.pdfium.glyphs import Glyph, Style
-from docjury.documents.types import Box, PageSize, inside, union
+from docjury.documents.types import inside, union
 
-_PIXELS = 48_000_000  # For all the drawings of a page together.
 _LARGE_PRINT = 48  # Pixels of height from which half of the usual contrast will do, as for a watermark.
 _TINY = 1.7  # Points of ink: the capitals of a font of 2.4 points.
+_NO_INK = 1e-2  # Points of width.
+_CELL = 16  # Points. Copies of a letter are at most half of it apart.
 
 Sight = Literal["none", "part", "whole"]
 
 
-class Canvas:
-    """The page drawn with and without its text, in the PDF's own orientation."""
-
-    def __init__(self, page: pdfium.PdfPage, contents: Contents, glyphs: Sequence[Glyph]) -> None:
-        self._page, self._contents = page, contents
-        self._drawn: dict[frozenset[int], Image.Image] = {}
-        self._changes: dict[tuple[frozenset[int], frozenset[int]], Image.Image] = {}
-        self.levels = frozenset(level for level in contents.levels if level >= 0)
-        self.bounds = left, bottom, right, top = page.get_bbox()
-        width, height = max(right - left, 1e-3), max(top - bottom, 1e-3)
-        self.smallness = min(1, max(width, height) / 600)
-        """A small page is shown enlarged."""
-        sizes = sorted(min(g.box[3] - g.box[1], g.style.size * 9) for g in glyphs[::7] if g.letter.isalnum())
-        small = max(3, sizes[len(sizes) // 10]) if sizes else 12
-        self._largest = PageSize(_PIXELS // max(3, 2 * len(self.levels)), 12_000)
-        self._dpi = 72 * min(max(1.3, 17 / small), self._largest.scale(width, height))
-        size = self.drawn(self.levels).size
-        self._across, self._down = size[0] / width, size[1] / height
-
-    def drawn(self, levels: Collection[int]) -> Image.Image:
-        """The page with only these levels of text."""
-        if (key := frozenset(levels)) not in self._drawn:
-            with self._contents.only(key):
-                turn = -self._page.get_rotation() % 360
-                self._drawn[key] = drawing.render(self._page, self._largest, turn, dpi=self._dpi)
-        return self._drawn[key]
-
-    def change(self, more: Collection[int], fewer: Collection[int]) -> Image.Image:
-        """How much each pixel differs between two such drawings."""
-        if (key := (frozenset(more), frozenset(fewer))) not in self._changes:
-            colours = ImageChops.difference(self.drawn(more), self.drawn(fewer)).split()
-            self._changes[key] = reduce(ImageChops.lighter, colours)
-        return self._changes[key]
-
-    def added_by(self, level: int) -> Image.Image:
-        return self.change(self.levels, self.levels - {level})
-
-    def place(self, box: Box) -> Box:
-        """A rectangle of the PDF in pixels."""
-        x, y = self.bounds[0], self.bounds[3]
-        across, down = self._across, self._down
-        return (box[0] - x) * across, (y - box[3]) * down, (box[2] - x) * across, (y - box[1]) * down
-
-    def cut(self, image: Image.Image, box: Box, slack: int = 0) -> Image.Image:
-        """A rectangle of the PDF, and `slack` pixels more across the line that it is in."""
-        left, top, right, bottom = self.place(box)
-        top, bottom = top - slack, bottom + slack
-        if right - left < 3:
-            left, right = left - slack / 2, right + slack / 2
-        x, y = min(max(0, int(left)), image.width), min(max(0, int(top)), image.height)
-        far, low = min(math.ceil(right), image.width), min(math.ceil(bottom), image.height)
-        return image.crop((x, y, max(x, far), max(y, low)))
-
-    def has_marks(self, box: Box, levels: Collection[int] = ()) -> bool:
-        """Whether anything with an edge is drawn in `box`, on the page with only these levels of text."""
-        part = self.cut(self.drawn(levels), box)
-        if min(part.size) < 3:
-            return False
-        edges = part.filter(ImageFilter.FIND_EDGES).crop((1, 1, part.width - 1, part.height - 1))
-        return any(_peak(colour) > 60 for colour in edges.split())
-
-
-def _peak(image: Image.Image) -> int:
-    return cast(int, image.getextrema()[1]) if image.width and image.height else 0
-
-
-def _at_least(image: Image.Image, least: int) -> bytes:
-    """A byte for each pixel: 1 where it reaches `least`, else 0."""
-    return image.tobytes().translate(bytes(least) + b"\1" * (256 - least))
-
-
-def mark_seen(glyphs: Sequence[Glyph], canvas: Canvas) -> list[Glyph]:
+def mark_seen(glyphs: list[Glyph], canvas: Canvas) -> list[Glyph]:
     """Set each glyph's `seen`, and return the glyphs without those that only print another again."""
-    tiny, twins = _tiny(glyphs, canvas), _twins(glyphs) if len({g.style.level for g in glyphs}) > 1 else {}
-    masks = {level: _at_least(canvas.added_by(level), CONTRAST) for level in canvas.levels}
-    width, height = canvas.drawn(canvas.levels).size
-    sights: dict[Glyph, Sight] = {}
+    twins = _twins(glyphs)
+    impaired = _impaired(glyphs, canvas, twins)
     for glyph in glyphs:
-        level = glyph.style.level
-        if level < 0 or glyph.style in tiny or not inside(glyph.box, canvas.bounds):
+        glyph.seen = True
+    for word in _words(glyphs) if impaired else ():
+        if not impaired.keys().isdisjoint(word):
+            _mark_word(word, [impaired.get(glyph, "whole") for glyph in word])
+    return _without_copies(glyphs, twins) if twins else glyphs
+
+
+def _mark_word(word: Sequence[Glyph], sights: Sequence[Sight]) -> None:
+    """A faint or cut letter counts among whole ones. Some fonts give their glyphs too large a box."""
+    kinds = {sight for glyph, sight in zip(word, sights, strict=True) if glyph.letter.isalnum()}
+    for glyph, sight in zip(word, sights, strict=True):
+        glyph.seen = sight == "whole" or (sight == "part" and kinds == {"part", "whole"})
+        if not glyph.letter.isalnum() and "whole" not in kinds and "part" in kinds:
+            glyph.seen = False
+
+
+def _impaired(glyphs: Sequence[Glyph], canvas: Canvas, twins: dict[Glyph, list[Glyph]]) -> dict[Glyph, Sight]:
+    """The glyphs that are not wholly seen."""
+    tiny = _tiny(glyphs, canvas)
+    sights: dict[Glyph, Sight] = {}
+    by_level: dict[int, list[Glyph]] = defaultdict(list)
+    for glyph in glyphs:
+        if glyph.style.level < 0 or glyph.style in tiny or not inside(glyph.box, canvas.bounds):
             sights[glyph] = "none"
-        elif glyph in twins:
-            sights[glyph] = _sight_of_twin(glyph, canvas)
-        elif _plainly_seen(canvas.place(glyph.ink), masks[level], width, height):
-            sights[glyph] = "whole"
         else:
-            sights[glyph] = _sight(glyph, canvas, canvas.added_by(level))
-        if level > 0 and sights[glyph] != "none" and _only_erases(glyph, canvas):
-            sights[glyph] = "none"
-    standing = {glyph.style for glyph in glyphs if glyph.is_stand_in and sights[glyph] == "whole"}
-    sights |= {glyph: "whole" for glyph in glyphs if glyph.style in standing} if standing else {}
-    for word in _words(glyphs):
-        if all(sights[glyph] == "whole" for glyph in word):
-            for glyph in word:
-                glyph.seen = True
-            continue
-        # A faint or cut letter counts among whole ones. Some fonts give their glyphs too large a box.
-        kinds = {sights[glyph] for glyph in word if glyph.letter.isalnum()}
-        for glyph in word:
-            sight = sights[glyph]
-            glyph.seen = sight == "whole" or (sight == "part" and kinds == {"part", "whole"})
-            if not glyph.letter.isalnum() and "whole" not in kinds and "part" in kinds:
-                glyph.seen = False
-    return _without_copies(glyphs, twins)
+            by_level[glyph.style.level].append(glyph)
+    for level, own in by_level.items():
+        sights |= _closer_looks(level, own, canvas, twins)
+    impaired = {glyph: sight for glyph, sight in sights.items() if sight != "whole"}
+    styles = {glyph.style for glyph in impaired}
+    standing = {g.style for g in glyphs if g.style in styles and g.is_stand_in and g not in impaired}
+    return {glyph: sight for glyph, sight in impaired.items() if glyph.style not in standing}
+
+
+def _closer_looks(
+    level: int, glyphs: Sequence[Glyph], canvas: Canvas, twins: dict[Glyph, list[Glyph]]
+) -> dict[Glyph, Sight]:
+    """How well those glyphs of one level are seen which do not pass the quick test."""
+    added = canvas.added_by(level)
+    sights = {glyph: _sight_of_twin(glyph, canvas) for glyph in glyphs if glyph in twins}
+    sights |= {
+        g: _sight(g, canvas, added) for g in _not_plainly_seen(glyphs, canvas, added) if g not in twins
+    }
+    if level > 0:
+        for glyph in _not_plainly_seen(glyphs, canvas, canvas.change([level], ())):
+            if sights.get(glyph) != "none" and _only_erases(glyph, canvas):
+                sights[glyph] = "none"
+    return sights
 
 
 def _without_copies(glyphs: Sequence[Glyph], twins: dict[Glyph, list[Glyph]]) -> list[Glyph]:
@@ -153,18 +102,27 @@ def mark_faint(glyphs: Sequence[Glyph], canvas: Canvas) -> set[Glyph]:
     """Take `seen` from the words that are too small for how pale they are, and return their glyphs."""
     faint: set[Glyph] = set()
     for word in _words([glyph for glyph in glyphs if glyph.style.level >= 0]):
-        letters = [one for one in word if one.letter.isalnum() and one.ink[2] - one.ink[0] >= 1e-2]
-        if not letters or is_noticed(CONTRAST, size := max(map(_font_size, letters)) / canvas.smallness):
-            continue
-        drawn = _peak(canvas.cut(canvas.change(canvas.levels, ()), union(one.ink for one in letters)))
-        if not drawn or is_noticed(drawn, size):
-            continue
-        # Strokes that are thinner than a pixel are drawn paler than their ink.
-        if not is_noticed(min(3 * drawn, _ink(letters[0], canvas)), size):
+        if _is_faint(word, canvas):
             faint.update(word)
     for glyph in faint:
         glyph.seen = False
     return faint
+
+
+def _is_faint(word: Sequence[Glyph], canvas: Canvas) -> bool:
+    letters, size = [], 0.0
+    for glyph in word:
+        if glyph.letter.isalnum() and glyph.ink[2] - glyph.ink[0] >= _NO_INK:
+            letters.append(glyph)
+            if is_noticed(CONTRAST, size := max(size, _font_size(glyph) / canvas.smallness)):
+                return False
+    if not letters:
+        return False
+    drawn = peak(canvas.cut(canvas.change(canvas.levels, ()), union(one.ink for one in letters)))
+    if not drawn or is_noticed(drawn, size):
+        return False
+    # Strokes that are thinner than a pixel are drawn paler than their ink.
+    return not is_noticed(min(3 * drawn, _ink(letters[0], canvas)), size)
 
 
 def _font_size(glyph: Glyph) -> float:
@@ -178,9 +136,9 @@ def _ink(glyph: Glyph, canvas: Canvas) -> float:
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     raw.FPDFPageObj_GetFillColor(glyph.style.handle, red, green, blue, alpha)
     x, y = glyph.box[0], glyph.box[1]
-    ground = canvas.cut(canvas.drawn(()), (x, y, x + glyph.style.size, y + glyph.style.size))
+    ground = canvas.picture((x, y, x + glyph.style.size, y + glyph.style.size))
     colour = Image.new("RGB", ground.size, (red.value, green.value, blue.value))
-    return _peak(ImageChops.difference(ground, colour).convert("L")) * alpha.value / 255
+    return peak(np.asarray(ImageChops.difference(ground, colour).convert("L"))) * alpha.value / 255
 
 
 def _words(glyphs: Sequence[Glyph]) -> Iterator[Sequence[Glyph]]:
@@ -188,41 +146,53 @@ def _words(glyphs: Sequence[Glyph]) -> Iterator[Sequence[Glyph]]:
     return (glyphs[start:end] for start, end in zip(starts, [*starts[1:], len(glyphs)], strict=False))
 
 
-def _plainly_seen(box: Box, mask: bytes, width: int, height: int) -> bool:
-    """The quick test that most letters pass: they change an upper and a lower row, left and right."""
-    left, top, right, bottom = box
-    if left < 0 or top < 0 or right >= width or bottom >= height or bottom - top < 3:
-        return False
+def _not_plainly_seen(glyphs: Sequence[Glyph], canvas: Canvas, change: Pixels) -> Iterator[Glyph]:
+    """Most letters pass a quick test: they change an upper and a lower row, left and right.
+
+    For a point or a dash, one changed pixel in its middle row will do.
+    """
+    inks = np.fromiter(chain.from_iterable([glyph.ink for glyph in glyphs]), float).reshape(-1, 4).T
+    height, width = change.shape
+    left, top, right, bottom = canvas.place(inks)
+    is_on_the_page = (left >= 0) & (top >= 0) & (right < width) & (bottom < height)
+    left, top, right, bottom = np.where(is_on_the_page, [left, top, right, bottom], 0)
+    changed = np.concatenate([[-np.inf], np.flatnonzero(change >= CONTRAST), [np.inf]])
+
+    def reach(row: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each glyph's first and last changed pixel in its row, from its left. With none, the last is the lesser."""
+        start = np.floor(row) * width + np.floor(left)
+        end = start + np.floor(right) - np.floor(left) + 1
+        return changed[changed.searchsorted(start)] - start, changed[changed.searchsorted(end) - 1] - start
+
     quarter, third = (bottom - top) / 4, (right - left) / 3
-    upper, lower = int(top + quarter) * width, int(bottom - quarter) * width
-    start, end = int(left), int(right) + 1
-    sides = mask[upper + start : upper + end], mask[lower + start : lower + end]
-    if 1 not in sides[0] or 1 not in sides[1]:
-        return False
-    return min(sides[0].find(1), sides[1].find(1)) <= 2 * third and (
-        max(sides[0].rfind(1), sides[1].rfind(1)) >= third
-    )
+    firsts, lasts = np.array([reach(top + quarter), reach(bottom - quarter)]).swapaxes(0, 1)
+    is_spread = (firsts.min(axis=0) <= 2 * third) & (lasts.max(axis=0) >= third)
+    is_a_letter = (bottom - top >= 3) & (firsts <= lasts).all(axis=0) & is_spread
+    is_a_mark = ~np.array([glyph.letter.isalnum() for glyph in glyphs]) & (inks[2] - inks[0] >= _NO_INK)
+    is_a_mark &= np.less_equal(*reach((top + bottom) / 2))
+    return compress(glyphs, (~(is_on_the_page & (is_a_letter | is_a_mark))).tolist())
 
 
-def _sight(glyph: Glyph, canvas: Canvas, change: Image.Image) -> Sight:
-    if glyph.ink[2] - glyph.ink[0] < 1e-2:
+def _sight(glyph: Glyph, canvas: Canvas, change: Pixels) -> Sight:
+    if glyph.ink[2] - glyph.ink[0] < _NO_INK:
         return "whole" if _lacks_a_font(glyph, canvas) else "none"
     # A point is fainter than a stroke, may be drawn a pixel off, and losing it would change a figure.
     if not glyph.letter.isalnum():
-        return "whole" if _peak(canvas.cut(change, glyph.ink, slack=1)) >= CONTRAST * 0.6 else "none"
+        return "whole" if peak(canvas.cut(change, glyph.ink, slack=1)) >= CONTRAST * 0.6 else "none"
     part = canvas.cut(change, glyph.ink)
-    least = CONTRAST // 2 if max(part.size) >= _LARGE_PRINT else CONTRAST
-    if (peak := _peak(part)) < least:
-        return "part" if peak >= least * 0.6 else "none"
-    columns, rows = Image.frombytes("L", part.size, _at_least(part, least // 2)).getprojection()
-    return "whole" if min(statistics.fmean(columns), statistics.fmean(rows)) >= 0.45 else "part"
+    least = CONTRAST // 2 if max(part.shape) >= _LARGE_PRINT else CONTRAST
+    if (most := peak(part)) < least:
+        return "part" if most >= least * 0.6 else "none"
+    inked = part >= least // 2
+    shares = (np.count_nonzero(lines) / lines.size for lines in (inked.any(axis=0), inked.any(axis=1)))
+    return "whole" if min(shares) >= 0.45 else "part"
 
 
 def _sight_of_twin(glyph: Glyph, canvas: Canvas) -> Sight:
     """Without one of two copies the page is the same, so ask what each adds alone, and what all do."""
     alone = canvas.change([glyph.style.level], ())
-    together = _peak(canvas.cut(canvas.change(canvas.levels, ()), glyph.ink))
-    return _sight(glyph, canvas, alone) if 2 * together > _peak(canvas.cut(alone, glyph.ink)) else "none"
+    together = peak(canvas.cut(canvas.change(canvas.levels, ()), glyph.ink))
+    return _sight(glyph, canvas, alone) if 2 * together > peak(canvas.cut(alone, glyph.ink)) else "none"
 
 
 def _only_erases(glyph: Glyph, canvas: Canvas) -> bool:
@@ -251,29 +221,40 @@ def _tiny(glyphs: Sequence[Glyph], canvas: Canvas) -> set[Style]:
             thin, long = sorted((glyph.ink[2] - glyph.ink[0], glyph.ink[3] - glyph.ink[1]))
             if long >= least and thin >= least / 3:
                 legible.add(glyph.style)
-            elif long > 1e-2:
+            elif long > _NO_INK:
                 sides[glyph.style].append(long)
     # A thin letter or two may be a whole string.
     return {s for s, longs in sides.items() if s not in legible and (max(longs) < least or len(longs) > 3)}
+
+
+def _cell(glyph: Glyph, across: float = 0, up: float = 0) -> tuple[str, int, int]:
+    return glyph.letter, int((glyph.box[0] + across) // _CELL), int((glyph.box[1] + up) // _CELL)
+
+
+def _near_another_level(glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """The glyphs that are not of the commonest level, and those of it which stand by the same letter of another."""
+    levels = Counter([glyph.style.level for glyph in glyphs])
+    if len(levels) < 2:
+        return []
+    usual = levels.most_common(1)[0][0]
+    cells = {_cell(glyph) for glyph in glyphs if glyph.style.level != usual}
+    near = {(letter, x + dx, y + dy) for letter, x, y in cells for dx, dy in product((-1, 0, 1), repeat=2)}
+    return [glyph for glyph in glyphs if _cell(glyph) in near]
 
 
 def _twins(glyphs: Sequence[Glyph]) -> dict[Glyph, list[Glyph]]:
     """For each letter that is printed again in nearly the same place, as for bold or a shadow, the copies."""
     rows: dict[tuple[str, int, int], list[Glyph]] = defaultdict(list)
     twins: dict[Glyph, list[Glyph]] = defaultdict(list)
-    for glyph in glyphs:
+    for glyph in _near_another_level(glyphs):
         left, bottom, right, top = glyph.box
-        near = min(0.18 * max(right - left, top - bottom), 0.8 * min(right - left, top - bottom), 8)
-        cells = {
-            (glyph.letter, int((left + dx) // 16), int((bottom + dy) // 16))
-            for dx in (-near, near)
-            for dy in (-near, near)
-        }
+        near = min(0.18 * max(right - left, top - bottom), 0.8 * min(right - left, top - bottom), _CELL / 2)
+        cells = {_cell(glyph, dx, dy) for dx in (-near, near) for dy in (-near, near)}
         for other in (other for cell in cells for other in rows.get(cell, [])[-40:]):
             if other.style.level != glyph.style.level and all(
                 abs(a - b) <= near for a, b in zip(glyph.box, other.box, strict=True)
             ):
                 twins[glyph].append(other)
                 twins[other].append(glyph)
-        rows[glyph.letter, int(left // 16), int(bottom // 16)].append(glyph)
+        rows[_cell(glyph)].append(glyph)
     return dict(twins)
