@@ -47,6 +47,9 @@ class Context:
         dict[str, Any], Field(description='As in {"orca.lite": true}', json_schema_extra=_list_settings)
     ] = field(default_factory=dict)
     review: Annotated[bool | None, Field(description="Pause at each doubt, for a person to decide")] = None
+    reopen: Annotated[bool, Field(description="Under review, pause also at what a person has decided")] = (
+        False
+    )
 
 
 def run_context() -> Context:

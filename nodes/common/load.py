@@ -23,7 +23,7 @@ from docjury.plumbing.confinement import within
 from docjury.plumbing.events import progress_made, step_started
 from docjury.plumbing.layers import Overrides
 from docjury.runtime.node import Emit, Node, is_in_a_subgraph
-from docjury.runtime.questions import check_question
+from docjury.runtime.questions import check_question, range_text
 from docjury.runtime.server_limits import fitted_to_server
 from docjury.runtime.state import Allowance, State, Turn, Update, blank_findings, blank_search, turns_after
 from docjury.runtime.workspace import workspace
@@ -78,10 +78,9 @@ class _Loader:
     narrowed: Narrowing
     review: bool
 
-    def _without_others_chat(self, state: State) -> State:
+    def _is_a_form(self, state: State) -> bool:
         """A parent graph that fills in the form keeps its messages for its own ends."""
-        is_a_form = state.get("question" if self.task is _question else "document") and not state.get("chat")
-        return {**state, "messages": []} if is_a_form else state
+        return bool(state.get("question" if self.task is _question else "document")) and not state.get("chat")
 
     def _several(self, given: Any, emit: Emit) -> DocumentInfo:
         if self.task is not _question:
@@ -129,10 +128,11 @@ class _Loader:
 
     async def _start(self, state: State, emit: Emit) -> Update:
         task, settings, source = await asyncio.to_thread(self._inputs, state, emit)
-        page_range = state.get("pages")
-        if page_range and await asyncio.to_thread(lambda: page_store().collection(source["sha256"])):
+        page_range = range_text(state.get("pages"))
+        collection = await asyncio.to_thread(lambda: page_store().collection(source["sha256"]))
+        if page_range and collection:
             raise InputError("Pages can be named for one document only. Leave them out, or give one file.")
-        pages = parse_pages(None if page_range == "" else page_range, source["pages"])
+        pages = parse_pages(page_range, source["pages"])
         settings = await asyncio.to_thread(self.narrowed, task | {"source": source}, settings)
         if self.task is _question or settings.extract.model:
             settings = await fitted_to_server(settings)
@@ -152,8 +152,9 @@ class _Loader:
         emit(step_started("load"))
         began = time.monotonic()
         is_nested, review = is_in_a_subgraph(), run_context().review
-        state = self._without_others_chat(state) if is_nested else state
-        messages = uploads.unread(state.get("messages", []))
+        is_others_chat = is_nested and self._is_a_form(state)
+        state = {**state, "messages": [] if is_others_chat else state.get("messages", [])}
+        messages = uploads.unread(state["messages"])
         update: Update = {**self.blank, **blank_findings(), "chat": bool(messages), "refusal": None}
         update |= {
             "status": None,
@@ -161,6 +162,7 @@ class _Loader:
             "result": None,
             "messages": [] if is_nested else list(map(uploads.taken, uploads.untaken(state["messages"]))),
             "pauses": self.review if review is None else review,
+            "reopens": run_context().reopen,
             "unreviewed": None,
             "in_review": None,
             "put_to_review": [],
@@ -174,6 +176,8 @@ class _Loader:
                 update["source"] = None
             if messages:
                 update["messages"].append(AIMessage(str(error)))
+        if is_others_chat:
+            update["messages"] = Overwrite([])
         seconds = round(time.monotonic() - began, 3)
         ledger = {"path": ["load"], "usage": {"seconds": seconds}, "elapsed": seconds, "squeeze": 0}
         return update | {

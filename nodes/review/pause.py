@@ -5,7 +5,7 @@ goes to the document that was shown.
 """
 
 import asyncio
-from typing import Any, Literal
+from typing import Literal
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Overwrite, interrupt
@@ -20,19 +20,20 @@ from docjury.runtime.node import Emit, Node
 from docjury.runtime.state import InReview, State, Update
 
 
-def _documents(result: Result) -> list[tuple[Any, bool]]:
-    """Each one's place in the file, which outlasts a change of the split, and whether it is in doubt."""
+def _documents(result: Result) -> list[tuple[str, str]]:
+    """Each one's place in the file, which outlasts a change of the split, and its status."""
     if isinstance(result, Extraction):
-        return [(f"{one.pages} {one.region}", one.status == "needs_review") for one in result.records]
-    return [("answer", result.status == "needs_review")]
+        return [(f"{one.pages} {one.region}", one.status) for one in result.records]
+    return [("answer", result.status)]
 
 
 def _next_doubt(state: State, result: Result, version: int) -> InReview | None:
     """A document whose reply could not be used comes again, even if someone else has cleared its doubt."""
     again = state.get("in_review")
-    for at, (place, is_in_doubt) in enumerate(_documents(result)):
+    open_statuses = ("needs_review", "reviewed") if state.get("reopens") else ("needs_review",)
+    for at, (place, status) in enumerate(_documents(result)):
         is_again = again and again["place"] == place
-        if is_again or (is_in_doubt and place not in state["put_to_review"]):
+        if is_again or (status in open_statuses and place not in state["put_to_review"]):
             request = (
                 requests.about_a_record(result.records[at])
                 if isinstance(result, Extraction)
@@ -63,7 +64,7 @@ def _find(state: State) -> Update:
 def _decide(state: State, doubt: InReview, resumed: object) -> None:
     subject, result = Subject(state), shown(state["result"] or {})
     record = result.records[doubt["record"]] if isinstance(result, Extraction) else None
-    reply = replies.opened(resumed, record)
+    reply = replies.opened(resumed, record, doubt["request"]["value"])
     if reply.value is False:
         return
     values = (

@@ -1,5 +1,6 @@
 """What a person resumes with, as the values of `docjury.correct`."""
 
+import datetime
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -12,6 +13,9 @@ from docjury.result import Result
 from docjury.schemas.model import Schema
 
 _CONFIRM = ...
+_VERDICT = re.compile(
+    r"\s*(y|yes|n|no|ok|okay|true|false|skip|(accept|approv|confirm|reject)(e|ed)?)\W*", re.I
+)
 
 
 class Reply(NamedTuple):
@@ -20,10 +24,22 @@ class Reply(NamedTuple):
     note: str | None = None
 
 
-def opened(resumed: object, record: Record | None) -> Reply:
+def _is_a_verdict(resumed: object, shown: object) -> bool:
+    """A word such as `yes` is a verdict on what was shown, unless that was such a word itself."""
+    answers = shown.values() if isinstance(shown, Mapping) else [shown]
+    is_one = isinstance(resumed, str) and _VERDICT.fullmatch(resumed)
+    return bool(is_one) and not any(_VERDICT.fullmatch(str(answer)) for answer in answers)
+
+
+def opened(resumed: object, record: Record | None, shown: object) -> Reply:
     """A value may come with who decides and why: `{"value": ..., "by": ..., "note": ...}`."""
     if isinstance(resumed, str) and not resumed.strip():
         raise ReviewError("The reply is empty.")
+    if _is_a_verdict(resumed, shown):
+        raise ReviewError(
+            f"{resumed!r} would become the value. Resume with the boolean true to accept what was read, or false "
+            'to leave it in doubt. If the word is the value, give it as {"value": ...}.'
+        )
     if not (isinstance(resumed, Mapping) and "value" in resumed and resumed.keys() <= set(Reply._fields)):
         return Reply(resumed)
     if record and "value" in record.fields and not isinstance(resumed["value"], Mapping):
@@ -37,8 +53,11 @@ def opened(resumed: object, record: Record | None) -> Reply:
 def _decided(given: object, shown: str | None) -> object:
     if given is True or (given is not None and given == shown):
         return _CONFIRM
-    if given is False or not isinstance(given, str | int | float | Decimal | None):
-        raise ReviewError(f"{str(given)[:60]} is no value. Give text or a number.")
+    is_a_number = (
+        isinstance(given, int | float | Decimal) and given is not False and Decimal(given).is_finite()
+    )
+    if not (is_a_number or isinstance(given, str | datetime.date | None)):
+        raise ReviewError(f"{str(given)[:60]} is no value. Give text, a number or a date.")
     return given
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from docjury.decisions import of_a_run
+from docjury.documents.collection import Collection
 from docjury.documents.store import page_store
 from docjury.nodes.common.by_document import in_its_document, in_the_collection, with_evidence_moved
 from docjury.nodes.extract.remembering import marking_for
@@ -23,6 +24,7 @@ class Subject:
     def __init__(self, state: State) -> None:
         self._read: dict[str, Any] = state.get("unreviewed") or state["result"] or {}
         self._locale: str | None = state["run_settings"].get("locale")
+        self._source = state["source"]
         self._collection = page_store().collection(state["source"]["sha256"])
         self.schemas: dict[str, Schema] = schemas_of(state) if "records" in self._read else {}
         self._marking = marking_for(state) if self.schemas else None
@@ -42,7 +44,19 @@ class Subject:
         kept = {key: value for key, value in self._read.items() if key not in _DECIDED}
         if self._collection:
             told = with_evidence_moved(told, partial(in_its_document, self._collection))
+            kept |= self._holding(self._collection, decided)
         return kept | told, version
+
+    def _holding(self, collection: Collection, decided: Result) -> dict[str, Any]:
+        """The file that prints a corrected answer. Where none is known to, it is all of them together."""
+        if decided.answer == self._read["answer"]:
+            return {}
+        if not decided.evidence:
+            return {"document": {**self._source, "pages_read": []}}
+        member, _ = collection.origin(decided.evidence[0].page)
+        read = {one["name"]: one for one in self._read["documents"]}
+        document = read.setdefault(member["name"], {**member, "pages_read": []})
+        return {"document": document, "documents": list(read.values())}
 
     def decide(self, values: Mapping[str, object], **about: Any) -> None:
         of_a_run.decide(self._result, self.schemas, self._locale, values, marking=self._marking, **about)

@@ -104,7 +104,7 @@ def test_a_folder_a_sweep_a_follow_up_and_an_extraction(studio, server, invoice,
 
 def test_the_context_and_a_pause_for_review(studio, server, invoice):
     client = get_sync_client(url=studio, api_key=None)
-    chosen = {"profile": "tiny", "settings": {"vote.n": 2}, "review": True}
+    chosen = {"profile": "tiny", "settings": {"vote.n": 2}, "review": True, "reopen": False}
     assistant = client.assistants.create("direct", context=chosen)["assistant_id"]
     shown = client.assistants.get_schemas(assistant)["context_schema"]["properties"]
     assert set(shown) == set(chosen) and "vote.n" in shown["settings"]["properties"]

@@ -60,7 +60,7 @@ async def test_a_subgraph_writes_only_its_output(name, invoice):
         assert {key: end[key] for key in start} == start and set(end) - set(start) == {made, "result"}
         assert (end["records"][0]["fields"]["total"] if name == "extract" else end)["answer"] == TOTAL
         assert end[made] == end["result"][made]
-    assert set(graph.invoke(start)) == {made, "result", "messages"}
+    assert set(graph.invoke(start)) == {made, "result"}
     assert set(graph.get_output_jsonschema()["properties"]) == {made, "result", "messages"}
 
 
@@ -101,6 +101,24 @@ def test_a_parents_form_comes_before_its_chat(invoice):
         {"messages": chat, "document": str(invoice), "question": QUESTION}, THREAD
     )
     assert (end["answer"], end["messages"]) == (TOTAL, chat)
+
+
+@pytest.mark.parametrize("kind", [list, Annotated[list, operator.add]])
+async def test_a_form_leaves_a_parents_messages_alone_whatever_their_reducer(invoice, kind):
+    state = TypedDict("state", {"document": str, "question": str, "answer": str, "messages": kind})  # noqa: UP013
+    start = {"messages": ["Claim opened."], "document": str(invoice), "question": QUESTION}
+    assert around(direct.build(), state).invoke(start, THREAD) == start | {"answer": TOTAL}
+    assert await around(direct.build(), state).ainvoke(start, THREAD) == start | {"answer": TOTAL}
+
+
+def test_pages_are_a_range_a_number_or_a_list(invoice):
+    graph, start = direct.build(), {"document": str(invoice), "question": QUESTION}
+    for pages in ("1", 1, [1], ["1"]):
+        assert graph.invoke(start | {"pages": pages})["answer"] == TOTAL
+    assert docjury.ask(invoice, QUESTION, graph="direct", pages=1).answer == TOTAL
+    for pages in (0, 2, 1.5, True, [], [None], {"from": 1}):
+        with pytest.raises(InputError, match=r"[Pp]age"):
+            graph.invoke(start | {"pages": pages})
 
 
 @pytest.mark.parametrize("asynchronous", [False, True])

@@ -1,5 +1,6 @@
 """A doubt as an interrupt."""
 
+import datetime
 import json
 import subprocess
 import sys
@@ -81,6 +82,8 @@ def test_the_interrupt_has_the_evidence(start, server):
         (True, WRONG, "reviewed"),
         (WRONG, WRONG, "reviewed"),
         (12, "12", "reviewed"),
+        (datetime.date(2026, 3, 14), "2026-03-14", "reviewed"),
+        ({"value": "yes"}, "yes", "reviewed"),
         ({"value": None}, None, "reviewed"),
         (False, WRONG, "needs_review"),
     ],
@@ -91,10 +94,39 @@ def test_each_kind_of_reply(paused, value, answer, status):
 
 
 def test_a_bad_reply_asks_again(paused):
-    for bad in (["a list"], {"total": "1"}, " ", {"value": "1", "by": 7}):
+    for bad in (["a list"], {"total": "1"}, " ", {"value": "1", "by": 7}, float("nan"), "yes", "Approved."):
         doubt = asked(resumed(paused, bad))
         assert doubt["problem"] and doubt["value"] == WRONG
     assert resumed(paused, TOTAL)["answer"] == TOTAL
+
+
+def test_yes_is_a_value_where_no_was_read(start, server):
+    server.script = agreeing("No")
+    graph = direct.build(InMemorySaver(), review=True)
+    assert asked(graph.invoke(start | {"question": "Is it stamped?"}, THREAD))["value"] == "No"
+    assert resumed(graph, "Yes")["answer"] == "Yes"
+
+
+@pytest.mark.parametrize(("typed", "holder"), [("$77.00", "second.pdf"), ("$88.00", None)])
+def test_a_corrected_answer_names_no_file_that_lacks_it(tmp_path, server, typed, holder):
+    text_pdf(first := tmp_path / "first.pdf", [INVOICE])
+    text_pdf(second := tmp_path / "second.pdf", [["Kestrel Couriers", "Total due: $77.00"]])
+    server.script = agreeing(TOTAL)
+    graph = direct.build(InMemorySaver(), review=True)
+    start = {"document": [first, second], "question": "What is the total due to Kestrel?"}
+    assert asked(graph.invoke(start, THREAD))["document"].endswith("first.pdf")
+    document = docjury.Result.model_validate(resumed(graph, typed)["result"]).document
+    assert document.name.endswith(holder) if holder else document.pages == 2
+
+
+def test_reopening_replaces_a_mistaken_decision(start):
+    graph, start = direct.build(InMemorySaver(), review=True), start | {"pages": "1"}
+    graph.invoke(start, THREAD)
+    resumed(graph, "$5.00")
+    assert asked(graph.invoke(start, OTHER, context={"reopen": True}))["value"] == "$5.00"
+    assert "__interrupt__" not in resumed(graph, TOTAL, OTHER)
+    state = graph.invoke(start, THREAD)
+    assert (state["answer"], "__interrupt__" in state) == (TOTAL, False)
 
 
 def test_the_decision_is_in_the_audit_trail_and_is_not_asked_twice(paused, start, invoice, tmp_path):
@@ -209,6 +241,14 @@ def test_each_doubtful_document_pauses_once(extraction):
     assert "__interrupt__" not in state
     assert [record["status"] for record in state["records"]] == ["reviewed", "needs_review", "needs_review"]
     assert state["records"][2]["fields"]["invoice_number"]["status"] == "reviewed"
+
+
+def test_a_record_can_be_reopened(extraction, tmp_path):
+    graph, _ = extraction([LINES], TRUE | {"total": "169.80"})
+    assert resumed(graph, True)["records"][0]["status"] == "reviewed"
+    start = {"document": str(tmp_path / "bills.pdf"), "schema": "invoice"}
+    assert asked(graph.invoke(start, OTHER, context={"reopen": True}))["pages"] == [1]
+    assert resumed(graph, {"total": "196.80"}, OTHER)["records"][0]["data"]["total"] == 196.8
 
 
 def test_true_means_yes_for_a_yes_or_no_field(extraction):

@@ -16,6 +16,7 @@ from docjury.run_store.run_ids import new_run_id
 from docjury.run_store.saved import Change, frontier, namespace, put
 from docjury.run_store.saver import Saver
 from docjury.run_store.steps import read_checkpoints
+from docjury.runtime.questions import range_text
 from docjury.schemas.model import Schema
 from docjury.settings.model import Settings
 
@@ -54,11 +55,10 @@ async def run_question(
 ) -> Result:
     """One question, with any `more` input, about a stored document. The caller holds the checkpoints and servers."""
     run_id = run_id or new_run_id()
-    page_range = pages if pages is None or isinstance(pages, str) else ",".join(map(str, pages))
     start = {
         "document": source,
         "question": question,
-        "pages": page_range,
+        "pages": range_text(pages),
         "settings": settings.model_dump(mode="json"),
         **(more or {}),
     }

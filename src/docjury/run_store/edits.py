@@ -18,7 +18,7 @@ from docjury.settings.sources import nest, resolve
 _THE_RUNS_OWN = {
     *("document", "pages", "settings", "messages", "chat", "refusal", "source", "index"),
     *("path", "usage", "elapsed", "notes", "status", "evidence", "result"),
-    *("pauses", "unreviewed", "put_to_review", "in_review"),
+    *("pauses", "reopens", "unreviewed", "put_to_review", "in_review"),
 }
 
 

@@ -1,5 +1,7 @@
 """What makes a question acceptable. Quick to import, for quick refusals."""
 
+from collections.abc import Sequence
+
 from docjury.errors import InputError
 
 MAX_QUESTION = 4000
@@ -11,3 +13,13 @@ def check_question(question: object) -> str:
     if len(question) > MAX_QUESTION:
         raise InputError(f"The question has {len(question):,} characters; the limit is {MAX_QUESTION:,}.")
     return question.strip().encode(errors="replace").decode()
+
+
+def range_text(pages: object) -> str | None:
+    """A range such as `1-3,7`, one page's number or a list of them, as a range."""
+    if pages is None or isinstance(pages, str):
+        return pages
+    numbers = pages if isinstance(pages, Sequence | set) else [pages]
+    if not numbers:
+        raise InputError("No pages were named. Write them like 1-3,7, or leave them out to read all.")
+    return ",".join(map(str, numbers))

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Annotated, Any, cast
 
 from langchain_core.messages import AnyMessage
-from langgraph.channels import EphemeralValue
+from langgraph.channels import BinaryOperatorAggregate, EphemeralValue
+from langgraph.errors import EmptyChannelError
 from langgraph.graph import add_messages
 from langgraph.types import Overwrite
 from pydantic import WithJsonSchema
@@ -42,6 +43,21 @@ def either(first: str, second: str) -> str:
     return first or second
 
 
+class Chat(BinaryOperatorAggregate[list[AnyMessage]]):
+    """Messages that are left out of the output while there are none, so a parent's own are not written over."""
+
+    def __init__(self, typ: Any, operator: Any = add_messages) -> None:
+        super().__init__(typ, operator)
+
+    def is_available(self) -> bool:
+        return bool(super().get())
+
+    def get(self) -> list[AnyMessage]:
+        if not self.is_available():
+            raise EmptyChannelError
+        return super().get()
+
+
 DocumentInput = Annotated[
     Any, WithJsonSchema({"type": "string", "description": "A file's or a folder's path"}), EphemeralValue
 ]
@@ -62,7 +78,7 @@ class Input(TypedDict, total=False):
     settings: Annotated[dict[str, Any], EphemeralValue]
     earlier: Annotated[list[Turn], EphemeralValue]
     """The turns that the question follows up."""
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Annotated[list[AnyMessage], Chat]
 
 
 class Reply(TypedDict, total=False):
@@ -70,7 +86,7 @@ class Reply(TypedDict, total=False):
 
     result: dict[str, Any] | None
     """A `docjury.Result` as JSON, with the status, the evidence and the path."""
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: Annotated[list[AnyMessage], Chat]
 
 
 class Output(Reply, total=False):
@@ -178,6 +194,8 @@ class State(Work, Input, total=False):
     result: dict[str, Any] | None
     pauses: bool
     """Whether a doubt is an interrupt."""
+    reopens: bool
+    """Whether what a person has decided is one too."""
     unreviewed: dict[str, Any] | None
     """The result as it was read, where `result` has people's decisions laid over it."""
     in_review: InReview | None

@@ -17,7 +17,7 @@ from docjury.run_store import documents, page_claims
 from docjury.run_store.attachments import add_attachment
 from docjury.run_store.documents import Source
 from docjury.run_store.page_claims import reserving
-from docjury.runtime.questions import check_question
+from docjury.runtime.questions import check_question, range_text
 from docjury.search.gathering import Upload, gather, is_several
 
 __all__ = [
@@ -134,7 +134,7 @@ def admit(
 def admit_pages(document: Source, pages: str | Sequence[int] | None, password: str | None) -> DocumentInfo:
     source = add_document(document, password=password)
     try:
-        parse_pages(pages, source["pages"])
+        parse_pages(range_text(pages), source["pages"])
     except UsageError:
         page_claims.release(source["sha256"])
         raise
