@@ -115,3 +115,40 @@ def test_links(tmp_path):
     tab = openpyxl.load_workbook(*write(tmp_path / "out.xlsx", rows, SCHEMAS, places=places))["Documents"]
     link = tab.cell(2, tab.max_column).hyperlink
     assert (link.target.replace("\\", "/"), link.location) == ("../in/a%20%231.pdf", "page=4")
+
+
+WORKED_OUT = "net worked out from the tax"
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        (
+            invoice("273.50", ("7", None, "14.00"), ("19", None, "9.50")),
+            [(WORKED_OUT, 7, 200, 14), (WORKED_OUT, 19, 50, 9.5)],
+        ),
+        (
+            invoice("273.50", ("7", None, "14.00"), ("19", None, "9.50"), kind="credit_note"),
+            [(WORKED_OUT, 7, -200, -14), (WORKED_OUT, 19, -50, -9.5)],
+        ),
+        (
+            invoice("273.53", ("7", None, "14.00"), ("19", "50.00", "9.50")),
+            [(None, 7, 200.03, 14), (None, 19, 50, 9.5)],
+        ),
+        (
+            invoice("169.00", ("19", None, "19.00")),
+            [(WORKED_OUT, 19, 100, 19), ("no rate was read", None, 50, 0)],
+        ),
+        (
+            invoice("169.00", ("19", None, "19.00"), ("0", None, "0.00")),
+            [(WORKED_OUT, 0, 50, 0), (WORKED_OUT, 19, 100, 19)],
+        ),
+        (invoice("119.02", ("7", None, "0.00"), ("19", None, "19.00")), [(None, 19, 100.02, 19)]),
+        (invoice("107.50", ("6", None, "6.00"), ("1.5", None, "1.50")), [(None, 7.5, 100, 7.5)]),
+        (invoice("118.00", ("9", "100.00", "9.00"), ("9", "100.00", "9.00")), [(None, 18, 100, 18)]),
+    ],
+)
+def test_each_rate_has_the_net_amount_that_its_tax_is_on(tmp_path, record, expected):
+    book, *_ = write(tmp_path / "out.xlsx", [row_of("a.pdf", record)], SCHEMAS)
+    rows = columns(book, "Summary", "part", "detail", "tax_rate", "net", "tax")
+    assert {row[1:] for row in rows if row[0] == "by tax rate"} == set(expected)

@@ -14,11 +14,18 @@ from docjury.schemas.model import FIGURES, Schema
 
 _PARTS = ("total", "by tax rate", "by kind", "in doubt", "left out")
 _OF_A_TAX_TABLE = {"rate": "tax_rate", "base": "tax_base", "amount": "tax_amount"}
+_LEAST_SLACK = Decimal(2)
+"""By how many of its last place a tax may be off. One that is rounded in each row may be off by more."""
 
 
 class _Amounts(NamedTuple):
     net: Decimal
     tax: Decimal
+
+
+class _Rate(NamedTuple):
+    percent: Decimal | None
+    remark: str = ""
 
 
 class _Heading(NamedTuple):
@@ -53,28 +60,45 @@ def _tax_rows(schema: Schema, record: Record) -> Iterator[tuple[Decimal, Decimal
                 else None
                 for like in _OF_A_TAX_TABLE.values()
             )
-            if rate is not None and tax is not None:
+            is_unused = rate and not (tax or base)  # A form may print every rate.
+            if rate is not None and tax is not None and not is_unused:
                 yield abs(rate), base, tax
 
 
-def _by_rate(known: Known, record: Record, total: Decimal) -> dict[Decimal | None, _Amounts]:
-    """They add up to the total. Under None is what the document gives no rate for."""
-    rows, rates = list(_tax_rows(known.schema, record)), dict[Decimal | None, _Amounts]()
+def _bears_out(net: Decimal, rate: Decimal, tax: Decimal, slack: Decimal) -> bool:
+    return abs(net * rate / 100 - tax) <= slack
+
+
+def _by_rate(known: Known, record: Record, total: Decimal) -> dict[_Rate, _Amounts]:
+    """They add up to the total. What the document gives no rate for has a part of its own."""
+    rows, rates = list(_tax_rows(known.schema, record)), dict[_Rate, _Amounts]()
+    in_rows = sum((tax for _, _, tax in rows), Decimal())
     if (all_tax := _number(known.entry(record, "tax"))) is None:
-        all_tax = sum((tax for _, _, tax in rows), Decimal())
+        all_tax = in_rows
+    net = total - all_tax
+    unit = Decimal(1).scaleb(min(0, *(int(one.as_tuple().exponent) for one in (total, in_rows))))
+    slack = unit * max([_LEAST_SLACK, *(Decimal(len(table)) / 2 for table in record.tables.values())])
+    share_a_base = all(rate and _bears_out(net, rate, tax, slack) for rate, _, tax in rows)
+    if rows[1:] and share_a_base and in_rows == all_tax:  # As a state's tax and a county's do.
+        rows = [(sum((rate for rate, _, _ in rows), Decimal()), net, in_rows)]
+
+    unbased = dict[Decimal, Decimal]()
     for rate, base, tax in rows:
         if base is None:
-            base = total - all_tax if len(rows) == 1 else Decimal()
-        elif abs(base * rate / (100 + rate) - tax) < abs(
-            base * rate / 100 - tax
-        ):  # It is printed with its tax.
-            base -= tax
-        rates[rate] = _added(rates.get(rate), _Amounts(base, tax))
-    rest = _Amounts(
-        total - all_tax - sum(one.net for one in rates.values()),
-        all_tax - sum(one.tax for one in rates.values()),
-    )
-    return rates | ({None: rest} if any(rest) or not rates else {})
+            unbased[rate] = unbased.get(rate, Decimal()) + tax
+            continue
+        is_with_its_tax = abs(base * rate / (100 + rate) - tax) < abs(base * rate / 100 - tax)
+        own = _Rate(rate)
+        rates[own] = _added(rates.get(own), _Amounts(base - tax * is_with_its_tax, tax))
+    # A tax tells its base best at the highest rate, so the lowest takes what is left if that fits.
+    for rate, tax in sorted(unbased.items(), reverse=True):
+        left = net - sum(one.net for one in rates.values())
+        takes_the_rest = rate == min(unbased) and _bears_out(left, rate, tax, slack)
+        base = left if takes_the_rest else (tax * 100 / rate).quantize(unit) if rate else Decimal()
+        own = _Rate(rate, "" if takes_the_rest and len(unbased) == 1 else "net worked out from the tax")
+        rates[own] = _added(rates.get(own), _Amounts(base, tax))
+    rest = _Amounts(net - sum(one.net for one in rates.values()), all_tax - in_rows)
+    return rates | ({_Rate(None, "no rate was read"): rest} if any(rest) or not rates else {})
 
 
 def _added(held: _Amounts | None, more: _Amounts) -> _Amounts:
@@ -110,7 +134,7 @@ class Summary:
         self._count(_Heading("total", "" if currency else "no currency was read", currency), *rates.values())
         self._count(_Heading("by kind", kind, currency), *rates.values())
         for rate, amounts in rates.items():
-            self._count(_Heading("by tax rate", "no rate was read" * (rate is None), currency, rate), amounts)
+            self._count(_Heading("by tax rate", rate.remark, currency, rate.percent), amounts)
         return None
 
     def sheet(self, unread: int) -> Sheet:
