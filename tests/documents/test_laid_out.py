@@ -304,3 +304,11 @@ def test_what_cannot_be_laid_out_is_refused_with_the_cause_and_not_stored(name, 
     with pytest.raises(DocumentError, match=f"Cannot read {name}: .*{cause}"):
         pages(name, content)
     assert not page_store().documents()
+
+
+@pytest.mark.parametrize("delimiter", ";\t|")
+def test_a_csv_invoice_is_not_split_at_its_decimal_commas(delimiter):
+    lines = ["Weber GbR", "Kai 3, Hamburg", "Item;Count;Price;Sum", "Logo;1;1.500,00;1.500,00"]
+    lines += ["Net;1.500,00", "Tax;285,00", "Total;1.785,00 EUR", "Bank, Berlin"]
+    text, _ = shown("a.csv", "\n".join(lines).replace(";", delimiter))
+    assert "Total | 1.785,00 EUR" in text

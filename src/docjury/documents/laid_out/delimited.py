@@ -28,9 +28,17 @@ def _agreement(text: str, delimiter: str) -> int:
     return 0
 
 
+def _has_only_decimal_commas(line: str) -> bool:
+    """As `Total;1.785,00 EUR` has: another delimiter parts it, and each part has one at most."""
+    parts = re.split(f"[{_DELIMITERS[:-1]}]", line)
+    return len(parts) > 1 and all("," not in re.sub(r"(?<=\d),(?=\d)", "", one, count=1) for one in parts)
+
+
 def _delimiter(text: str) -> str:
     """A comma comes last, since it also stands in numbers. In a single column it stands only there."""
     scores = {one: _agreement(text, one) for one in _DELIMITERS}
+    lines = text.split("\n", 200)[:200]
+    scores[","] = _agreement("\n".join(one for one in lines if not _has_only_decimal_commas(one)), ",")
     best = max(_DELIMITERS, key=lambda one: scores[one] * (0.8 if one == "," else 1))
     first, *others = text.strip().split("\n", 200)[:200]
     is_one_column = "," not in first and all(re.fullmatch(r"-?[\d.]+(,\d\d)?", one.strip()) for one in others)
