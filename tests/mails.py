@@ -12,13 +12,13 @@ def picture(width, height, kind="PNG"):
     return file.getvalue()
 
 
-def mail(*attachments, shown=()):
+def mail(*attachments, shown=(), text="Please find it attached."):
     """Attachments are mails, or a name, content and media type. `shown` are pictures in the text."""
     message = EmailMessage()
     message["Subject"] = "Your invoice"
-    message.set_content("Please find it attached.")
+    message.set_content(text)
     tags = "".join(f'<img src="cid:{number}@mail">' for number in range(len(shown)))
-    message.add_alternative(f"<p>Please find it attached.</p>{tags}", subtype="html")
+    message.add_alternative(f"<p>{text}</p>{tags}", subtype="html")
     for number, content in enumerate(shown):
         message.get_body().add_related(
             content, "image", "png", cid=f"<{number}@mail>", filename=f"image{number}.png"

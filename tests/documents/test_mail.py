@@ -76,3 +76,19 @@ def test_a_damaged_mail_gives_plain_names_or_a_refusal(tmp_path_factory, at, cut
         assert "damaged.eml" in str(error)
     else:
         assert all((path / name).parent == path and name.encode() for name in names)
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "is_read"),
+    [
+        (["AGB_2026.pdf", "Widerrufsbelehrung.pdf"], "Total: $20.00", True),
+        (["Terms-of-service.pdf"], "Net 10.00, tax 1.90, total 11.90", True),
+        (["Terms-of-service.pdf"], "Our terms have changed.", False),
+        (["terms.pdf", "0142.pdf"], "Total: $20.00", False),
+        (["Invoice and terms.pdf"], "Total: $20.00", False),
+    ],
+)
+def test_a_text_with_an_amount_is_the_document_beside_small_print(tmp_path, names, text, is_read):
+    attachments = [(name, PDF + name.encode(), ANY) for name in names]
+    found = read_mail(tmp_path / "a.eml", bytes(mail(*attachments, text=text)))
+    assert list(found.documents) == [*names, *["message.html"] * is_read]

@@ -234,3 +234,12 @@ def test_reading_an_image_leaves_pillows_limit_as_it_was(tmp_path, monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     assert PageStore(tmp_path / "store").add(tmp_path / "page.png")["pages"] == 1
     assert Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [("a.zip", b"PK\x03\x04", "Unpack it"), ("a.MSG", b"\xd0\xcf\x11\xe0", "Save it as .eml")],
+)
+def test_a_file_that_holds_documents_says_how_to_get_at_them(store, name, content, advice):
+    with pytest.raises(DocumentError, match=advice):
+        store.add(content, name=name)

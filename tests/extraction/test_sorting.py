@@ -214,7 +214,10 @@ def test_every_attachment_is_accounted_for(inbox, server, tmp_path):
         tmp_path / "m.eml", out=tmp_path / "out.jsonl", base_url=server.url
     )
     assert [one["status"] for one in attached] == ["answered", "skipped", "failed"]
-    assert rest["reason"] == "Left out: d.pdf (the same file as a.pdf), e.zip (not a supported type)."
+    assert (
+        rest["reason"]
+        == "Left out: d.pdf (the same file as a.pdf), e.zip (an archive, which you can unpack)."
+    )
 
 
 def test_an_output_of_one_schema_goes_on_with_several_but_not_the_other_way(inbox, server, tmp_path):

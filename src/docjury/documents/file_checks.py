@@ -29,6 +29,10 @@ _LOOKALIKES = {
     b"<!doctype html": "a web page under another type's name",
     b"<html": "a web page under another type's name",
 }
+_WAYS_ROUND = {
+    ".zip": "it is a ZIP archive. Unpack it, and give the files in it.",
+    ".msg": "it is a mail in Outlook's own format. Save it as .eml, or save its attachments.",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def examine(source: Path | bytes, password: str | None, name: str = "") -> Facts
         limits.check_bytes(size)
         with stream(source) as file:
             head = file.read(1024)
-            kind = _picture_kind(head) or kinds.kind_of(file, name) or _other_kind(head)
+            kind = _picture_kind(head) or kinds.kind_of(file, name) or _other_kind(head, name)
             file.seek(max(0, size - 2**20))
             tail = file.read()
     except (FileNotFoundError, NotADirectoryError):
@@ -105,10 +109,10 @@ def _picture_kind(head: bytes) -> str | None:
     return "HEIF" if head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS else None
 
 
-def _other_kind(head: bytes) -> str:
+def _other_kind(head: bytes, name: str) -> str:
     for signature, what in _LOOKALIKES.items():
         if head.lstrip().lower().startswith(signature.lower()):
-            raise DocumentError(f"it is {what}. {_ACCEPTED}")
+            raise DocumentError(_WAYS_ROUND.get(Path(name).suffix.lower(), f"it is {what}. {_ACCEPTED}"))
     if b"%PDF-" in head:
         return "PDF"
     raise DocumentError(f"its content is not of a supported type. {_ACCEPTED}")

@@ -27,8 +27,16 @@ _TEXT_IN_PIECES = re.compile(r"ATT\d+\.(txt|html?)|(signature|disclaimer)\.(txt|
 """Mail programs attach the text that follows an attachment under such names, and lists their footers."""
 _LOGO = "a small picture, taken for a logo"
 _OF_A_SIGNATURE = re.compile(rf"(\({_LOGO}\)|\.(vcf|ics) \([^(]*)$", re.IGNORECASE)
+_SMALL_PRINT = re.compile(
+    r"(?<![a-z])(terms|conditions|t&cs?|privacy|returns?[ _-]?(policy|form)|agb|cgv|voorwaarden|condiciones|condizioni)"
+    r"(?![a-z])|bedingungen|widerruf|datenschutz",
+    re.IGNORECASE,
+)
+"""The names under which shops attach their terms to a mail whose text is the invoice."""
+_A_BILL = re.compile(r"invoice|receipt|rechnung|fa[ct]tu", re.IGNORECASE)
 TEXT = "message.html"
 """The name of a mail's own text."""
+_AMOUNTS_OF_A_RECEIPT = 3
 _ICON_SIDE = 200
 _LOGO_HEIGHT = 400
 """A picture in a mail's text that is lower than this is taken for a logo or a banner."""
@@ -111,12 +119,20 @@ def _is_text(part: EmailMessage) -> bool:
     return part.get_content_maintype() in ("text", "multipart") and bool(is_own)
 
 
+def _is_small_print(name: str) -> bool:
+    return bool(_SMALL_PRINT.search(name)) and not _A_BILL.search(name)
+
+
 def _with_its_text(mail: Mail, message: EmailMessage) -> Mail:
-    """Beside a real attachment, the text is a cover note. One that may be a receipt is named."""
+    """Beside an attachment other than small print, the text is a cover note. One that may be a receipt is named."""
     mail.text = mail_text.as_web_page(message)
-    if mail.text and not mail.documents and all(map(_OF_A_SIGNATURE.search, mail.left_out)):
+    if not mail.text:
+        return mail
+    amounts = mail_text.amounts_in(mail.text)
+    only_small_print = amounts and TEXT not in mail.documents and all(map(_is_small_print, mail.documents))
+    if (only_small_print or not mail.documents) and all(map(_OF_A_SIGNATURE.search, mail.left_out)):
         mail.documents[TEXT] = mail.text
-    elif mail.text and mail_text.has_amounts(mail.text):
+    elif amounts >= _AMOUNTS_OF_A_RECEIPT:
         mail.left_out.append(f"{TEXT} (the mail's own text, taken for a cover note though it has amounts)")
     return mail
 
@@ -168,4 +184,8 @@ def _not_a_document(part: EmailMessage, name: PurePosixPath, content: bytes, in_
     claimed = name.suffix[1:].lower() in _CLAIMED or part.get_content_subtype() in _CLAIMED
     if claimed or name.suffix.lower() in kinds.SUFFIXES or content[:1024].lstrip().startswith(b"%PDF-"):
         return None
-    return "not a supported type"
+    advice = {
+        ".zip": "an archive, which you can unpack",
+        ".msg": "an Outlook mail, which you can save as .eml",
+    }
+    return advice.get(name.suffix.lower(), "not a supported type")

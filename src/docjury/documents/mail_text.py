@@ -6,7 +6,6 @@ from email.message import EmailMessage
 from html import escape
 
 _HEADERS = ("From", "To", "Date", "Subject")
-_AMOUNTS_OF_A_RECEIPT = 3
 
 
 def _decoded(part: EmailMessage) -> str:
@@ -46,8 +45,7 @@ def as_web_page(message: EmailMessage) -> bytes | None:
     return f"\ufeff<!doctype html>{texts}".encode(errors="replace") if texts else None
 
 
-def has_amounts(page: bytes) -> bool:
+def amounts_in(page: bytes) -> int:
+    """How many different ones it has."""
     words = re.sub(rb"<style.{0,100000}?</style>|<[^<>]*>", b" ", page[: 2**20], flags=re.DOTALL)
-    return (
-        len(set(re.findall(rb"(?<![\d.,])\d[\d.,]{0,15}[.,]\d\d(?![.,]?\d)", words))) >= _AMOUNTS_OF_A_RECEIPT
-    )
+    return len(set(re.findall(rb"(?<![\d.,])\d[\d.,]{0,15}[.,]\d\d(?![.,]?\d)", words)))
