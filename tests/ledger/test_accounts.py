@@ -116,3 +116,12 @@ def test_a_graph_under_review_pauses_for_it(office, server):
     assert OLD in str(graph.invoke({"document": str(file), "schema": "invoice"}, config)["__interrupt__"])
     (record,) = graph.invoke(Command(resume={"accept_check": f"known account {NEW}"}), config)["records"]
     assert (record["status"], [one.held for one in docjury.ledger_documents()]) == ("reviewed", [[], []])
+
+
+@pytest.mark.parametrize("vendor", ["Mueller & Soehne KG", "Müller und Söhne KG", "Muller + Sohne"])
+def test_another_spelling_of_the_issuer_brings_no_new_account_in(office, vendor):
+    office.bill("jan/a.pdf", "A-1", iban=OLD, vendor="Müller & Söhne KG")
+    office.run("jan")
+    office.bill("feb/b.pdf", "A-2", iban=NEW, vendor=vendor)
+    office.bill("feb/c.pdf", "A-3", iban=OLD, vendor=vendor)
+    assert {stem: held(one) for stem, one in office.run("feb").items()} == {"b": {NEW: [OLD]}, "c": {}}

@@ -7,8 +7,10 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 import docjury
+from docjury.cli import app
 from docjury.graphs import extract as extract_graph
 from docjury.ledger.origins import Origin
 from docjury.schemas.loading import built_in_text, from_text
@@ -199,3 +201,29 @@ def test_two_processes_at_once_leave_each_group_one_original(office):
         one["data"]["invoice_number"] for one in records if one["fields"] and not one["duplicate_of"]
     ]
     assert sorted(originals) == ["A-0", "A-1", "A-2", "A-3"]
+
+
+@pytest.mark.parametrize(
+    ("first", "again", "original"),
+    [
+        (("Müller GmbH", "A-1"), ("MUELLER GmbH", "A-1"), "a"),
+        (("Mueller GmbH", "A-1"), ("Müller", "A-1"), "a"),
+        (("Müller GmbH", "A-1"), ("Muller GmbH", "A-1"), "a"),
+        (("Gull & Sons Ltd", "RE-0077"), ("Gull and Sons Ltd", "RE 77"), "a"),
+        (("Bauer GmbH", "A-1"), ("Baur GmbH", "A-1"), None),
+        (("Gull Ltd", "A-101"), ("Gull Ltd", "A-11"), None),
+    ],
+)
+def test_a_name_and_a_number_may_be_spelt_otherwise(office, first, again, original):
+    office.bill("jan/a.pdf", first[1], vendor=first[0], price="10.00")
+    office.run("jan")
+    office.bill("feb/b.pdf", again[1], vendor=again[0], price="11.00")
+    assert office.originals("feb") == {"b": original}
+
+
+def test_the_command_says_how_many_are_duplicates(office):
+    office.bill("jan/a.pdf", "A-1")
+    office.bill("jan/b.pdf", "A-1", price="3.00")
+    options = ["--schema", "invoice", "--readings", office.readings()[0], "--out", office.root / "jan.csv"]
+    done = CliRunner().invoke(app, list(map(str, ["check", office.root / "jan", *options, "--no-report"])))
+    assert "1 document(s) repeat an earlier one" in done.stdout

@@ -17,6 +17,8 @@ Twin Ltd,,07004
 Acme GmbH,,07005
 Acme Ltd,,07006
 Lost Ltd,,#N/A
+Moller AG,,07007
+Moeller AG,,07008
 """
 FIELDS = {"vendor": "name", "iban": "iban", "order": "code", "total": "money", "date": "date"}
 
@@ -39,6 +41,9 @@ def look_up(tmp_path):
     [
         ("HARBOUR SUPPLY LTD.", "07001", "in row 2"),
         ("Muller & Sohne BV", "07002", "in row 4"),
+        ("Mueller und Soehne", "07002", "in row 4"),
+        ("Möller AG", None, "has 2 rows"),
+        ("Moeller AG", "07008", "in row 11"),
         ("Acme Ltd", "07006", "in row 8"),
         ("Acme", None, 'has 2 rows with the vendor "Acme": 7, 8'),
         ("Twin Ltd", None, "has 2 rows"),

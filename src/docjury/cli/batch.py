@@ -87,14 +87,16 @@ def write_or_print_records(out: Path | None, fill: Callable[[Path, "Listener"], 
         with showing_progress() as listen:
             done = fill(table, listen)
         if out:
-            return summarise(done, out, "file(s)")
+            return summarise(done, out, "file(s)", sum(bool(record.get("duplicate_of")) for record in done))
         sys.stdout.writelines(f"{json.dumps(record)}\n" for record in done)
     raise typer.Exit(int(bool(done.failed)))
 
 
-def summarise(done: "Batch", out: Path, unit: str) -> None:
+def summarise(done: "Batch", out: Path, unit: str, duplicates: int = 0) -> None:
     counts = ", ".join(f"{count:,} {status}" for status, count in sorted(done.counts.items()))
     print(plain(f"{len(done):,} {unit} in {out}: {counts}."))
+    if duplicates:
+        print(f"{duplicates:,} document(s) repeat an earlier one and are in no total. See `duplicate_of`.")
     if done.outdated:
         print(f"{done.outdated:,} row(s) are outdated, and the column `outdated` says why.")
         print("With --prune, only the rows of this command's files and questions stay.")

@@ -1,6 +1,8 @@
 """What a document is known by. A key is a hash, after one letter that says of what."""
 
 import hashlib
+import re
+import unicodedata
 from decimal import Decimal, InvalidOperation
 from functools import cache
 from itertools import groupby
@@ -16,6 +18,8 @@ from docjury.values.check_digits import check_iban
 
 BYTES, NUMBER, TOTAL, ISSUER, ACCOUNT = "bntia"
 _SURE = ("answered", "reviewed")
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "æ": "ae", "ø": "oe"})
+_AMPERSANDS = ("and", "und", "et")
 
 
 class Facts(NamedTuple):
@@ -68,9 +72,24 @@ def _words(name: str) -> list[str]:
     return [word for are_letters, run in runs for word in (["".join(run)] if are_letters else run)]
 
 
-def issuer_key(name: str) -> str:
-    """`Acme Ltd.` and `ACME` alike."""
-    return "".join(word for word in _words(name) if word not in _legal_forms()) or plain(name)
+def spellings(name: str) -> list[str]:
+    """`Müller & Co` may be written `Muller and Co` or `Mueller & Co`. `Bauer` and `Baur` stay two names."""
+    spelt_out = unicodedata.normalize("NFC", name).lower().translate(_SPELT_OUT)
+    each = (" ".join(word for word in _words(one) if word not in _AMPERSANDS) for one in (name, spelt_out))
+    return list(dict.fromkeys(each))
+
+
+def issuer_keys(name: str) -> list[str]:
+    """One for each spelling. `Acme Ltd.` and `ACME` have the same."""
+    return [
+        "".join(word for word in one.split() if word not in _legal_forms()) or plain(name)
+        for one in spellings(name)
+    ]
+
+
+def _code(number: str) -> str:
+    """`RE-0077` and `RE 77` alike."""
+    return re.sub(r"^(\D*)0+(?=\d)", r"\1", plain(number))
 
 
 def legal_form(name: str) -> str:
@@ -103,12 +122,12 @@ def facts_of(record: Record, fields: Identifying) -> Facts:
     issuer, number, date, total = (
         _value(record, name) for name in (fields.issuer, fields.number, fields.date, fields.total)
     )
-    issuers = [issuer_key(issuer or ""), plain(_value(record, fields.issuer_id, if_sure=True) or "")]
-    amount, code = _amount(total), plain(number or "")
+    issuers = [*issuer_keys(issuer or ""), plain(_value(record, fields.issuer_id, if_sure=True) or "")]
+    amount, code = _amount(total), _code(number or "")
     kind = kind_of(record) or ("credit_note" if amount < 0 else "invoice")
 
     def keys(letter: str, *parts: object) -> list[str]:
-        return [letter + digest(one, *parts) for one in issuers if one]
+        return [letter + digest(one, *parts) for one in dict.fromkeys(issuers) if one]
 
     is_a_reminder = kind == "reminder"  # The first and the second have one number.
     by_number = keys(NUMBER, kind, code, date if is_a_reminder else "") if code else []

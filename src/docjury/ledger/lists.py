@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from docjury.documents.spelling import plain
 from docjury.errors import InputError
-from docjury.ledger.identities import issuer_key, legal_form
+from docjury.ledger.identities import issuer_keys, legal_form, spellings
 from docjury.ledger.list_rows import Entry, Line, read_list
 from docjury.records.record import Check, Record
 from docjury.schemas.model import FIGURES, Field, Lookup, Schema
@@ -53,11 +53,11 @@ class _Column:
         texts = [line.at(at).text for line in lines if line.at(at).typed is None]
         self._format = ValueFormat(["\n".join(texts[:2000])] if field.type in _PARSED else [], locale)
 
-    def key(self, value: str) -> str:
-        """Equal for all that may be the same value, and for some more."""
+    def keys(self, value: str) -> set[str]:
+        """All that may be the same value share one, and some more do."""
         if self._field.type in FIGURES:
-            return value.rstrip("0").rstrip(".") if "." in value else value
-        return issuer_key(value) if self._field.type == "name" else plain(value).lstrip("0")
+            return {value.rstrip("0").rstrip(".") if "." in value else value}
+        return set(issuer_keys(value)) if self._field.type == "name" else {plain(value).lstrip("0")}
 
     def values(self, entry: Entry) -> list[str]:
         """As a cell's `value`. Several if it can be read in several ways."""
@@ -75,12 +75,13 @@ class _Column:
     def likeness(self, line: Line, value: str) -> int:
         """2 for the very value, 1 for it without its legal form or its leading zeros, and else 0."""
         listed = self.values(line.at(self.at))
-        if len(listed) != 1 or self.key(listed[0]) != self.key(value):
+        if len(listed) != 1 or self.keys(listed[0]).isdisjoint(self.keys(value)):
             return 0
         if self._field.type in _PARSED or plain(listed[0]) == plain(value):
             return 2
         if self._field.type == "name":
-            return _may_be_one_form(listed[0], value)
+            is_the_very_name = set(map(plain, spellings(listed[0]))) & set(map(plain, spellings(value)))
+            return 2 if is_the_very_name else _may_be_one_form(listed[0], value)
         return listed[0].isdecimal() and not listed[0].startswith("0")  # Excel drops them.
 
 
@@ -97,11 +98,14 @@ class _List:
         self._by_key: defaultdict[str, list[Line]] = defaultdict(list)
         for line in lines:
             for value in first.values(line.at(first.at))[:1]:
-                self._by_key[first.key(value)].append(line)
+                for key in first.keys(value):
+                    self._by_key[key].append(line)
 
     def rows_of(self, values: Mapping[str, str]) -> list[Line]:
         """The closest, of which those that differ only in a checked column are one party's."""
-        lines = self._by_key.get(self.match[self._first].key(values[self._first]), [])
+        keys = self.match[self._first].keys(values[self._first])
+        found = {line.number: line for key in keys for line in self._by_key.get(key, ())}
+        lines = [found[number] for number in sorted(found)]
         likeness = [
             min(one.likeness(line, values[name]) for name, one in self.match.items()) for line in lines
         ]
