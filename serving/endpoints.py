@@ -173,6 +173,20 @@ def discover(
     return endpoint
 
 
+def _engine(
+    http: httpx2.Client, url: str, listed: list[Listed]
+) -> tuple[Dialect, dict[str, ollama.Installed]]:
+    """Which engine a server is, and the models that it has if it is Ollama."""
+    known = [_OWNERS[entry.owned_by] for entry in listed if entry.owned_by in _OWNERS]
+    dialect: Dialect = known[0] if known else "unknown"
+    installed = {}
+    if dialect == "ollama" or (dialect == "unknown" and not any(entry.context for entry in listed)):
+        # A model from outside Ollama's library has its publisher as its owner.
+        installed = ollama.listing(http.get(ollama.api_url(url, "tags")))
+        dialect = "ollama" if any(entry.digest for entry in installed.values()) else dialect
+    return dialect, installed
+
+
 def _describe(
     http: httpx2.Client,
     url: str,
@@ -183,13 +197,7 @@ def _describe(
 ) -> Endpoint:
     root = url.removesuffix("/v1")
     listed = _listing(url, http.get(f"{url}/models"), optional=model is not None)
-    known = [_OWNERS[entry.owned_by] for entry in listed if entry.owned_by in _OWNERS]
-    dialect: Dialect = known[0] if known else "unknown"
-    installed = {}
-    if dialect == "ollama" or (dialect == "unknown" and not any(entry.context for entry in listed)):
-        # A model from outside Ollama's library has its publisher as its owner.
-        installed = ollama.listing(http.get(ollama.api_url(url, "tags")))
-        dialect = "ollama" if any(entry.digest for entry in installed.values()) else dialect
+    dialect, installed = _engine(http, url, listed)
     names = {key: _adapter_name(url, listed, server, key, *adapter) for key, adapter in adapters.items()}
     # Pages go to one of Ollama's cloud models only if the user names it.
     others = {*names.values(), *(name for name, entry in installed.items() if entry.remote_host)}

@@ -1,6 +1,7 @@
 """The check in code: weigh every answer so far against the page, keep the best, and decide what is next."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -21,6 +22,7 @@ from docjury.verify.questions.assessing import assess
 from docjury.verify.questions.case import BY_SIGHT, Case
 from docjury.verify.questions.confidence import confidence, signals
 from docjury.verify.questions.likeness import agree
+from docjury.verify.questions.ruling import Ruling
 
 
 def _candidates(case: Case, ruling: str | None) -> list[str]:
@@ -50,22 +52,15 @@ def _with_cited_pages_shown(state: AutoState) -> Update:
     return {"readings": heard} | (moves if moved else {})
 
 
-def _weigh(state: AutoState, context: AgentContext) -> Update:
-    ended_on = state["answer"] if state["last"] in ("orca", "mact") else None
-    upheld = ended_on if ended_on and not state["doubt"] else state["upheld"]
-    case = replace(case_of(state, context.space.store), upheld=upheld)
-    calibration = context.settings.calibration_for("auto")
-    rulings = {said: assess(said, case) for said in _candidates(case, ended_on)}
-    known = {said: signals(said, ruling, case) for said, ruling in rulings.items() if ruling}
-    sureness = {said: confidence(values, calibration) for said, values in known.items()}
+def _votes(said: str, case: Case) -> int:
+    return sum(agree(said, one["answer"]) for one in case.answers)
 
+
+def _best_first(rulings: Mapping[str, Ruling | None], sureness: Mapping[str, float], case: Case) -> list[str]:
     def strength(said: str) -> tuple[int, bool, float]:
         """A veto or a missing place ranks an answer lower, and so does a debate that it lost."""
         ruling = rulings[said]
-        return (max(ruling.rank, 1) if ruling else 0), same(said, upheld or ""), sureness.get(said, 0)
-
-    def votes(said: str) -> int:
-        return sum(agree(said, one["answer"]) for one in case.answers)
+        return (max(ruling.rank, 1) if ruling else 0), same(said, case.upheld or ""), sureness.get(said, 0)
 
     order = sorted(rulings, key=strength, reverse=True)
     absence = next((said for said in order if not rulings[said]), None)
@@ -74,26 +69,42 @@ def _weigh(state: AutoState, context: AgentContext) -> Update:
     had_the_text = any(abstains(one["answer"]) and one.get("given") not in BY_SIGHT for one in case.answers)
     if (
         absence
-        and votes(absence) > votes(order[0])
+        and _votes(absence, case) > _votes(order[0], case)
         and strength(order[0])[0] < (4 if had_the_text else 2)
         and not strength(order[0])[1]
     ):
         order = [absence, *order]
+    return order
+
+
+def _of_the_method(state: AutoState) -> tuple[str | None, str | None]:
+    """The answer on which ORCA or MACT has just ended, and the last on which either ended without a doubt."""
+    ended_on = state["answer"] if state["last"] in ("orca", "mact") else None
+    return ended_on, ended_on if ended_on and not state["doubt"] else state["upheld"]
+
+
+def _weigh(state: AutoState, context: AgentContext) -> Update:
+    ended_on, upheld = _of_the_method(state)
+    case = replace(case_of(state, context.space.store), upheld=upheld)
+    calibration = context.settings.calibration_for("auto")
+    rulings = {said: assess(said, case) for said in _candidates(case, ended_on)}
+    known = {said: signals(said, ruling, case) for said, ruling in rulings.items() if ruling}
+    sureness = {said: confidence(values, calibration) for said, values in known.items()}
+
+    order = _best_first(rulings, sureness, case)
     standings = Standings(
         {said: rulings[said] for said in order}, sureness.get(next(iter(order), ""), 0), case
     )
     best, least = standings.best, max(context.settings.auto.sure, calibration.threshold)
     sure = (
-        votes(best) >= 2
-        if best == absence
+        _votes(best, case) >= 2
+        if best in rulings and not rulings[best]
         else standings.ruling.basis is not None and standings.confidence >= least
     )
     way = {"last": "done"} if sure or state["spent"] else next_way(state, context, standings)
     if not order:
         return way
-    is_contested = (ended_on or "orca" in state["tried"]) and (
-        same(best, ended_on or "") or "orca" in state["tried"]
-    )
+    is_contested = "orca" in state["tried"] or (ended_on and same(best, ended_on))
     return way | {
         "answer": best,
         "doubt": state["doubt"] if is_contested and not sure else None,

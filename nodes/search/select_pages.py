@@ -64,6 +64,16 @@ def _of_fitting_documents(pages: list[int], state: State, context: AgentContext)
     return [page for page in pages if fitting is None or collection.member_at(page) in fitting] or pages
 
 
+def _with_headers(pages: list[int], state: State, context: AgentContext) -> list[int]:
+    """A page that continues a table brings the page with that table's headings."""
+    wanted, allowed = list(pages), set(asked_pages(state))
+    for at, page in enumerate(pages[: 2 * context.limits.pages_per_prompt]):
+        header = header_page(context.space.store, state["source"]["sha256"], page)
+        if header and header in allowed:
+            wanted.insert(wanted.index(page) + 1 if at < _BEST_PAGES else len(wanted), header)
+    return list(dict.fromkeys(wanted))
+
+
 def _choose(state: State, context: AgentContext) -> Update:
     store, sha, room = context.space.store, state["source"]["sha256"], context.limits.pages_per_prompt
     ranking, had, leads = state["ranking"], covered(state), state.get("leads", [])
@@ -78,19 +88,14 @@ def _choose(state: State, context: AgentContext) -> Update:
     )
     if leads:
         wanted = [*leads[:room], *kept, *ranking[:_BEST_PAGES]]
-    elif not state[
-        "page_round"
-    ]:  # The searches only add to the question's own pages, so poor ones cost nothing.
+    elif not state["page_round"]:
+        # The searches only add to the question's own pages, so poor ones cost nothing.
         own = _of_fitting_documents(ranking, state, context)[:room]
         wanted = _of_fitting_documents([*own, *_searched(state, context, set(own))[:room]], state, context)
     else:
         fresh = _in_turn([_searched(state, context, had), [page for page in ranking if page not in had]])
         wanted = [*_of_fitting_documents(fresh, state, context)[:room], *kept, *ranking[:_BEST_PAGES]]
-    wanted, allowed = list(dict.fromkeys(wanted))[: 3 * room], set(asked_pages(state))
-    for at, page in enumerate(wanted[: 2 * room]):
-        if (header := header_page(store, sha, page)) and header in allowed:
-            wanted.insert(wanted.index(page) + 1 if at < _BEST_PAGES else len(wanted), header)
-    wanted = list(dict.fromkeys(wanted))
+    wanted = _with_headers(list(dict.fromkeys(wanted))[: 3 * room], state, context)
     shown = wanted[:room]
     return {
         "ranking": ranking,

@@ -18,6 +18,37 @@ def complain(message: str) -> None:
     print(f"Error: {plain(message)}", file=sys.stderr)
 
 
+def _verdict_lines(result: "Result") -> Iterator[tuple[str, str]]:
+    yield "status", f"{result.status}, confidence {result.confidence:.2f}, support {result.support}"
+    said = {"basis": result.basis, "asked": result.understood_as, "reason": result.reason}
+    yield from ((label, text) for label, text in said.items() if text)
+
+
+def _evidence_lines(result: "Result") -> Iterator[tuple[str, str]]:
+    for label, item in [*(("evidence", one) for one in result.own_evidence), ("rival", result.rival)]:
+        if item:
+            box = ", ".join(f"{edge:.2f}" for edge in item.box)
+            yield label, f"{item.document or ''} page {item.page} [{box}] {item.quote}"
+    if result.formula:
+        yield "formula", result.formula
+    for one in result.operands:
+        scale = f"times {one.scale:,}" if one.scale else None
+        about = filter(None, [one.label, one.period, scale, one.document, f"page {one.page}"])
+        yield "operand", f"{one.value}: {', '.join(about)}"
+
+
+def _closing_lines(result: "Result") -> Iterator[tuple[str, str]]:
+    yield from (("checked", check.detail) for check in result.checks if result.status == "answered")
+    yield from (("note", note) for note in result.notes)
+    for document in result.documents[:5] or [result.document]:
+        name = document.name if result.documents else ""
+        yield "read", f"{name} page(s) {as_ranges(document.pages_read) or 'none'} of {document.pages}"
+    if more := result.documents[5:]:
+        yield "read", f"and {len(more)} more documents"
+    yield "cost", f"{result.usage.calls} call(s), {result.usage.seconds:.1f} s"
+    yield "run", result.run_id
+
+
 def print_result(result: "Result", as_json: bool) -> None:
     if as_json:
         print(result.model_dump_json(indent=2, ensure_ascii=True))
@@ -25,35 +56,7 @@ def print_result(result: "Result", as_json: bool) -> None:
     if records := getattr(result, "records", None):
         print("\n".join(record.model_dump_json(ensure_ascii=True) for record in records))
         return
-    usage = result.usage
-    rows = [("status", f"{result.status}, confidence {result.confidence:.2f}, support {result.support}")]
-    rows += [("basis", result.basis)] if result.basis else []
-    rows += [("asked", result.understood_as)] if result.understood_as else []
-    rows += [("reason", result.reason)] if result.reason else []
-    for label, item in [*(("evidence", one) for one in result.own_evidence), ("rival", result.rival)]:
-        if item:
-            box = ", ".join(f"{edge:.2f}" for edge in item.box)
-            rows.append((label, f"{item.document or ''} page {item.page} [{box}] {item.quote}"))
-    rows += [("formula", result.formula)] if result.formula else []
-    for one in result.operands:
-        about = [
-            one.label,
-            one.period,
-            f"times {one.scale:,}" if one.scale else None,
-            one.document,
-            f"page {one.page}",
-        ]
-        rows.append(("operand", f"{one.value}: {', '.join(filter(None, about))}"))
-    rows += [("checked", check.detail) for check in result.checks if result.status == "answered"]
-    rows += [("note", note) for note in result.notes]
-    for document in result.documents[:5] or [result.document]:
-        name = document.name if result.documents else ""
-        rows.append(
-            ("read", f"{name} page(s) {as_ranges(document.pages_read) or 'none'} of {document.pages}")
-        )
-    rows += [("read", f"and {len(result.documents) - 5} more documents")] if result.documents[5:] else []
-    rows.append(("cost", f"{usage.calls} call(s), {usage.seconds:.1f} s"))
-    rows.append(("run", result.run_id))
+    rows = [*_verdict_lines(result), *_evidence_lines(result), *_closing_lines(result)]
     print(
         plain(result.answer or ("Not found." if result.status == "not_found" else "No answer.")), end="\n\n"
     )

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import TypedDict, get_args
 
 from docjury.documents.spelling import likeness, plain
 from docjury.evaluation.gold import Gold
 from docjury.records.record import Basis, Cell, Record
-from docjury.schemas.model import FIGURES, Field, Schema, visible
+from docjury.schemas.model import FIGURES, Field, Schema, Table, visible
 
 _SAME_WORDS = 0.8
 
@@ -53,48 +54,50 @@ def _pairs(
             yield at, place, right
 
 
+@dataclass
+class _Tally:
+    counts: Counter[str]
+    wrong: list[str]
+
+    def cell(self, place: str, cell: Cell | None, right: bool, wanted: object) -> None:
+        answered = bool(cell and cell.status in ("answered", "reviewed"))
+        self.counts.update(answered=answered, answered_right=answered and right)
+        if cell and (basis := cell.basis):
+            self.counts.update({f"basis_{basis}": 1, f"basis_{basis}_right": right})
+        if not right:
+            self.wrong.append(f"{place}: {cell and cell.value!r} for {wanted!r}{' (answered)' * answered}")
+
+    def table(self, name: str, table: Table, rows: list[dict[str, Cell]], wanted: list[Gold]) -> None:
+        columns = visible(table.columns)
+        labelled = {own for row in wanted for own in row} & columns.keys()
+        cells = sum(len(row.keys() & labelled) for row in wanted)
+        self.counts.update(rows=len(rows), gold_rows=len(wanted), cells=cells)
+        pairs = list(_pairs(columns, rows, wanted))
+        for at, place, rights in pairs:
+            self.counts.update(rows_right=all(rights.values()))
+            for own, right in rights.items():
+                self.cell(f"{name}.{at + 1}.{own}", rows[at].get(own), right, wanted[place][own])
+        for at in sorted(set(range(len(rows))) - {at for at, _, _ in pairs}):
+            for own in sorted(labelled):
+                if rows[at][own].answer:
+                    self.cell(f"{name}.{at + 1}.{own}", rows[at][own], False, None)
+        lacking = sorted(set(range(len(wanted))) - {place for _, place, _ in pairs})
+        self.wrong += [f"{name}: lacks {wanted[place]}" for place in lacking]
+
+
 def tally(schema: Schema, record: Record | None, gold: Gold) -> tuple[Counter[str], list[str]]:
     """One document's counts, and its mistakes in words. What `gold` has no key for is not scored."""
-    counts: Counter[str] = Counter(documents=1)
-    wrong = []
-
-    def count(place: str, cell: Cell | None, right: bool, wanted: object) -> None:
-        answered = bool(cell and cell.status in ("answered", "reviewed"))
-        counts.update(answered=answered, answered_right=answered and right)
-        if cell and (basis := cell.basis):
-            counts.update({f"basis_{basis}": 1, f"basis_{basis}_right": right})
-        if not right:
-            wrong.append(f"{place}: {cell and cell.value!r} for {wanted!r}{' (answered)' * answered}")
-
+    so_far = _Tally(Counter(documents=1), [])
+    counts, wrong = so_far.counts, so_far.wrong
     for name, wanted in gold.get("fields", {}).items():
         if name in visible(schema.fields):
             cell = record.fields.get(name) if record else None
             right = is_right(name, schema.fields[name], cell, wanted)
             counts.update(fields=1, fields_right=right, cells=1)
-            count(name, cell, right, wanted)
+            so_far.cell(name, cell, right, wanted)
     for name, table in schema.tables.items():
-        if not (wanted_rows := gold.get(name)):
-            continue
-        columns, rows = visible(table.columns), record.tables.get(name, []) if record else []
-        labelled = {own for row in wanted_rows for own in row} & columns.keys()
-        counts.update(
-            rows=len(rows),
-            gold_rows=len(wanted_rows),
-            cells=sum(len(row.keys() & labelled) for row in wanted_rows),
-        )
-        pairs = list(_pairs(columns, rows, wanted_rows))
-        for at, place, rights in pairs:
-            counts.update(rows_right=all(rights.values()))
-            for own, right in rights.items():
-                count(f"{name}.{at + 1}.{own}", rows[at].get(own), right, wanted_rows[place][own])
-        for at in sorted(set(range(len(rows))) - {at for at, _, _ in pairs}):
-            for own in sorted(labelled):
-                if rows[at][own].answer:
-                    count(f"{name}.{at + 1}.{own}", rows[at][own], False, None)
-        wrong += [
-            f"{name}: lacks {wanted_rows[place]}"
-            for place in sorted(set(range(len(wanted_rows))) - {place for _, place, _ in pairs})
-        ]
+        if wanted_rows := gold.get(name):
+            so_far.table(name, table, record.tables.get(name, []) if record else [], wanted_rows)
     if record:
         failed = [check.kind for check in record.checks if check.outcome == "failed"]
         sums = [kind for kind in failed if kind not in ("check_digits", "attachment")]

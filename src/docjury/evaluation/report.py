@@ -45,6 +45,29 @@ def _line(name: str, part: str, figures: Mapping[str, Any]) -> list[object]:
     ]
 
 
+def _further_tables(graphs: Mapping[str, Any]) -> list[str]:
+    """Which branches ran, what each stage changed, and the long documents' own scores."""
+    branches = [
+        [name, ", ".join(f"{node} {count}" for node, count in counts.items() if node not in ("load", "cite"))]
+        for name, figures in graphs.items()
+        for counts in (figures["branches"], figures["orca_branches"])
+        if counts
+    ]
+    stages = [
+        [name, stage, *counts.values()] for name, f in graphs.items() for stage, counts in f["stages"].items()
+    ]
+    parts = [_markdown(["graph", "questions on which each branch ran"], branches)]
+    parts += [_markdown(["graph", "stage", "changed", "fixed", "broke"], stages)] if stages else []
+    long = [
+        [name, part, scores["questions"], scores["accuracy"], scores["f1"]]
+        for name, figures in graphs.items()
+        if (own := figures.get("mmlongbench"))
+        for part, scores in {"all": own, **own["by_pages"], **own["by_source"]}.items()
+    ]
+    parts += [_markdown(["graph", "MMLongBench-Doc", "n", "accuracy", "F1"], long)] if long else []
+    return parts
+
+
 def table(summary: Mapping[str, Any]) -> str:
     graphs = summary["graphs"]
     header = ["graph", "set", "n", "failed", "score", "difference (95%)", "answered %", "right %"]
@@ -60,26 +83,7 @@ def table(summary: Mapping[str, Any]) -> str:
         parts[-1] += " Graphs shared the server's cache, so compare their seconds only with --timed."
     elif not all(entry["cold_server"] for entry in summary["manifest"]["graphs"].values()):
         parts[-1] += " An external server cannot be restarted, so its cache was not cold."
-
-    branches = [
-        [name, ", ".join(f"{node} {count}" for node, count in counts.items() if node not in ("load", "cite"))]
-        for name, figures in graphs.items()
-        for counts in (figures["branches"], figures["orca_branches"])
-        if counts
-    ]
-    stages = [
-        [name, stage, *counts.values()] for name, f in graphs.items() for stage, counts in f["stages"].items()
-    ]
-    parts.append(_markdown(["graph", "questions on which each branch ran"], branches))
-    parts += [_markdown(["graph", "stage", "changed", "fixed", "broke"], stages)] if stages else []
-    long = [
-        [name, part, scores["questions"], scores["accuracy"], scores["f1"]]
-        for name, figures in graphs.items()
-        if (own := figures.get("mmlongbench"))
-        for part, scores in {"all": own, **own["by_pages"], **own["by_source"]}.items()
-    ]
-    parts += [_markdown(["graph", "MMLongBench-Doc", "n", "accuracy", "F1"], long)] if long else []
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, *_further_tables(graphs)]) + "\n"
 
 
 def _axes(title: str, x: str, y: str) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from docjury.evaluation.metrics import RIGHT, score
 from docjury.evaluation.questions import Question
 from docjury.evaluation.rows import Row
+from docjury.records.record import Usage
 from docjury.verify.abstention import abstains
 
 RESAMPLES = 2000
@@ -99,22 +100,11 @@ def _mmlongbench(rows: Sequence[Row]) -> dict[str, object]:
     }
 
 
-def figures(rows: Sequence[Row], baseline: dict[str, Row] | None) -> dict[str, object]:
-    """Shares are percentages, and costs are means for a question."""
-    scored = labelled(rows)
-    results = [row.result for row in rows if row.result]
-    usages = [result.usage for result in results]
-    live = [usage.seconds for usage in usages if not usage.replayed]
+def _by_status(rows: Sequence[Row], scored: Sequence[Row]) -> dict[str, object]:
     answered = [row for row in scored if row.status == "answered"]
     absent = [row for row in scored if row.question.unanswerable]
     abstained = [row for row in scored if row.status == "not_found"]
-    long = [row for row in scored if row.question.metric == "mmlongbench"]
-    tokens = ("calls", "prompt_tokens", "cached_tokens", "completion_tokens")
     return {
-        "questions": len(rows),
-        "failed": len(rows) - len(results),
-        "score": _mean((row.score for row in scored), 100),
-        "difference": difference(scored, baseline) if baseline and scored else None,
         "statuses": dict(Counter(row.status for row in rows)),
         "answered": {
             "coverage": _mean((row.status == "answered" for row in rows), 100),
@@ -125,13 +115,35 @@ def figures(rows: Sequence[Row], baseline: dict[str, Row] | None) -> dict[str, o
             "precision": _mean((row.question.unanswerable for row in abstained), 100),
             "recall": _mean((row.status == "not_found" for row in absent), 100),
         },
+    }
+
+
+def _costs(usages: Sequence[Usage]) -> dict[str, object]:
+    live = [usage.seconds for usage in usages if not usage.replayed]
+    tokens = ("calls", "prompt_tokens", "cached_tokens", "completion_tokens")
+    return {
+        **{key: _mean(getattr(usage, key) for usage in usages) for key in tokens},
+        "seconds": _mean(live),
+        "timed_questions": len(live),
+    }
+
+
+def figures(rows: Sequence[Row], baseline: dict[str, Row] | None) -> dict[str, object]:
+    """Shares are percentages, and costs are means for a question."""
+    scored = labelled(rows)
+    results = [row.result for row in rows if row.result]
+    long = [row for row in scored if row.question.metric == "mmlongbench"]
+    return {
+        "questions": len(rows),
+        "failed": len(rows) - len(results),
+        "score": _mean((row.score for row in scored), 100),
+        "difference": difference(scored, baseline) if baseline and scored else None,
+        **_by_status(rows, scored),
         "page_recall": _mean(
             (_page_recall(r) for r in rows if r.question.evidence_pages and not r.question.unanswerable),
             100,
         ),
-        **{key: _mean(getattr(usage, key) for usage in usages) for key in tokens},
-        "seconds": _mean(live),
-        "timed_questions": len(live),
+        **_costs([result.usage for result in results]),
         "branches": dict(Counter(node for result in results for node in dict.fromkeys(result.path))),
         "orca_branches": dict(Counter(filter(None, (orca_branch(result.path) for result in results)))),
         "corrections": sum(row.corrections for row in rows),

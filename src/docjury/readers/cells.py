@@ -88,19 +88,24 @@ class Table:
             figures = figures if figures[1:] else row.line[:1] * bool(is_a_count)
             yield dict(zip(("quantity", "unit price"), figures, strict=False))
 
+    def _with_their_figures(self, is_a_ledger: bool) -> Mapping[Entry, Mapping[str, Entry | None]]:
+        """Each amount, with its balance or else its factors."""
+        columns = aligned(self._lines.values())
+        if is_a_ledger:
+            return {row: {"balance": balance} for row, balance in movements(columns).items()}
+        return dict(zip(own := amounts(columns), self._factors(own), strict=True))
+
+    def _described(self) -> str | None:
+        texts = (name for name, one in self._columns.items() if one.type in ("text", "name"))
+        return self.column_for("description") or next(texts, None)
+
     def rows_of_amounts(self) -> list[Cells]:
         assert self.amount
-        columns = aligned(self._lines.values())
-        if is_a_ledger := self._columns[self.amount].signed:
-            found = {row: {"balance": balance} for row, balance in movements(columns).items()}
-        else:
-            found = dict(zip(own := amounts(columns), self._factors(own), strict=True))
-        texts = [name for name, one in self._columns.items() if one.type in ("text", "name")]
-        described = self.column_for("description") or next(iter(texts), None)
+        is_a_ledger, described = self._columns[self.amount].signed, self._described()
         rows: dict[Cell, Cells] = {}
         heading: Sequence[Cell] = ()
         day: Span | None = None
-        for row, figures in found.items():
+        for row, figures in self._with_their_figures(is_a_ledger).items():
             cell, day = row.value.cell, _day(row, day) if is_a_ledger else None
             spans: dict[str, Span] = {role: one.value for role, one in figures.items() if one}
             spans |= {"date": day} if day else {}

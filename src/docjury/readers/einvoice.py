@@ -69,6 +69,12 @@ def _needs_its_adjustments(line: Stated) -> bool:
     return abs(gap) < _HALF_A_CENT and (taken_off < 0 or (per != 1 and bool(taken_off or per % 10)))
 
 
+def _is_turned(invoice: einvoice.Invoice, *, is_told: bool) -> bool:
+    """A credit note with a negative total is a charge by the standard, and more often a slip. A check can hold it."""
+    is_negative = any(isinstance(one, Decimal) and one < 0 for one in invoice.fields.get("total", ()))
+    return invoice.is_credit and (is_told or not is_negative)
+
+
 def read_einvoice(
     xml: bytes, schema: Schema, *, is_alone: bool = False, as_stated: bool = False
 ) -> Reading | None:
@@ -83,10 +89,7 @@ def read_einvoice(
     credit_terms = [
         path_of(name, one) for name, one in schema.fields.items() if (one.like or name) == "is_credit"
     ]
-    # A credit note with a negative total is a charge by the standard, and more often a slip. A check can hold it.
-    is_negative = any(isinstance(one, Decimal) and one < 0 for one in invoice.fields.get("total", ()))
-    is_told = bool(credit_terms) or tells_kinds(schema)
-    is_turned = invoice.is_credit and (is_told or not is_negative) and not as_stated
+    is_turned = not as_stated and _is_turned(invoice, is_told=bool(credit_terms) or tells_kinds(schema))
 
     def values(stated: Stated, fields: dict[str, Field]) -> dict[str, JsonValue]:
         if (_needs_its_adjustments if is_alone else _has_an_unclear_price)(stated):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from docjury.layout.page import Span
+from docjury.layout.page import Span, Value
 from docjury.readers.phrases import is_phrase
 from docjury.readers.spans import iban_in, value_in
 from docjury.schemas.model import CODES, FIGURES, Key
@@ -63,14 +63,17 @@ class Fields:
         word = re.compile(rf"(?<![^\W\d]){re.escape(mark)}(?![^\W\d])")
         return (Span(cell, *one.span()) for cell in self._pages.cells() for one in word.finditer(cell.text))
 
+    def _usual_currency(self, values: list[Value]) -> Span | None:
+        marks = Counter(one.figure.currency for one in values if one.figure and one.figure.currency)
+        wanted = [mark for mark, _ in marks.most_common(1)] or chain(*self._pages.format.named_currencies)
+        found = (next(self._prints(mark), None) for mark in wanted)
+        return _only(list(filter(None, found)))
+
     def _unlabelled(self, name: str) -> Span | None:
         """A value whose own form says what it is: the mark of most amounts, an IBAN, or a date on its own."""
         kind, values = self.labelled.schema.fields[name].type, list(self._pages.values())
         if kind == "currency":
-            marks = Counter(one.figure.currency for one in values if one.figure and one.figure.currency)
-            wanted = [mark for mark, _ in marks.most_common(1)] or chain(*self._pages.format.named_currencies)
-            found = (next(self._prints(mark), None) for mark in wanted)
-            return _only(list(filter(None, found)))
+            return self._usual_currency(values)
         if kind == "iban":
             return _only(list(filter(None, (iban_in(cell.whole) for cell in self._pages.cells()))))
         if kind == "date" and self.labelled.vocabulary[Key(name)].terms == {"date"}:

@@ -21,6 +21,13 @@ from docjury.verify.places import Place
 from docjury.verify.text_index import Spans
 
 
+def _fields(fields: Fields, tables: dict[str, list[Cells]]) -> Cells:
+    shown = visible(fields.labelled.schema.fields)
+    others = (name for name, one in shown.items() if one.type not in ("name", "money", "yesno"))
+    found: Cells = {name: (span,) for name in others if (span := fields.read(name))}
+    return read_parties(fields.labelled) | found | read_totals(fields, tables)
+
+
 def _fields_and_tables(labelled: Labelled) -> tuple[Cells, dict[str, list[Cells]]]:
     """Arithmetic cannot tell two tables of amounts apart, so those need their headings."""
     schema, lines = labelled.schema, figures_by_line(labelled.pages)
@@ -38,12 +45,7 @@ def _fields_and_tables(labelled: Labelled) -> tuple[Cells, dict[str, list[Cells]
                 labelled, Key(field), (line for at, line in lines.items() if at not in row_lines)
             )
             tables[name] = list(map(table.in_its_columns, rows))
-    fields = Fields(labelled, row_lines)
-    others = (
-        name for name, one in visible(schema.fields).items() if one.type not in ("name", "money", "yesno")
-    )
-    found: Cells = {name: (span,) for name in others if (span := fields.read(name))}
-    return read_parties(labelled) | found | read_totals(fields, tables), tables
+    return _fields(Fields(labelled, row_lines), tables), tables
 
 
 def _by_pointer(schema: Schema, fields: Cells, tables: dict[str, list[Cells]]) -> Iterator[tuple[str, Spans]]:

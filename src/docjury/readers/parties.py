@@ -61,15 +61,17 @@ def _heads_an_address(span: Span) -> bool:
     return is_flush and any(_POSTAL_CODE.search(cell.text) and cell.has_words for cell in below[1:])
 
 
+def _letterhead(free: list[Span]) -> Span | None:
+    first = next((one for one in free if one.cell.line < 2), None)
+    top = (one for one in free if one.cell.line < _LETTERHEAD and not (first and _heads_an_address(first)))
+    return next((one for one in top if has_phrase("legal_form", _whole(one)[-1].text)), first)
+
+
 def _by_place(place: str | None, names: list[Span], taken: list[Span]) -> Span | None:
     """The letterhead opens the page, and the addressee heads the one other address."""
     free = [one for one in names if all(letters_of(one.text) not in letters_of(own.text) for own in taken)]
     if place == "letterhead":
-        first = next((one for one in free if one.cell.line < 2), None)
-        top = (
-            one for one in free if one.cell.line < _LETTERHEAD and not (first and _heads_an_address(first))
-        )
-        return next((one for one in top if has_phrase("legal_form", _whole(one)[-1].text)), first)
+        return _letterhead(free)
     heads = [one for one in free if one.cell.line and one.box[1] < _WINDOW and _heads_an_address(one)]
     inner = {cell for one in (*heads, *taken) if one.cell.text == one.text for cell in _under(one.cell, 2, 1)}
     heads = list({one.text: one for one in heads if one.cell not in inner}.values())

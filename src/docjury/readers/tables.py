@@ -43,17 +43,21 @@ def _shape(amount: Entry) -> set[int]:
     return {one.column for one in amount.line if one.column >= 0}
 
 
+def _is_a_total(entry: Entry, block: list[Entry], following: Entry | None) -> bool:
+    is_unlike = block and not entry.factors and (block[1:] or _shape(entry) < _shape(block[0]))
+    # A row may happen to be as much as those above it. The total is then twice that.
+    is_doubled = following and is_about(2 * entry.number, following.number)
+    has_their_sum = is_unlike and any(is_about(_sum(block), one.number) for one in entry.line)
+    is_a_subtotal = not entry.factors and any("subtotal" in terms_of(text) for text in words_by(entry))
+    return bool(is_a_subtotal or _is_named(entry, _TOTALS) or (has_their_sum and not is_doubled))
+
+
 def _blocks(column: Column) -> Iterator[tuple[list[Entry], Entry | None]]:
     """Amounts that follow each other, and the total that ends them. One in unknown words is their sum."""
     block: list[Entry] = []
     for entry, following in pairwise([*column, None]):
         assert entry
-        is_unlike = block and not entry.factors and (block[1:] or _shape(entry) < _shape(block[0]))
-        # A row may happen to be as much as those above it. The total is then twice that.
-        is_doubled = following and is_about(2 * entry.number, following.number)
-        has_their_sum = is_unlike and any(is_about(_sum(block), one.number) for one in entry.line)
-        is_a_subtotal = not entry.factors and any("subtotal" in terms_of(text) for text in words_by(entry))
-        if is_a_subtotal or _is_named(entry, _TOTALS) or (has_their_sum and not is_doubled):
+        if _is_a_total(entry, block, following):
             yield block, entry
             block = []
         elif not _is_aside(entry) and (entry.is_like_money or entry.factors):

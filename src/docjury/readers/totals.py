@@ -44,25 +44,56 @@ def _foot(span: Span) -> Span:
     return _foot(below[0].values[0]) if below else span
 
 
-def _options(fields: Fields, key: Key) -> list[_Option]:
-    """The likeliest first. A value by the field's own label stays if a rule fails: the document may be wrong."""
-    labelled, found = fields.labelled, fields.candidates(key.name)
-    field, others = labelled.schema.field_of(key), labelled.vocabulary.others(key)
-    if field.required and not field.signed:  # A sum that has more figures to its right is a net one.
-        following = {one: one.cell.neighbours[one.cell.column + 1 :][:1] for one in found}
-        found = {one: found[one] for one in found if not any(map(is_figure_only, following[one]))}
-    own = [span for span, (fit, _) in found.items() if fit >= Fit.CLOSE]
-    is_sure = own and not field.hidden and all(labelled.fit(one, own[0]) < found[own[0]][0] for one in others)
+def _candidates(fields: Fields, key: Key) -> dict[Span, tuple[Fit, bool]]:
+    """A sum that has more figures to its right is a net one, and so no required total."""
+    field, found = fields.labelled.schema.field_of(key), fields.candidates(key.name)
+    if not field.required or field.signed:
+        return found
+    following = {one: one.cell.neighbours[one.cell.column + 1 :][:1] for one in found}
+    return {one: found[one] for one in found if not any(map(is_figure_only, following[one]))}
+
+
+def _with_their_costs(
+    labelled: Labelled, key: Key, own: list[Span], guesses: list[Span]
+) -> dict[Decimal | None, _Option]:
     options: dict[Decimal | None, _Option] = {}
-    own[:0] = [_foot(span) for span in own[:1] if not found[span][1]]
-    for span in own if is_sure else [*own, *found]:
+    is_required = labelled.schema.field_of(key).required
+    for span in [*own, *guesses]:
         if len(options) < _MOST_OPTIONS and (number := _number(labelled, key, span)) is not None:
-            is_less = field.required and any(abs(number) < abs(one) for one in [*options][:1] if one)
+            is_less = is_required and any(abs(number) < abs(one) for one in [*options][:1] if one)
             cost = _GUESS * (span not in own) + _LESSER_TOTAL * is_less + len(options) / 100
             options.setdefault(number, _Option(cost, number, span))
+    return options
+
+
+def _options(fields: Fields, key: Key) -> list[_Option]:
+    """The likeliest first. A value by the field's own label stays if a rule fails: the document may be wrong."""
+    labelled, found = fields.labelled, _candidates(fields, key)
+    field, others = labelled.schema.field_of(key), labelled.vocabulary.others(key)
+    own = [span for span, (fit, _) in found.items() if fit >= Fit.CLOSE]
+    is_sure = own and not field.hidden and all(labelled.fit(one, own[0]) < found[own[0]][0] for one in others)
+    own[:0] = [_foot(span) for span in own[:1] if not found[span][1]]
+    options = _with_their_costs(labelled, key, own, [] if is_sure else list(found))
     if not (own and field.required) and (not is_sure or (field.adds_up and len(own) > 1)):
         options[None] = _Option(_GUESS / 2 * bool(own))
     return sorted(options.values(), key=lambda one: one.cost) or [_Option(0)]
+
+
+def _values_of(labelled: Labelled, tables: Mapping[str, Sequence[Cells]]) -> RecordValues:
+    rows = ((table, at, row) for table, own in tables.items() for at, row in enumerate(own))
+    cells = {Key(name, table, at): spans[0] for table, at, row in rows for name, spans in row.items()}
+    numbers = {key: _number(labelled, key, span) for key, span in cells.items()}
+    return RecordValues(numbers, {name: len(own) for name, own in tables.items()})
+
+
+def _moves(options: Mapping[str, list[_Option]], rules: list[set[str]]) -> list[dict[str, _Option]]:
+    """Every change of one field, or of two that share a rule."""
+    return [
+        dict(zip(group, picked, strict=True))
+        for group in (*combinations(options, 1), *combinations(options, 2))
+        if any(names.issuperset(group) for names in rules)
+        for picked in product(*(options[name] for name in group))
+    ]
 
 
 def read_totals(fields: Fields, tables: Mapping[str, Sequence[Cells]]) -> Cells:
@@ -75,10 +106,7 @@ def read_totals(fields: Fields, tables: Mapping[str, Sequence[Cells]]) -> Cells:
         for rule in schema.rules
         if not table_of(rule, schema)
     }
-    rows = ((table, at, row) for table, own in tables.items() for at, row in enumerate(own))
-    cells = {Key(name, table, at): spans[0] for table, at, row in rows for name, spans in row.items()}
-    numbers = {key: _number(fields.labelled, key, span) for key, span in cells.items()}
-    values = RecordValues(numbers, {name: len(own) for name, own in tables.items()})
+    values = _values_of(fields.labelled, tables)
 
     @cache
     def worth(rule: str, *chosen: _Option) -> int:
@@ -93,12 +121,7 @@ def read_totals(fields: Fields, tables: Mapping[str, Sequence[Cells]]) -> Cells:
         gains = (worth(rule, *(choice[name] for name in names)) for rule, names in rules.items())
         return sum(gains) - sum(one.cost for one in choice.values())
 
-    moves = [
-        dict(zip(group, picked, strict=True))
-        for group in (*combinations(options, 1), *combinations(options, 2))
-        if any(names.issuperset(group) for names in rules.values())
-        for picked in product(*(options[name] for name in group))
-    ]
+    moves = _moves(options, list(rules.values()))
     choice = {name: own[0] for name, own in options.items()}
     for _ in range(_ROUNDS):
         if (best := max([choice, *(choice | move for move in moves)], key=score)) is choice:

@@ -96,15 +96,8 @@ def _mact(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
                 yield f"Path {path['index'] + 1}", f"{path['answer'] or 'no answer'} ({marks})"
 
 
-def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
-    node = step.node
-    if step.changed.get("halted"):
-        yield "Stopped", said["doubt"]
-    elif "run_schema" in said:
-        yield from extraction_lines(node, said)
-    elif node in ("planner", "executor", "judge", "choose_path"):
-        yield from _mact(node, said)
-    elif node == "select_pages":
+def _search(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
+    if node == "select_pages":
         yield "Reads page(s)", ", ".join(map(str, said["shown"]))
         yield "As text", ", ".join(map(str, said.get("beside") or []))
     elif node == "follow_up":
@@ -114,6 +107,28 @@ def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
     elif node == "sweep":
         yield "Pages so far", str(len(said.get("covered", [])))
         yield "To read", ", ".join(map(str, said.get("leads", [])))
+
+
+def _reader(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
+    yield "", numbered(step.changed.get("reasoning", []))
+    readings = step.changed.get("readings", [])
+    if {reading["by"] for reading in readings} == {"reader"} and len(readings) > 1:
+        yield "Samples", ", ".join(reading["answer"] for reading in readings)
+    elif len(readings) > 1:
+        yield "A second reading", readings[-1]["answer"]
+    yield "Answer", said.get("answer") if readings else None
+
+
+def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
+    node = step.node
+    if step.changed.get("halted"):
+        yield "Stopped", said["doubt"]
+    elif "run_schema" in said:
+        yield from extraction_lines(node, said)
+    elif node in ("planner", "executor", "judge", "choose_path"):
+        yield from _mact(node, said)
+    elif node in ("select_pages", "follow_up", "searcher", "sweep"):
+        yield from _search(node, said)
     elif node == "check":
         yield (
             "Confidence",
@@ -131,13 +146,7 @@ def _lines(step: Step, said: Mapping[str, Any]) -> Iterator[Line]:
     elif "findings" in said and node not in ("load", "thinker", "cite"):
         yield from _orca(node, said)
     elif node not in ("load", "cite"):
-        yield "", numbered(step.changed.get("reasoning", []))
-        readings = step.changed.get("readings", [])
-        if {reading["by"] for reading in readings} == {"reader"} and len(readings) > 1:
-            yield "Samples", ", ".join(reading["answer"] for reading in readings)
-        elif len(readings) > 1:
-            yield "A second reading", readings[-1]["answer"]
-        yield "Answer", said.get("answer") if readings else None
+        yield from _reader(step, said)
 
 
 def _stage(step: Step, said: Mapping[str, Any]) -> str:

@@ -71,8 +71,12 @@ def _answers(before: State, after: State, fresh: int) -> None:
         for place in places:
             if place not in edited:
                 _get(after, place[:-1])[place[-1]] = answer if len(place) == 1 else answer or ""
-    if "readings" in resized:
-        return
+    if "readings" not in resized:
+        _readings(before, after)
+
+
+def _readings(before: State, after: State) -> None:
+    """An edited answer is a person's reading, and no longer the model's."""
     pairs = list(zip(before.get("readings", []), after.get("readings", []), strict=True))
     stated = list(dict.fromkeys(new["answer"] for old, new in pairs if new["answer"] != old["answer"]))
     old_answer, answer = before.get("answer"), after.get("answer")

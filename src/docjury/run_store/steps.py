@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -74,6 +75,13 @@ def fork_of(item: CheckpointTuple) -> dict[str, Any] | None:
     return json.loads(record) if isinstance(record, str) else None
 
 
+def _changed(
+    state: Mapping[str, Any], earlier: Mapping[str, Any], written: Mapping[str, Any]
+) -> dict[str, Any]:
+    own = ((key, value) for key, value in state.items() if key in written and key not in _LEDGER)
+    return {key: value for key, value in own if earlier.get(key) != value and (value or earlier.get(key))}
+
+
 def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
     by_id = {item.checkpoint["id"]: item for item in saved}
     subgraphs = {task_id(item.config) for item in saved}
@@ -91,18 +99,13 @@ def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
             if written.get("path") and task not in subgraphs:
                 # `load` starts both afresh. Earlier releases wrote that otherwise, and its state says the same.
                 own = written if isinstance(written["path"], list) else state
-                changed = {
-                    key: value
-                    for key, value in state.items()
-                    if key in written and key not in _LEDGER and earlier.get(key) != value
-                }
                 found.append(
                     Step(
                         number=len(found) + 1,
                         node=own["path"][-1],
                         scope=_scope(namespace(after.config), state),
                         state=state,
-                        changed={key: value for key, value in changed.items() if value or earlier.get(key)},
+                        changed=_changed(state, earlier, written),
                         usage=own["usage"],
                         calls=[call for call in calls if call["task"] == task],
                         checkpoint=dict(place),

@@ -125,15 +125,11 @@ class Composed(NamedTuple):
     """The kind of evidence that the prompt holds. None if it holds nothing of the document."""
 
 
-def compose(space: Workspace, state: Work, view: View, level: int, words: str) -> Composed:
-    """The first message of a prompt, and what it shows. This may render pages and run OCR."""
-    squeeze = SQUEEZES[level]
-    pages = sorted(state["shown"][: max(1, round(len(state["shown"]) * squeeze.pages))])
-    full = space.page_size
-    size = PageSize(
-        full.pixels and int(full.pixels * squeeze.side**2), full.side and int(full.side * squeeze.side)
-    )
-    room = int(space.profile.limits.page_text_chars * squeeze.text) if view.text else 0
+def _contents(
+    space: Workspace, state: Work, view: View, pages: list[int], share: float
+) -> tuple[list[int], dict[int, str]]:
+    """The pages that go as images, and the texts that fit this share of the usual room."""
+    room = int(space.profile.limits.page_text_chars * share) if view.text else 0
     if view.skim is not None:
         imaged = [page for page in pages if page in view.skim]
         texts = _whole_texts(space, state, [*(page for page in pages if page not in imaged), *imaged], room)
@@ -144,6 +140,24 @@ def compose(space: Workspace, state: Work, view: View, level: int, words: str) -
         texts |= (
             _excerpts(space, state, pages, room - sum(map(len, texts.values())), view.rows) if room else {}
         )
+    return imaged, texts
+
+
+def _given(view: View, *, has_text: bool, is_enlarged: bool) -> Given:
+    if has_text:
+        return "text" if view.images else "text_only"
+    return "zoom" if is_enlarged else "image"
+
+
+def compose(space: Workspace, state: Work, view: View, level: int, words: str) -> Composed:
+    """The first message of a prompt, and what it shows. This may render pages and run OCR."""
+    squeeze = SQUEEZES[level]
+    pages = sorted(state["shown"][: max(1, round(len(state["shown"]) * squeeze.pages))])
+    full = space.page_size
+    size = PageSize(
+        full.pixels and int(full.pixels * squeeze.side**2), full.side and int(full.side * squeeze.side)
+    )
+    imaged, texts = _contents(space, state, view, pages, squeeze.text)
     draw = space.store.image_as_saved if view.as_saved else space.store.image
     sha, region = state["source"]["sha256"], view.region
     images = [
@@ -154,9 +168,11 @@ def compose(space: Workspace, state: Work, view: View, level: int, words: str) -
         space.prompts.render("page_text", page=page, text=texts[page].replace("</page_text>", ""))
         for page in sorted(texts)
     )
-    by_sight: Given = "zoom" if view.attachments and squeeze.text else "image"
-    with_text: Given = "text" if view.images else "text_only"
-    given: Given | None = with_text if text else by_sight if images else None
+    given = (
+        _given(view, has_text=bool(text), is_enlarged=bool(view.attachments and squeeze.text))
+        if text or images
+        else None
+    )
     if images and state["source"]["pages"] > 1 and not view.bare:
         listed = ", ".join(map(str, imaged))
         text = f"{space.prompts.render('page_numbers', pages=listed, count=state['source']['pages'])}\n{text}".strip()

@@ -52,10 +52,7 @@ def _text(message: Mapping[str, Any]) -> str:
     ).strip()
 
 
-def conversation_in(
-    messages: Sequence[Mapping[str, Any]], response_format: Mapping[str, Any] | None = None
-) -> Conversation:
-    """It stores the files of every message. Images without names are the pages of one document."""
+def _turns(messages: Sequence[Mapping[str, Any]]) -> list[Turn]:
     turns: list[Turn] = []
     for message in messages:
         if message["role"] == "user" and turns and turns[-1]["answer"] is None:
@@ -64,6 +61,25 @@ def conversation_in(
             turns.append(Turn(question=_text(message), answer=None))
         elif message["role"] == "assistant" and turns:
             turns[-1]["answer"] = _text(message)[:2000]
+    return turns
+
+
+def _instructions(messages: Sequence[Mapping[str, Any]], response_format: Mapping[str, Any] | None) -> str:
+    instructions = "\n".join(_text(one) for one in messages if one["role"] in ("system", "developer"))
+    if response_format and response_format.get("type") != "text":
+        described = response_format.get("json_schema")
+        schema = described.get("schema") if isinstance(described, Mapping) else None
+        instructions = (
+            phrase("reply_in_json", schema=json.dumps(schema or {"type": "object"})) + f"\n{instructions}"
+        )
+    return instructions
+
+
+def conversation_in(
+    messages: Sequence[Mapping[str, Any]], response_format: Mapping[str, Any] | None = None
+) -> Conversation:
+    """It stores the files of every message. Images without names are the pages of one document."""
+    turns = _turns(messages)
     question = check_question(turns[-1]["question"] if turns else "")
     parts = [
         part
@@ -76,13 +92,7 @@ def conversation_in(
         raise InputError("The messages hold no image or PDF. docjury answers from documents only.")
     are_pages = all(file.name == UNNAMED and not file.data.startswith(b"%PDF") for file in files)
     source = add_pages([file.data for file in files]) if are_pages else add_uploads(files)
-    instructions = "\n".join(_text(one) for one in messages if one["role"] in ("system", "developer"))
-    if response_format and response_format.get("type") != "text":
-        described = response_format.get("json_schema")
-        schema = described.get("schema") if isinstance(described, Mapping) else None
-        instructions = (
-            phrase("reply_in_json", schema=json.dumps(schema or {"type": "object"})) + f"\n{instructions}"
-        )
+    instructions = _instructions(messages, response_format)
     return Conversation(
         source, question, [turn for turn in turns[:-1] if turn["question"]], instructions[:4000]
     )

@@ -90,6 +90,26 @@ def _run(runner: Runner, out: Path, console: Console) -> list[Row]:
         return bridge.run(runner.run(Progress(out), advance))
 
 
+def _claim(folder: Path) -> None:
+    taken = any((folder / name).exists() for name in ("summary.json", "rows.jsonl", "table.md"))
+    if taken and not (folder / "progress.jsonl").exists():
+        raise EvaluationError(f"{folder} holds results that docjury did not write. Choose another folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _write_calibration(folder: Path, runner: Runner, rows: list[Row], precision: float) -> None:
+    fitted = next((each for each in runner.variants if each.graph == "auto"), runner.variants[0])
+    calibration = fit([row for row in labelled(rows) if row.graph == fitted.name], fitted.graph, precision)
+    write_whole(folder / "calibration.json", calibration.model_dump_json(indent=2))
+
+
+def _with_replies(chosen: Overrides, *, replay: bool, timed: bool) -> list[Overrides]:
+    """The layers of settings. A timed run replays nothing, and has servers of its own."""
+    if timed:
+        return [chosen, {"replies": None, "private_servers": True}]
+    return [chosen, {"replies": (resolve(chosen).replies or usual_path()) if replay else None}]
+
+
 def evaluate(
     files: File | Sequence[File],
     *,
@@ -120,11 +140,7 @@ def evaluate(
     paths, place = [Path(file) for file in files], Path(documents) if documents else None
     of_records = bool(paths) and holds_records(paths[0])
     questions = [] if of_records else read_questions(paths, place)
-    layers = [caller_layer(profile, base_url, model, settings)]
-    replies = resolve(*layers).replies or usual_path()
-    layers.append(
-        {"replies": replies if replay and not timed else None, **({"private_servers": True} if timed else {})}
-    )
+    layers = _with_replies(caller_layer(profile, base_url, model, settings), replay=replay, timed=timed)
     if of_records:
         if calibrate or timed:
             raise EvaluationError("--calibrate and --timed are for questions, and these files hold records.")
@@ -143,10 +159,7 @@ def evaluate(
     runner = Runner(subset(questions, limit, sample, seed), [variant(name, *layers) for name in names], timed)
 
     folder = Path(out)
-    taken = any((folder / name).exists() for name in ("summary.json", "rows.jsonl", "table.md"))
-    if taken and not (folder / "progress.jsonl").exists():
-        raise EvaluationError(f"{folder} holds results that docjury did not write. Choose another folder.")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _claim(folder)
     console = Console(stderr=True, force_jupyter=False)
     with _locked(folder):
         rows = _run(runner, folder, console)
@@ -167,9 +180,5 @@ def evaluate(
         report.plots(folder, summary, rows)
         _write_submissions(folder, rows)
         if calibrate:
-            fitted = next((each for each in runner.variants if each.graph == "auto"), runner.variants[0])
-            calibration = fit(
-                [row for row in labelled(rows) if row.graph == fitted.name], fitted.graph, precision
-            )
-            write_whole(folder / "calibration.json", calibration.model_dump_json(indent=2))
+            _write_calibration(folder, runner, rows, precision)
     return summary

@@ -43,9 +43,9 @@ def _check_digits(first: Located) -> Iterator[Finding]:
             )
 
 
-def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> Iterator[Finding]:
-    """Rows that the page's layout shows, or that another reader gave. A weak reader's need a sum to back them."""
-    summed = {
+def _summed_tables(sums: Sums) -> set[str | None]:
+    """Those with a column that adds up to a printed total."""
+    return {
         key.table
         for finding in sums.findings
         for outcome in finding.outcomes
@@ -53,6 +53,11 @@ def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> I
         for key in outcome.places
         if key in sums.closed
     }
+
+
+def _missing_rows(first: Located, witnesses: Sequence[Witness], sums: Sums) -> Iterator[Finding]:
+    """Rows that the page's layout shows, or that another reader gave. A weak reader's need a sum to back them."""
+    summed = _summed_tables(sums)
     for name in first.schema.tables:
         places = list(missing_rows(first, name, is_summed=name in summed))
         quotes = [place.text for place in places]

@@ -14,6 +14,7 @@ from docjury.schemas.identity import identifying
 from docjury.schemas.model import Key, Schema
 from docjury.verify.case import Case
 from docjury.verify.findings import Doubt, Rival, Verdict
+from docjury.verify.jury import Witness
 from docjury.verify.meanings import choice_of
 from docjury.verify.places import Place
 from docjury.verify.titles import KINDS, Title, is_a_kind, titles_on
@@ -84,6 +85,11 @@ def _negative_total(case: Case) -> Place | None:
     return place if place and is_negative and not place.has_other_sign else None
 
 
+def _dissenter(case: Case) -> Witness | None:
+    others = (one for one in case.differing if one.reading.is_heeded and case.rival_of(one).answer)
+    return next((one for one in others if one.reading.reader != case.reading.reader), None)
+
+
 def verdict_on_a_kind(case: Case) -> Verdict:
     if case.claim.is_empty:
         return Verdict(case.claim, None, None)
@@ -91,8 +97,7 @@ def verdict_on_a_kind(case: Case) -> Verdict:
         return Verdict(case.claim, case.meaning, None, doubts=[Doubt("not_a_choice")])
     titles = _titles(case.first.finder.pages)
     verdict = Verdict(case.claim, str(kind), next((_place(one) for one in titles if one.name == kind), None))
-    others = (one for one in case.differing if one.reading.is_heeded and case.rival_of(one).answer)
-    if witness := next((one for one in others if one.reading.reader != case.reading.reader), None):
+    if witness := _dissenter(case):
         verdict.doubts = [Doubt("reader_differs", witness.reading.reader)]
         verdict.rival = case.rival_of(witness)
     elif (
