@@ -68,15 +68,17 @@ def main():
             with tempfile.TemporaryDirectory() as home:
                 os.environ["DOCJURY_HOME"] = home
                 result, auto = timed(docjury.ask, document, line["question"], base_url=server.url)
+            waited = sum(seen.delay or server.delay for seen in server.requests[-result.usage.calls :])
             _, bare = timed(bare_call, server, document, line["question"])
-            rows.append((auto, bare, result.usage.calls, result.status == "answered"))
+            rows.append((auto, bare, waited, result.usage.calls, result.status == "answered"))
             if arguments.verbose:
                 print(f"{auto / bare:.2f}  {' '.join(result.path[1:-1])}  {result.usage.calls}  {line['id']}")
-    auto, bare, calls, answered = zip(*rows[1:], strict=True)  # The first loaded the models.
+    auto, bare, waited, calls, answered = zip(*rows[1:], strict=True)  # The first loaded the models.
     median = statistics.median(one / other for one, other in zip(auto, bare, strict=True))
     print(
         f"{len(auto)} questions: auto takes {sum(auto) / sum(bare):.2f} times a bare call (median {median:.2f}), "
-        f"with {statistics.fmean(calls):.2f} calls, and {sum(answered)} are answered"
+        f"with {statistics.fmean(calls):.2f} calls, and {sum(answered)} are answered. "
+        f"Its calls alone take {statistics.fmean(waited) / arguments.seconds:.2f} times as long as one."
     )
 
 
