@@ -10,7 +10,7 @@ from docjury.documents.store import page_store
 from docjury.errors import DocumentError, PasswordNeeded
 from docjury.plumbing.encryption import derive_key
 from tests.leftovers import forget_passwords, stored_bytes
-from tests.samples import text_pdf
+from tests.samples import text_image, text_pdf
 from tests.scripts import INVOICE, QUESTION, SUBTOTAL, TOTAL, debating
 
 JPEG = b"\x10JFIF\x00"  # The four letters alone turn up by chance in base64.
@@ -36,7 +36,9 @@ def use_everything(ask, server, home, **document):
 
 def test_the_search_for_secrets_finds_those_of_an_open_pdf(ask, server, home, tmp_path):
     use_everything(ask, server, home, document=text_pdf(tmp_path / "open.pdf", [INVOICE, *[["Terms"]] * 6]))
-    assert readable(home) == set(SECRETS)
+    assert readable(home) == set(SECRETS) - {JPEG}  # Only an image file's pages are stored as pictures.
+    ask("auto", document=text_image(tmp_path / "scan.png", INVOICE))
+    assert JPEG in readable(home)
 
 
 def test_pages_calls_checkpoints_and_replies_hold_nothing_readable(ask, server, home, locked):
