@@ -34,7 +34,7 @@ from docjury.plumbing.encryption import Key, is_sealed
 from docjury.plumbing.home import home
 
 FORMAT = 1
-READER = 4
+READER = 5
 """Raise this when pages are read differently: what is derived is then made again, and old images stay."""
 _COLLECTION = "collection"
 _CHANGED = "it changed while it was being read. Try again once it is saved."
