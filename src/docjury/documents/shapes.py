@@ -6,13 +6,15 @@ sees what is drawn over a word.
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from docjury.documents.types import Box, PageSize, Word, clipped
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 PAGE_SIZE = PageSize(pixels=4_000_000, side=6000)
 _INK = 128
@@ -30,7 +32,9 @@ class Mark(NamedTuple):
     right: float
 
 
-def _marks(ink: NDArray[np.bool_], box: Box) -> tuple[Mark, ...]:
+def _marks(ink: "NDArray[np.bool_]", box: Box) -> tuple[Mark, ...]:
+    import numpy as np
+
     height, width = ink.shape
     left, top, right, bottom = (
         round(edge * side) for edge, side in zip(clipped(box), (width, height) * 2, strict=True)
@@ -49,6 +53,8 @@ def _marks(ink: NDArray[np.bool_], box: Box) -> tuple[Mark, ...]:
 
 def marks_on(page: Image.Image, words: Iterable[Word]) -> dict[Box, tuple[Mark, ...]]:
     """By each word's box. Small or faint print has none."""
+    import numpy as np  # It is slow to load, and most commands never come here.
+
     ink = np.asarray(page.convert("L")) < _INK
     return {word.box: _marks(ink, word.box) for word in words}
 

@@ -66,9 +66,12 @@ def read(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, contents: Contents) ->
         return glyphs
     # pdfium leaves out a letter that repeats one in the same place, though that one may be the hidden one.
     counts = Counter(bytes(glyph.style.handle) for glyph in glyphs)
+    listed = Counter(_printed(layer)[2])
     whole: dict[bytes, list[Glyph]] = defaultdict(list)
     for level in sorted(contents.levels):
         with contents.only([level]), closing(page.get_textpage()) as alone:
+            if Counter(_printed(alone)[2]) <= listed:
+                continue
             for glyph in _listed(alone, contents):
                 whole[bytes(glyph.style.handle)].append(glyph)
     cut = {key: letters for key, letters in whole.items() if len(letters) > counts[key]}
@@ -103,11 +106,17 @@ def _boxes(layer: pdfium.PdfTextPage, indexes: Sequence[int]) -> NDArray[np.floa
     return np.hstack([loose[:, [0, 3, 2, 1]], ink])
 
 
-def _listed(layer: pdfium.PdfTextPage, contents: Contents) -> list[Glyph]:
+def _printed(layer: pdfium.PdfTextPage) -> tuple[list[str], list[int], list[int]]:
+    """All the letters, the indexes of those that are not spaces, and the address of the string of each of these."""
     codes = _ask(raw.FPDFText_GetUnicode, layer, range(layer.count_chars()))
-    letters = {code: _letter(code) for code in set(codes)}
-    printed = [at for at, code in enumerate(codes) if letters[code]]
-    strings = _ask(raw.FPDFText_GetTextObject, layer, printed)
+    known = {code: _letter(code) for code in set(codes)}
+    letters = [known[code] for code in codes]
+    printed = [at for at, letter in enumerate(letters) if letter]
+    return letters, printed, _ask(raw.FPDFText_GetTextObject, layer, printed)
+
+
+def _listed(layer: pdfium.PdfTextPage, contents: Contents) -> list[Glyph]:
+    letters, printed, strings = _printed(layer)
     firsts = dict(zip(reversed(strings), reversed(printed), strict=True))
     styles = {string: _style(layer.raw, at, contents) for string, at in firsts.items() if string}
     indexes = [at for at, string in zip(printed, strings, strict=True) if string]
@@ -115,7 +124,7 @@ def _listed(layer: pdfium.PdfTextPage, contents: Contents) -> list[Glyph]:
     edges = boxes.T.tolist()
     glyphs = map(
         Glyph,
-        [letters[codes[at]] for at in indexes],
+        [letters[at] for at in indexes],
         zip(*edges[:4], strict=True),
         zip(*edges[4:], strict=True),
         [styles[string] for string in strings if string],

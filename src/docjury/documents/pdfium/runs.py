@@ -30,7 +30,7 @@ class Run:
     @classmethod
     def of(cls, glyphs: list[Glyph]) -> "Run":
         boxes, angle = [glyph.box for glyph in glyphs], glyphs[0].style.angle
-        text = printable(in_logical_order("".join(glyph.letter for glyph in glyphs), boxes, angle))
+        text = printable(in_logical_order("".join([glyph.letter for glyph in glyphs]), boxes, angle))
         left, bottom, right, top = box = union(boxes)
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         middle = ((left + right) * cos + (bottom + top) * sin) / 2
@@ -82,8 +82,11 @@ def split(glyphs: Sequence[Glyph], *, seen: bool) -> list[Run]:
 
 
 def _adjoins(last: Glyph, glyph: Glyph) -> bool:
-    space = gap(last.box, glyph.box)
-    if space > 0 and space > 0.4 * max(last.box[2] - last.box[0], last.box[3] - last.box[1]):
+    a, b = last.box, glyph.box
+    if last.style is glyph.style and a[1] == b[1] and a[0] <= b[0] <= a[2] + 0.3 * (a[3] - a[1]):
+        return True  # Nearly all do, and this is quick to tell.
+    space = gap(a, b)
+    if space > 0 and space > 0.4 * max(a[2] - a[0], a[3] - a[1]):
         return False
     return last.style is glyph.style or not _steps_up(last, glyph)
 
