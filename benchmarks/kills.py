@@ -2,7 +2,7 @@
 
 A kill comes a random time after a random call. One in four comes sooner, during the start-up or the planning.
 Rows are compared whole, but for their run ids.
-Run: python benchmarks/kills.py
+Run: python -m benchmarks kills
 """
 
 import argparse

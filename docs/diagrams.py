@@ -10,7 +10,7 @@ from docjury.graphs.mact import plan_path
 from docjury.reports.outline import SPECIALISTS_BOX, outline
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs/graphs.md", ROOT / "docs/extraction.md")
+PAGES = (ROOT / "README.md", ROOT / "docs/research.md", ROOT / "docs/architecture.md")
 AROUND_THE_METHOD = {
     "__start__",
     "__end__",
