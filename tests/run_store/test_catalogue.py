@@ -51,14 +51,15 @@ def test_deleted_text_is_gone_from_every_file(ask, server, home, tmp_path):
     with closing(
         sqlite3.connect(home / "runs.sqlite")
     ) as other:  # Keeps the write-ahead log from going away.
-        other.execute("SELECT * FROM checkpoints").fetchall()
+        other.execute("SELECT * FROM entries").fetchall()
         server.script["reader"] = "Answer: Zanzibar"
         secret = ask(
             "direct", question="Where is Zanzibar?", document=text_pdf(tmp_path / "z.pdf", [["Zanzibar"]])
         )
         blobs = other.execute(
-            "SELECT checkpoint FROM checkpoints WHERE thread_id = ?", [secret.run_id]
+            "SELECT data FROM entries WHERE run_id = ? AND length(data) > 232", [secret.run_id]
         ).fetchall()
+        assert blobs
         traces = [b"Zanzibar", secret.run_id.encode(), *(blob[200:232] for (blob,) in blobs)]
         assert all(any(trace in path.read_bytes() for path in files(home)) for trace in traces)
         docjury.delete_runs(secret.run_id)

@@ -10,7 +10,6 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Overwrite, Send
 
@@ -136,18 +135,9 @@ async def test_another_node_can_be_made_due(saver):
     assert (await build(saver).ainvoke(None, THREAD))["seen"][-1] == "other"
 
 
-def test_a_checkpoints_writes_can_be_deleted():
-    with SqliteSaver.from_conn_string(":memory:") as saver:
-        build(saver).invoke({"word": "hello"}, THREAD)
-        first = history(saver)[0]
-        statement, *values = internals.deleting_writes("sqlite", first.config)
-        saver.conn.execute(statement, values)
-        assert first.pending_writes and not history(saver)[0].pending_writes
-
-
 def test_no_other_module_knows_them():
     private = re.compile(r"branch:to|__pregel|__error__|__overwrite__|langgraph(\.\w+)*\._")
     files = [path for folder in Path(docjury.__file__).parent.iterdir() for path in folder.rglob("*.py")]
     assert [path.name for path in files if private.search(path.read_text())] == ["langgraph_internals.py"]
     users = {path.stem for path in files if "import langgraph_internals" in path.read_text()}
-    assert users == {"drive", "fork", "migrations", "run"}
+    assert users == {"drive", "fork", "migrations", "postgres", "run"}

@@ -88,6 +88,6 @@ async def continue_run(
     for item in sorted(open_graphs, key=lambda item: namespace(item.config), reverse=True):
         if change or is_outdated(item):
             # Its tasks run again, on the replies in the call log.
-            await saver.sql(*internals.deleting_writes(saver.database, item.config))
+            await saver.drop_writes(item.config)
             await put(saver, internals.changed(item, change) if change else item, config)
     return await drive(graphs.compiled(graph, saver), None, config, listen)

@@ -28,7 +28,6 @@ _DUE = "branch:to:"
 _SENDS = "__pregel_tasks"
 _ERROR = "__error__"
 _PLACE = ("thread_id", "checkpoint_ns", "checkpoint_id")
-_WRITES_TABLES = {"sqlite": "writes", "postgres": "checkpoint_writes"}
 
 
 def due_nodes(item: CheckpointTuple) -> set[str]:
@@ -38,12 +37,10 @@ def due_nodes(item: CheckpointTuple) -> set[str]:
     return nodes | {send.node for send in values.get(_SENDS, ())} or {END}
 
 
-def deleting_writes(database: str, config: RunnableConfig) -> tuple[str, ...]:
-    """The SQL statement, and its values, that drop what nodes wrote after a checkpoint."""
+def deleting_writes(config: RunnableConfig) -> tuple[str, ...]:
+    """PostgreSQL's statement, and its values, that drop what nodes wrote after a checkpoint."""
     where = " AND ".join(f"{key} = ?" for key in _PLACE)
-    return f"DELETE FROM {_WRITES_TABLES[database]} WHERE {where}", *(
-        config["configurable"][key] for key in _PLACE
-    )
+    return f"DELETE FROM checkpoint_writes WHERE {where}", *(config["configurable"][key] for key in _PLACE)
 
 
 def _with_values(item: CheckpointTuple, values: Mapping[str, Any]) -> CheckpointTuple:

@@ -14,9 +14,12 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 from docjury.errors import RunError
+from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.saved import map_values
-from docjury.run_store.saver import FORMAT, RUNS_TABLE, Saver
+from docjury.run_store.saver import RUNS_TABLE, Saver
 
+FORMAT = 2
+"""Of the database. Since format 1, it has gained encrypted values, so an upgrade only marks it."""
 _SETUP = "the tables' setup"
 
 
@@ -26,12 +29,13 @@ def _storable(value: object) -> object:
 
 
 class Postgres(Saver, AsyncPostgresSaver):
-    database = "postgres"
-
     async def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         async with self._cursor() as cursor:
             await cursor.execute(statement.replace("?", "%s"), list(map(_storable, values)))
             return await cursor.fetchall() if cursor.description else []
+
+    async def drop_writes(self, config: RunnableConfig) -> None:
+        await self.sql(*internals.deleting_writes(config))
 
     async def scrub(self) -> None:
         """The server's files, logs and backups are its administrator's."""

@@ -5,7 +5,7 @@ import time
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -24,8 +24,6 @@ from docjury.run_store.run_ids import no_such_run
 from docjury.run_store.saved import is_input, map_values, namespace, records_failure, state_in, state_or_input
 from docjury.run_store.sealing import seal, seal_metadata, seal_text, unsealed
 
-FORMAT = 2
-"""Of the database. Since format 1, it has gained encrypted values, so an upgrade only marks it."""
 RUNS_TABLE = """
 CREATE TABLE IF NOT EXISTS docjury_runs (
     run_id TEXT PRIMARY KEY, started DOUBLE PRECISION NOT NULL, graph TEXT, document TEXT, sha256 TEXT,
@@ -50,7 +48,6 @@ class Saver(BaseCheckpointSaver[str]):
 
     name: str
     """Which database this is, without its address or password."""
-    database: Literal["sqlite", "postgres"]
     held: dict[str, Any]
     keys: dict[str, Key | None]
     """The key of each held run, or None where its document is not locked."""
@@ -58,6 +55,10 @@ class Saver(BaseCheckpointSaver[str]):
     @abstractmethod
     async def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         """Run one statement, whose placeholders are `?`."""
+
+    @abstractmethod
+    async def drop_writes(self, config: RunnableConfig) -> None:
+        """Take back what nodes wrote after a checkpoint, so that they run again."""
 
     @abstractmethod
     async def scrub(self) -> None:
