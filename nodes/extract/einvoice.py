@@ -10,7 +10,7 @@ from docjury.documents.store import page_store
 from docjury.nodes.extract.state import schemas_of
 from docjury.readers.einvoice import covers, is_einvoice
 from docjury.readers.recognising import Schemas, schema_for_einvoices
-from docjury.schemas.model import Schema
+from docjury.schemas.loading import from_dump
 from docjury.settings.model import Settings
 
 
@@ -20,7 +20,7 @@ def is_an_einvoice(sha: str) -> bool:
 
 def is_xml_alone(state: Mapping[str, Any]) -> bool:
     """Under a schema that asks for more than an e-invoice has, its page is read as any other is."""
-    return is_an_einvoice(state["source"]["sha256"]) and covers(Schema.model_validate(state["run_schema"]))
+    return is_an_einvoice(state["source"]["sha256"]) and covers(from_dump(state["run_schema"]))
 
 
 def schema_of_an_einvoice(sha: str, schemas: Schemas) -> str | None:

@@ -1,5 +1,6 @@
 """What `extract` knows of a file, and of each document in it."""
 
+import json
 import operator
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -19,6 +20,7 @@ from docjury.readers.regions import within
 from docjury.readers.splitting import Part, texts_of
 from docjury.records.reading import Reading
 from docjury.runtime.state import DocumentInput, Ledger, PagesInput, State, Update, Work, settings_of
+from docjury.schemas.loading import from_dump
 from docjury.schemas.model import Schema
 from docjury.verify.judge import Judge
 from docjury.verify.locate import Located
@@ -134,14 +136,12 @@ def is_of_another_version(state: DocumentState) -> bool:
 
 
 def schema_of(state: DocumentState | ExtractState) -> Schema:
-    return Schema.model_validate(state["run_schema"])
+    return from_dump(state["run_schema"])
 
 
 def schemas_of(state: Mapping[str, Any]) -> dict[str, Schema]:
     """All the run's schemas, by name."""
-    return {
-        one["name"]: Schema.model_validate(one) for one in state.get("run_schemas") or [state["run_schema"]]
-    }
+    return {one["name"]: from_dump(one) for one in state.get("run_schemas") or [state["run_schema"]]}
 
 
 def is_model_first(state: DocumentState | ExtractState) -> bool:
@@ -189,7 +189,7 @@ def _judge(
 ) -> Judge:
     texts = (store.text(sha, page) for page in pages)
     own = Pages((within(text, region) if region else text for text in texts), locale)
-    return _RememberingJudge(Schema.model_validate_json(schema), own, pixels_of(store, sha))
+    return _RememberingJudge(from_dump(json.loads(schema)), own, pixels_of(store, sha))
 
 
 def region_of(state: DocumentState) -> Box | None:
@@ -199,5 +199,5 @@ def region_of(state: DocumentState) -> Box | None:
 def judge_of(state: DocumentState) -> Judge:
     """Of a document that is searched, it knows only the pages that were read. This may run OCR."""
     pages = pages_read(state["shares"]) if is_searched(state) else state["part"]["pages"]
-    schema, locale = schema_of(state).model_dump_json(), state["run_settings"].get("locale")
+    schema, locale = json.dumps(state["run_schema"]), state["run_settings"].get("locale")
     return _judge(*_unlocked(state), tuple(pages), region_of(state), schema, locale)

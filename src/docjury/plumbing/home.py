@@ -1,14 +1,20 @@
 """Where docjury keeps its data and the user's settings."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_config_path, user_data_path
 
 
+@lru_cache(maxsize=8)
+def _home(chosen: str | None, *_what_else_it_depends_on: str | None) -> Path:
+    return Path(chosen or user_data_path("docjury")).expanduser()
+
+
 def home() -> Path:
     """The folder of stored runs and pages."""
-    return Path(os.environ.get("DOCJURY_HOME") or user_data_path("docjury")).expanduser()
+    return _home(*map(os.environ.get, ("DOCJURY_HOME", "HOME", "XDG_DATA_HOME")))
 
 
 def studio_folder() -> Path:

@@ -1,7 +1,8 @@
 """A schema from a built-in name, a YAML or JSON file, a mapping or a Pydantic model."""
 
+import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -58,6 +59,21 @@ def _problem(error: Any) -> str:
     )
 
 
+@lru_cache(maxsize=128)
+def _from_json(text: str) -> Schema:
+    return Schema.model_validate(json.loads(text))
+
+
+def from_dump(dump: Mapping[str, Any]) -> Schema:
+    """A schema that was loaded before, from a run's state. Every document's steps share the one object."""
+    return _from_json(json.dumps(dump))
+
+
+@lru_cache(maxsize=128)
+def _check_once(text: str) -> None:
+    check_schema(_from_json(text))
+
+
 def _from_mapping(given: Any, source: str, name: str, folder: Path | None, confined: bool) -> Schema:
     try:
         if not isinstance(given, Mapping):
@@ -69,7 +85,7 @@ def _from_mapping(given: Any, source: str, name: str, folder: Path | None, confi
         schema = Schema.model_validate(
             {"name": name, **own} | ({"format": 1} if own.get("format") == "1" else {})
         )
-        check_schema(schema)
+        _check_once(json.dumps(schema.model_dump(mode="json", exclude_defaults=True)))
         return with_list_files(schema, folder, confined=confined)
     except ValidationError as error:
         raise SchemaError(f"Schema {source}: {'; '.join(map(_problem, error.errors()[:5]))}.") from None
