@@ -156,7 +156,8 @@ def test_a_locked_pdfs_kept_row_keeps_its_crop(batch, cli, server, tmp_path):
     (tmp_path / "q.txt").write_text("What is the total due?")
     options = ["--graph", "direct", "--base-url", server.url, "--password", "sesame"]
     cli("batch", locked, "--questions", "q.txt", "--out", "rows.csv", *options)
-    assert "<img" in (tmp_path / "rows.html").read_text() and len(server.requests) == 1
+    cli("export", "rows.csv", "all.html", "--password", "sesame")
+    assert "<img" in (tmp_path / "all.html").read_text() and len(server.requests) == 1
 
 
 def test_a_locale_settles_an_ambiguous_figure(batch, tmp_path):

@@ -73,9 +73,11 @@ def test_a_mail_that_crashes_its_reader(batch, folder, monkeypatch):
     assert batch(QUESTIONS[:1]).counts == {"answered": 3, "failed": 1}
 
 
-def test_a_page_that_cannot_be_drawn_costs_only_its_picture(batch, crash):
+def test_a_page_that_cannot_be_drawn_costs_only_its_picture(batch, crash, out):
     crash("picture", IndexError())
-    assert batch(QUESTIONS[:1], report=True).report.read_text().count("data:image/jpeg") == 2
+    batch(QUESTIONS[:1])
+    (page,) = docjury.open_review(out).export(out.with_name("all.html"))
+    assert page.read_text().count("data:image/jpeg") == 2
 
 
 def test_decisions_that_crash_hold_back_only_their_document(server, folder, out, monkeypatch):

@@ -12,6 +12,7 @@ from docjury.documents.store import page_store
 from tests.batching.invoices import read_table
 from tests.check.conftest import LINES, TRUE, save
 from tests.extraction import bills
+from tests.leftovers import holders
 
 
 @pytest.fixture
@@ -154,14 +155,11 @@ def test_review_sign_off_and_the_audit_trail(stock, command):
 
 
 def test_sealing_and_deleting_reach_all_that_is_stored(stock, home):
-    def holders(text):
-        return [path for path in home.rglob("*") if path.is_file() and text in path.read_bytes()]
-
     stock("a", "b", password="open")
     docjury.check_batch("in", "invoice", "gpt", "out.csv", password="open")
     docjury.correct("out.csv", "in/a.pdf", {"customer": "Tern Ferries"}, password="open")
-    assert not holders(b"Tern") and not holders(b"196.8")
+    assert not holders(home, b"Tern", b"196.8")
     docjury.check_batch("in/a.pdf", "invoice", "gpt", "out.csv", password="open", prune=True)
-    assert len(page_store().documents()) == 1 and b"HS-98" not in Path("out.csv.progress").read_bytes()
+    assert len(page_store().documents()) == 1 and "out.csv.progress" not in holders(Path(), b"HS-98")
     docjury.check("in/b.pdf", "invoice", "gpt/b.json", password="open")
     assert docjury.delete_runs(all=True).documents == 2 and not page_store().documents()

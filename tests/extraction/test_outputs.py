@@ -3,11 +3,14 @@
 import datetime
 import json
 import shutil
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
 
 import docjury
+from docjury.batching import output
+from docjury.errors import InputError
 from tests.batching.invoices import read_table
 from tests.extraction import bills
 
@@ -53,11 +56,48 @@ def test_a_workbook(command, server, folder, tmp_path):
         "duplicate",
         "failed",
     }
-    assert (tmp_path / "out.html").read_text().count("with every cell boxed") == 3
+    assert command("export", "out.xlsx", "all.html")[0] == 0
+    assert [command("export", "out.xlsx", name)[0] for name in ("out.html", "all.pdf")] == [2, 2]
+    for name in ("out.html", "all.html"):
+        assert (tmp_path / name).read_text().count("with every cell boxed") == 3
 
     asked, before = len(server.requests), (tmp_path / "out.xlsx").read_bytes()
     command(*arguments)
     assert (len(server.requests), (tmp_path / "out.xlsx").read_bytes()) == (asked, before)
+
+
+def test_only_the_exported_page_draws_a_document_that_is_answered(server, tmp_path):
+    lines, server.script["extractor"] = bills.invoice()
+    file, out = bills.pdf(tmp_path / "1.pdf", lines), tmp_path / "out.csv"
+    done = docjury.extract_batch(file, "invoice", out, base_url=server.url)
+    (exported,) = docjury.open_review(out).export(tmp_path / "all.html")
+    assert done.counts == {"answered": 1}
+    assert [page.read_text().count("<img") for page in (done.report, exported)] == [0, 1]
+
+
+def test_a_rerun_lays_nothing_out_until_something_has_changed(server, folder, tmp_path, monkeypatch):
+    def is_laid_out(**options):
+        with monkeypatch.context() as patch:
+            patch.setattr(output, "decided_rows", spy := Mock(wraps=output.decided_rows))
+            docjury.extract_batch(folder, "invoice", out, base_url=server.url, **options)
+        return spy.called
+
+    out = tmp_path / "out.csv"
+    (folder / "4.pdf").unlink()
+    assert is_laid_out() and not is_laid_out()
+    for name in ("out.line_items.csv", "out.html"):
+        (tmp_path / name).unlink()
+        assert is_laid_out() and (tmp_path / name).exists()
+    (folder / "2.pdf").rename(folder / "20.pdf")
+    assert is_laid_out() and "20.pdf" in out.read_text()
+    docjury.open_review(out).decide(1, [{"action": "correct", "place": "customer", "text": "Tern Ltd"}])
+    assert (
+        is_laid_out() and "Tern Ltd" in out.read_text() and "Tern Ltd" in (tmp_path / "out.html").read_text()
+    )
+    assert not is_laid_out()
+    out.write_text(out.read_text().replace("198.60", "1.00"))
+    with pytest.raises(InputError, match="edited since"):
+        is_laid_out()
 
 
 def test_csv_files_and_printed_lines(command, server, folder, tmp_path):

@@ -54,7 +54,7 @@ def test_nothing_is_readable_and_all_of_it_outlives_the_runs(corrected, read, ho
     drawn = review.sign_off()["sample"]["values"]
     assert "Zanzibar paint" in [one["answer"] for one in drawn]
     assert holders(home, *SECRETS) == []
-    assert b"Whispered" not in corrected.with_suffix(".jsonl.progress").read_bytes()
+    assert f"{corrected.name}.progress" not in holders(corrected.parent, b"Whispered")
     forget_passwords()
     assert command("runs", "delete", "--all")[0] == 0
     assert "--password" in command("export", corrected, "audit")[2]

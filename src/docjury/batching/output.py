@@ -8,6 +8,7 @@ from pathlib import Path
 
 from docjury.batching import sealed_rows
 from docjury.batching.decided import decided_rows
+from docjury.batching.freshness import Freshness, sources_of
 from docjury.batching.locked import password_needed, unopened
 from docjury.batching.progress import Progress, progress_path
 from docjury.batching.saved.keeping import Edited, keeping_additions, saved_with_additions
@@ -80,6 +81,24 @@ def export_table(progress: Progress, path: Path) -> list[Path]:
     return list(files)
 
 
+def _index_writer(progress: Progress, size: PageSize, password: str | None, *, every_picture: bool) -> Writer:
+    from docjury.reports.index import write_index, write_records
+
+    rows = decided_rows(progress)
+    records = ((one.row, one.record) for one in listed_in(rows))
+    write = partial(write_records, records) if progress.schemas else partial(write_index, rows)
+    return partial(write, title=progress.out.name, size=size, password=password, every_picture=every_picture)
+
+
+def export_index(progress: Progress, path: Path, size: PageSize) -> None:
+    """The index page with a picture for every row, and not only for those in doubt."""
+    if Path(os.path.realpath(path)) in index_paths(progress.out):
+        raise InputError(
+            f"{path} is the output's own page, which each run writes again. Choose another name."
+        )
+    _index_writer(progress, size, None, every_picture=True)(path)
+
+
 def _is_free(path: Path, progress: Progress) -> bool:
     return not os.path.lexists(path) or (path.is_file() and progress.wrote(path, digest(path)))
 
@@ -141,6 +160,8 @@ class Output:
             return
         self._progress.note("written without decisions", self.check_sealed())
         with self._writing:
+            if (freshness := Freshness(self._progress, "table", sources_of(self._progress))).holds():
+                return
             contents = _contents(self._progress)
             files = lay_out(self.path, contents)
             saved = {path: own for path in files if (own := self._saved(path))}
@@ -151,23 +172,21 @@ class Output:
                 self._remove(index_paths(self.path))
             self._remove(gone := [path for path in self._written.files() if path not in files])
             self._written.settle(documents, gone)
+            freshness.renew([*files, *theirs])
 
     def _remove(self, paths: Sequence[Path]) -> None:
         for path in filter(self._free, paths):
             path.unlink(missing_ok=True)
 
     def write_index(self, size: PageSize, password: str | None) -> None:
-        if self.index:
-            from docjury.reports.index import write_index, write_records
-
-            self.index, contents = self._index_path(), _contents(self._progress)
-            records = ((one.row, one.record) for one in listed_in(contents.rows))
-            write = (
-                partial(write_records, records) if contents.schemas else partial(write_index, contents.rows)
-            )
-            self._replace(
-                {self.index: partial(write, title=self.path.name, size=size, password=password)}, {}
-            )
+        """A page with a locked PDF is written each time, since its pictures depend on the passwords at hand."""
+        if not self.index:
+            return
+        self.index, progress = self._index_path(), self._progress
+        freshness = Freshness(progress, "index", sources_of(progress))
+        if password or progress.run("SELECT 1 FROM locked LIMIT 1") or not freshness.holds():
+            self._replace({self.index: _index_writer(progress, size, password, every_picture=False)}, {})
+            freshness.renew([self.index])
 
     def _index_path(self) -> Path:
         paths = index_paths(self.path)

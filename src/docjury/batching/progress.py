@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from docjury.batching import sealed_rows
+from docjury.batching.packed_rows import packed, unpacked
 from docjury.batching.rows import BatchRow
 from docjury.errors import Conflict, InputError
 from docjury.plumbing.locks import lock_file
 from docjury.schemas.model import Schema
 from docjury.schemas.several import name_of_all
 
-FORMAT = 4
+FORMAT = 5
 _WAIT_SECONDS = 600
 """For a reviewer in another process, who may be writing a long table. Nobody waits for a running batch."""
 _APPLICATION = 0x444A4254
@@ -67,6 +68,8 @@ COMMIT;
 """
 _FROM_FORMAT_3 = "PRAGMA user_version = 4;"
 """The note `schema` may now be a list. One schema is noted as before, since sign-offs hold a hash of the note."""
+_FROM_FORMAT_4 = "PRAGMA user_version = 5;"
+"""Rows may now be packed."""
 _ADDITIONS = """
 BEGIN;
 CREATE TABLE IF NOT EXISTS about (name TEXT PRIMARY KEY, value TEXT);
@@ -107,7 +110,7 @@ class Tally(NamedTuple):
 
 
 def _loaded(stored: str, file: str = "") -> BatchRow:
-    return BatchRow.model_validate(json.loads(sealed_rows.opened(stored, file)) | {"file": file})
+    return unpacked(sealed_rows.opened(stored, file), file)
 
 
 def _worth(row: BatchRow) -> int:
@@ -219,10 +222,10 @@ def _claim(database: sqlite3.Connection, path: Path) -> None:
         raise foreign
     if tables and version > FORMAT:
         raise InputError(f"{path} has format {version}, which needs a newer docjury.")
-    steps = [_FROM_FORMAT_1 if tables else _SCHEMA, _FROM_FORMAT_2, _FROM_FORMAT_3][max(version, 1) - 1 :]
+    steps = [_FROM_FORMAT_1 if tables else _SCHEMA, _FROM_FORMAT_2, _FROM_FORMAT_3, _FROM_FORMAT_4]
     database.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
-        f"{''.join(steps)} {_ADDITIONS}"
+        f"{''.join(steps[max(version, 1) - 1 :])} {_ADDITIONS}"
     )
 
 
@@ -311,7 +314,7 @@ class Progress:
             error = error.encode(errors="backslashreplace").decode()
             self.run("UPDATE pairs SET run_id = NULL, error = ? WHERE place = ?", error, pair.place)
             return error
-        text = json.dumps(row.model_dump(mode="json"))
+        text = packed(row)
         if row.status != "failed" and self.about(sealed_rows.NOTE):
             text = sealed_rows.sealed(text, row.sha256, row.run_id)
         self.run(

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from docjury.cli.runs import PasswordOption, with_password
+from docjury.errors import InputError
 from docjury.plumbing.printing import plain
 
 if TYPE_CHECKING:
@@ -74,7 +75,11 @@ def correct(
 def export(
     out: OutArgument,
     what: Annotated[
-        Literal["audit", "labels"], typer.Argument(help="The audit trail, or the decided values.")
+        str,
+        typer.Argument(
+            metavar="audit|labels|FILE.html",
+            help="The audit trail, the decided values, or a page to write with a picture for every row.",
+        ),
     ],
     password: PasswordOption = None,
 ) -> None:
@@ -82,10 +87,16 @@ def export(
 
     Example: docjury export invoices.xlsx labels > gold.jsonl
     """
+    if what not in ("audit", "labels") and not what.lower().endswith(".html"):
+        raise InputError(f"Cannot export {what}. Say audit, labels, or a file that ends in .html.")
+
     from docjury.service.review import open_review
 
     def write(password: str | None) -> None:
         review = open_review(out, password=password)
+        if what not in ("audit", "labels"):
+            print(plain(f"Wrote {review.export(Path(what).expanduser())[0]}"))
+            return
         sys.stdout.writelines(
             review.audit_trail() if what == "audit" else (f"{json.dumps(line)}\n" for line in review.labels())
         )

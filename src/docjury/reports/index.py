@@ -1,4 +1,4 @@
-"""A batch's index page: outdated and doubtful rows first, each with the crop beside its value."""
+"""A batch's index page: outdated and doubtful rows first, each beside a picture of what it says."""
 
 import sqlite3
 from collections import Counter
@@ -23,6 +23,10 @@ _Drawn = tuple[BatchRow, str, str]
 """A row, the status that it is shown with, and its HTML."""
 
 
+def _is_in_doubt(row: BatchRow, status: str) -> bool:
+    return status == "needs_review" or bool(row.outdated)
+
+
 def write_index(
     rows: Iterable[BatchRow],
     path: Path,
@@ -30,11 +34,12 @@ def write_index(
     title: str,
     size: PageSize | None = None,
     password: str | None = None,
+    every_picture: bool = True,
 ) -> None:
     """Rows are drawn as they come, a document at a time, and sorted on disk, so memory stays flat.
 
     `size` is that of the model's page images, which are stored already and so need no rendering.
-    A locked PDF's rows have crops only with its `password`.
+    A locked PDF's rows have crops only with its `password`. Without `every_picture`, only rows in doubt have one.
     """
 
     @lru_cache(maxsize=2)
@@ -47,10 +52,11 @@ def write_index(
         for row in rows:
             picture = None
             with suppress(Exception):  # A page that cannot be drawn costs only its own picture.
-                picture = crop(page(row.sha256, row.page), row.box) if row.box else None
+                if row.box and (every_picture or _is_in_doubt(row, row.status)):
+                    picture = crop(page(row.sha256, row.page), row.box)
             yield row, row.status, TEMPLATES.get_template("row.html").render(row=row, crop=picture)
 
-    _write(drawn(), path, title, ("Document and question", "Value", "On the page", "Status"))
+    _write(drawn(), path, title, ("Document and question", "Value", "On the page", "Status"), every_picture)
 
 
 def write_records(
@@ -60,6 +66,7 @@ def write_records(
     title: str,
     size: PageSize,
     password: str | None = None,
+    every_picture: bool = True,
 ) -> None:
     """The same for an extraction: each record beside its pages, with every cell boxed.
 
@@ -68,21 +75,24 @@ def write_records(
 
     def drawn() -> Iterator[_Drawn]:
         for row, record in records:
-            if password and record:
-                with suppress(DocumentError):
-                    page_store().unlock(record.document.sha256, password)
             pages = []
-            with suppress(Exception):
-                pages = boxed_record(record, size, 1100) if record else []
+            if record and (every_picture or _is_in_doubt(row, record.status)):
+                if password:
+                    with suppress(DocumentError):
+                        page_store().unlock(record.document.sha256, password)
+                with suppress(Exception):
+                    pages = boxed_record(record, size, 1100)
             html = TEMPLATES.get_template("record.html").render(
                 record=record, row=row, name=row.file, pages=pages
             )
             yield row, (record or row).status, html
 
-    _write(drawn(), path, title, ())
+    _write(drawn(), path, title, (), every_picture)
 
 
-def _write(drawn: Iterable[_Drawn], path: Path, title: str, headings: tuple[str, ...]) -> None:
+def _write(
+    drawn: Iterable[_Drawn], path: Path, title: str, headings: tuple[str, ...], every_picture: bool
+) -> None:
     check_target(path)
     counts: Counter[str] = Counter()
     outdated = 0
@@ -102,5 +112,6 @@ def _write(drawn: Iterable[_Drawn], path: Path, title: str, headings: tuple[str,
             headings=headings,
             counts={status: counts[status] for status in _DOUBTFUL_FIRST if counts[status]},
             outdated=outdated,
+            every_picture=every_picture,
             rows=(Markup(html) for (html,) in ordered),
         )

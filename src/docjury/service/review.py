@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from docjury.batching import locked
-from docjury.batching.output import Output, export_table
+from docjury.batching.output import Output, export_index, export_table
 from docjury.decisions.making.changes import Change
 from docjury.decisions.making.commands import Which, changed
 from docjury.decisions.making.deciding import store
@@ -26,9 +26,13 @@ Json = dict[str, Any]
 """What users get, as the HTTP API has it."""
 
 
-def _write_report(desk: Desk, output: Output) -> None:
+def _page_size(desk: Desk) -> PageSize:
     limits = (desk.progress.about("commands") or [{}])[-1].get("settings", {}).get("limits", {})
-    output.write_index(PageSize(limits.get("page_pixels", 2_000_000), limits.get("page_side")), None)
+    return PageSize(limits.get("page_pixels", 2_000_000), limits.get("page_side"))
+
+
+def _write_report(desk: Desk, output: Output) -> None:
+    output.write_index(_page_size(desk), None)
 
 
 def _totals(desk: Desk) -> Json:
@@ -115,8 +119,14 @@ class Review:
             _write_report(desk, output)
 
     def export(self, path: Path, confidence: float | None = None) -> list[Path]:
-        """By the file's ending: `.xlsx`, `.csv` or `.jsonl`, `.audit.json`, or `.labels.jsonl`."""
+        """By the file's ending: `.xlsx`, `.csv` or `.jsonl`, `.audit.json`, `.labels.jsonl`, or `.html`.
+
+        The page has a picture for every row, where the output's own has those of the rows in doubt.
+        """
         with desk_of(self.out) as desk:
+            if path.suffix.lower() == ".html":
+                export_index(desk.progress, path, _page_size(desk))
+                return [path]
             if path.name.endswith((".json", ".labels.jsonl")):
                 lines = (f"{json.dumps(line)}\n" for line in labels(desk))
                 with disk.replacing(path) as file:
