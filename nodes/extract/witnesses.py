@@ -8,7 +8,7 @@ from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.einvoice import is_xml_alone
 from docjury.nodes.extract.state import DocumentState, is_searched, judge_of, schema_of
 from docjury.readers.einvoice import read_einvoice
-from docjury.readers.geometry import read_geometry
+from docjury.readers.geometry import reading_of
 from docjury.readers.lessons import Lesson, fitting, taught_labels
 from docjury.records.reading import Reading
 from docjury.runtime.context import AgentContext
@@ -38,7 +38,7 @@ async def geometry(state: DocumentState, context: AgentContext) -> Update:
     """It skips a long report, which prints a field's name beside many figures that are not the field."""
     judge = await asyncio.to_thread(judge_of, state)
     lessons = await asyncio.to_thread(_lessons, state, judge) if context.settings.extract.lessons else []
-    reading = await asyncio.to_thread(read_geometry, judge.schema, judge.pages, lessons)
+    reading = await asyncio.to_thread(reading_of, judge.labelled, lessons)
     return {"by_geometry": reading.model_dump(mode="json"), "taught": taught_labels(lessons)}
 
 

@@ -49,7 +49,7 @@ def break_at(monkeypatch, name, is_hit, error):
 @pytest.mark.parametrize(
     ("name", "is_hit"),
     [
-        ("docjury.nodes.extract.witnesses.read_geometry", lambda _, pages, *more: 3 in pages.by_number),
+        ("docjury.nodes.extract.witnesses.reading_of", lambda labelled, *more: 3 in labelled.pages.by_number),
         ("docjury.nodes.extract.asking.as_reading", lambda _, reply, blank: "A-1003" in reply.values()),
         ("docjury.verify.judge.Judge.judge", lambda judge, *_: 3 in judge.pages.by_number),
     ],

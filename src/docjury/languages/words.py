@@ -41,7 +41,7 @@ def entries(*names: str, section: str = "values") -> frozenset[str]:
 
 def pattern(*names: str, section: str = "values") -> str:
     """Matches any phrase of these lists as whole words, in any case. Scripts without spaces have no word's edge."""
-    edge = r"[^\W\d_\u2e80-\U0003ffff]"
+    letter = r"(?=[\x00-\u2e7f])[^\W\d_]"  # `re` compiles a range character by character, so this is the short one.
     longest_first = sorted(entries(*names, section=section), key=lambda entry: (-len(entry), entry))
-    apart = rf"(?:(?<!{edge})|(?!{edge}))"
+    apart = rf"(?-i:(?!(?<={letter}){letter}))"
     return rf"(?i:{apart}(?:{'|'.join(map(re.escape, longest_first))}){apart})"

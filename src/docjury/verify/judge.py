@@ -113,11 +113,11 @@ class Judge:
         """`as_printed` is for values that are wanted as the page prints them, and need not be parsed or scaled."""
         self._labels, self._as_printed = labels, as_printed
         self.schema, self.pages, self._pixels = schema, pages, pixels
-        self._finder, self._labelled = Finder(pages), Labelled(schema, pages)
+        self._finder, self.labelled = Finder(pages), Labelled(schema, pages)
         self._unseen, self._ibans = Unseen(schema, pages), printed_ibans(pages)
 
     def locate(self, reading: Reading) -> Located:
-        return Located(self.schema, reading, self._finder, self._labelled)
+        return Located(self.schema, reading, self._finder, self.labelled)
 
     def judge(self, readings: Sequence[Reading], choices: LabelChoices | None = None) -> Judgement:
         """The first reading is the record, and the others are its witnesses or its rivals."""
