@@ -128,7 +128,7 @@ def test_pages_password_and_locale(tmp_path, monkeypatch):
 def test_the_example_runs_without_a_model_or_its_libraries(cli, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     commands = re.findall(
-        r"^docjury (check examples.*?)(?: +#.*)?$", (ROOT / "docs/check.md").read_text(), re.M
+        r"^docjury (check examples.*?)(?: +#.*)?$", (ROOT / "docs/schemas.md").read_text(), re.M
     )
     hasty, *others = (cli(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}) for command in commands)
     for done in (hasty, *others):
@@ -144,7 +144,7 @@ def test_the_example_runs_without_a_model_or_its_libraries(cli, tmp_path):
 def test_the_docs_python_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr("docjury.settings.sources.default_profile_name", pytest.fail)
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/check.md").read_text(), re.S)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/schemas.md").read_text(), re.S)
     exec(example, {})
     assert "answered" in capsys.readouterr().out
 

@@ -81,5 +81,5 @@ def test_no_break_spaces_indent_but_stay_in_a_name():
 
 def test_the_manuals_example():
     manual = (Path(__file__).parents[2] / "docs/schemas.md").read_text()
-    [example] = re.findall(r"```yaml\n(.*?)```", manual, flags=re.S)
+    example, _lists = re.findall(r"```yaml\n(.*?)```", manual, flags=re.S)
     assert from_text(example, "example").fields["service"].choices == ("express", "standard")
