@@ -85,7 +85,13 @@ def test_a_resent_invoice_a_new_account_and_an_unknown_vendor(tab, tmp_path):
     page.locator(".entry", has_text="moved.pdf").click()
     expect(card.locator(".iban")).to_have_text(["GB29 NWBK 6016 1331 9268 19", "DE89 3704 0044 0532 0130 00"])
     fits(page, "new-account")
+    page.get_by_role("button", name="Do not pay it").click()
+    page.get_by_role("dialog").get_by_role("button", name="Skip it").click()
+    expect(page.locator(".entry", has_text="moved.pdf")).to_contain_text("skipped")
+    press(page, "u")
+    expect(card).to_contain_text("A new bank account")
     press(page, "Enter")
+    page.keyboard.press("Enter")  # A run of this key accepts nothing so grave.
     page.get_by_role("dialog").get_by_label("Note").fill("Rang their office")
     fits(page, "accepting-an-account")
     page.get_by_role("dialog").get_by_role("button", name="Accept the account").click()

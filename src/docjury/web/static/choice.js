@@ -78,7 +78,8 @@ function holdCard({ failed }, record, choice) {
     h("h2", {}, HOLDS[failed.kind]),
     failed.kind === "bank_account" ? accountsOf(failed) : h("p.reason", {}, plainly(failed.detail)),
     failed.reviewed_by ? h("p.soft", {}, `${failed.reviewed_by} has accepted this.`) : [h("p.soft", {}, advice),
-      h("div.row", {}, choice(failed.kind === "sorting" ? (record.schema ? `It is: ${words(record.schema).toLowerCase()}` : "Skip it") : `${confirm}…`, "accept", "↵"))],
+      h("div.row", {}, choice(failed.kind === "sorting" ? (record.schema ? `It is: ${words(record.schema).toLowerCase()}` : "Skip it") : `${confirm}…`, "accept", "↵"),
+        failed.kind === "bank_account" && choice("Do not pay it: skip it…", "skip"))],
   ];
 }
 

@@ -72,15 +72,16 @@ export function attempt(place, action) {
   };
 }
 
-/** It stays open, with the cause, for as long as `action` fails. */
-export function dialog(title, body, confirm, action) {
+/** It stays open, with the cause, for as long as `action` fails. If it `isGrave`, Enter confirms only on the button itself. */
+export function dialog(title, body, confirm, action, isGrave = false) {
   const failure = h("div");
   const onsubmit = attempt(failure, async () => {
     await action();
     element.close();
   });
+  const onkeydown = (event) => isGrave && event.key === "Enter" && !event.target.matches("button") && event.preventDefault();
   const element = h("dialog", { "aria-label": title, onclose: () => element.remove() },
-    h("form.stack", { onsubmit }, h("h2", {}, title), body, failure,
+    h("form.stack", { onsubmit, onkeydown }, h("h2", {}, title), body, failure,
       h("div.row.end", {},
         button(confirm ? "Cancel" : "Close", () => element.close()),
         confirm && h("button.primary", {}, confirm))));

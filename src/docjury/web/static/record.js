@@ -115,7 +115,7 @@ function recordView(item, own, record, act) {
   return h("div.record", {},
     !item.question && h("div.row.apart", {},
       h("div.row", {}, h("h3", {}, first === last ? `Page ${first}` : `Pages ${first} to ${last}`), badge(own.status),
-        item.schemas.length > 1 && kindChooser(item, own, record, act)),
+        (item.schemas.length > 1 || !own.schema) && kindChooser(item, own, record, act)),
       h("div.row", {}, item.pages > 1 && button("Change the split", () => act("split"), { kind: "small" }),
         own.schema && [button("Turn the signs", () => act("turnSigns", record), { kind: "small", title: "Of every amount, where the page's were misread" }),
           button("Duplicate of…", () => act("duplicate", record), { kind: "small" })])),

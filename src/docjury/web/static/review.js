@@ -80,7 +80,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
   async function choose(chosen) {
     [target, typing, placing] = [chosen];
     const record = item.records[target?.record], scrolled = root.parentElement?.scrollTop;
-    fill(card, target ? choiceCard(target, record, onTheTarget) : h("p.soft", {}, item.error ?? (item.records.length && item.schemas.length > 1
+    fill(card, target ? choiceCard(target, record, onTheTarget) : h("p.soft", {}, item.error ?? (item.records.length && item.schemas.length
       ? "It was skipped. To have it read, choose its kind below." : "Nothing was read from this file.")));
     for (const old of values.querySelectorAll("[aria-current]")) Object.assign(old, { ariaCurrent: null, tabIndex: -1 });
     const element = target && values.querySelector(`[data-key="${CSS.escape(target.key)}"]`);
@@ -209,7 +209,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
     drawList();
     if (["correct", "take_rival"].includes(change.action) && failing().length > failed) {
       await choose(again(chosen));
-      throw new Error(`Saved, but a check fails now: ${failing().at(-1).detail}. U undoes it, and N goes on.`);
+      throw new Error(`Saved, but a check fails now: ${failing().at(-1).detail.replace(/\.$/, "")}. U undoes it, and N goes on.`);
     }
     // Doubts that were passed over in this file come before the next file.
     const later = targets.slice(from + 1).find(wanted) ?? targets.find(wanted);
@@ -228,10 +228,10 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
   const rowAt = (step) => target?.row && addRow({ record: target.record, place: `${target.table}.${target.row + step}`, parent: target.parent });
 
   /** Keys that were typed before the question could be seen are no answer to it. */
-  function ask(heading, body, confirm, change) {
+  function ask(heading, body, confirm, change, isGrave) {
     const keys = turns.drop();
     if (keys) complain(unused(keys).trim());
-    dialog(heading, body, confirm, () => void run(change))
+    dialog(heading, body, confirm, () => void run(change), isGrave)
       .addEventListener("close", () => turns.isBusy || typing || values.querySelector("[aria-current]")?.focus());
   }
 
@@ -247,7 +247,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
       confirm, () => {
         note.value = why.value;
         return decide({ action: "accept_check", record, check });
-      });
+      }, true);
   }
 
   async function takeBack(undoes, key) {
@@ -311,6 +311,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
         toast(item.awaits_split && !job.out ? "Saved. The file is being read again." : "Saved.");
       });
     },
+    skip: () => act.sort({ record: target.record, text: "none" }),
     sort({ record, text }) {
       const isSkipped = text === "none";
       ask(isSkipped ? "Skip this document?" : `Read it as: ${words(text).toLowerCase()}?`,
@@ -319,7 +320,7 @@ export async function reviewScreen(job, isSample, firstItem, signal) {
     },
     duplicate(record) {
       const other = h("input", { value: item.records[record].duplicate_of });
-      ask("Mark as a duplicate", labelled("The document that it repeats", other, "Leave it empty if it repeats none."), "Save",
+      ask("Mark as a duplicate", labelled("The document that it repeats", other, "A file of this job or of an earlier one. Leave it empty if it repeats none."), "Save",
         () => decide({ action: "duplicate", record, text: other.value }, staying()));
     },
   };
