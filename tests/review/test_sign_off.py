@@ -197,3 +197,19 @@ def test_the_state_loads_only_the_rows_that_changed_and_follows_their_cells(job,
         None,
         *("line_items.1.amount", "line_items.1.amount", "line_items.2.amount"),
     ]
+
+
+def test_the_sampled_values_of_a_document_that_is_skipped_were_wrong(job, tmp_path):
+    (review := ready(job)).draw_sample(review.sign_off()["answered"] - 1)
+    values = review.sign_off()["sample"]["values"]
+    job.correct("b", {"schema": "none"})
+    kept = [one for one in values if one["item"] == job.id("a")]
+    review.decide(job.id("a"), [{"action": "confirm", "place": one["place"]} for one in kept])
+    review.sign(by="Auditor")
+    report = review.sign_off()
+    assert (report["state"], report["sample"]["errors"]) == ("signed", len(values) - len(kept))
+    review.write()
+    review.export(trail := tmp_path / "out.audit.json")
+    assert docjury.verify_audit(trail, job.out, tmp_path / "in").problems == []
+    job.correct("b", {"undo": ...})
+    assert review.sign_off()["sample"]["checked"] == len(kept)

@@ -1,9 +1,13 @@
 """A batch's rows: one for each document and question, or one for each file's records."""
 
+from collections.abc import Sequence
+
 from docjury.batching.questions import Question
 from docjury.decisions.making.answers import as_json
+from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.layout.cell_values import answer_value
+from docjury.plumbing.printing import as_ranges
 from docjury.records.batch_row import BatchRow
 from docjury.result import Extraction, Result
 from docjury.values.grammar import Unparsed
@@ -31,8 +35,15 @@ def failed_row(question: Question, sha: str, error: str, run_id: str | None = No
     )
 
 
-def answered_row(question: Question, result: Result, locale: str | None = None) -> BatchRow:
-    """This may read the page store."""
+def _page_range(asked: str | Sequence[int] | None, count: int) -> str | None:
+    pages = parse_pages(asked, count)
+    return as_ranges(pages).replace(" ", "") if len(pages) < count else None
+
+
+def answered_row(
+    question: Question, result: Result, locale: str | None = None, asked: str | Sequence[int] | None = None
+) -> BatchRow:
+    """`asked` are the job's pages. This may read the page store."""
     document = result.document
     row = BatchRow(
         **{key: getattr(result, key) for key in _OF_A_RESULT},
@@ -43,6 +54,7 @@ def answered_row(question: Question, result: Result, locale: str | None = None) 
     if isinstance(result, Extraction):
         return row.model_copy(update={"evidence": [], "records": result.records})
     row = row.at(next(iter(result.evidence), None))
+    row.page_range = _page_range(asked, document.pages)
     # The value of an answer that the page does not support would go into a column's sum unnoticed.
     if question.type and result.answer is not None and result.support != "none":
         # A table's heading may be on the page before the answer's.

@@ -145,26 +145,35 @@ def restated(record: Record) -> Record:
     return record.model_copy(update={"status": "skipped", "reason": reason})
 
 
+def _is_changed(one: Edited, standing: Sequence[Decision]) -> bool:
+    """Whether the judge has to run again."""
+    record = one.draft.record
+    return bool(
+        one.applied
+        or any(isinstance(own, Acceptance) and own.is_about(record) for own in standing)
+        or any(check.kind == "awaits_reading" for check in record.checks)
+        or any(slot.doubt for _, _, slot in one.draft.cells())
+    )
+
+
+def _as_read(draft: Draft) -> Record:
+    """With its cells' ids."""
+    record = draft.record.model_copy()
+    ids = {str(key): cell_id(key, line) for key, line, _ in draft.cells()}
+    record.ids = {cell.path: ids[place] for place, cell in record.cells()}
+    return record
+
+
 def _finished(one: Edited, standing: Sequence[Decision]) -> Record:
     draft, read = one.draft, one.draft.record
     splits = [own for own in standing if isinstance(own, Split)][-1:]
     draft.record = read.model_copy(update={"checks": _checks_left(read, bool(splits), one.choice)})
     applied: dict[int, Decision] = dict(one.applied)
-    is_changed = bool(
-        applied
-        or any(isinstance(own, Acceptance) and own.is_about(read) for own in standing)
-        or any(check.kind == "awaits_reading" for check in read.checks)
-        or any(slot.doubt for _, _, slot in draft.cells())
-    )
-    if is_changed:
+    if is_changed := _is_changed(one, standing):
         record, accepted = judged(draft, one.pages, list(one.applied.values()), standing)
         applied |= {own.number: own for own in accepted}
     else:
-        record, ids = (
-            draft.record.model_copy(),
-            {str(key): cell_id(key, line) for key, line, _ in draft.cells()},
-        )
-        record.ids = {cell.path: ids[place] for place, cell in record.cells()}
+        record = _as_read(draft)
     marks = [own for own in standing if isinstance(own, Duplicate) and own.is_about(record)][-1:]
     sorts = [one.choice.decision] if one.choice and not one.choice.is_undone else []
     # Whoever split a file has not said that a part of it is to be skipped.
@@ -207,12 +216,12 @@ def decided_records(
 
 
 def on_the_answer(row: BatchRow, decisions: Sequence[Decision], kind: str | None) -> list[OnAnswer]:
-    """A decision holds for the very question that it answered, under whatever name."""
+    """A decision holds for the very question that it answered, about the same pages, under whatever name."""
     return [
         one
         for one in in_force(decisions)
         if isinstance(one, OnAnswer)
-        and one.question == row.question
+        and (one.question == row.asked or earlier.holds_for_its_pages(one, row))
         and (one.type == kind or earlier.holds_for_any_type(one))
     ]
 

@@ -10,6 +10,8 @@ from typing import Any
 from docjury.decisions.fitting import OF_THE_VALUES, with_data
 from docjury.decisions.model import Acceptance, Decision, Draw, Drawn, OnAnswer, OnValue, Step
 from docjury.decisions.row_ids import id_of_text
+from docjury.documents.limits import MAX_PAGES
+from docjury.documents.ranges import parse_pages
 from docjury.records.batch_row import BatchRow
 from docjury.records.record import Cell, Check, CheckKind, Record
 from docjury.schemas.formulas import in_figures
@@ -89,6 +91,14 @@ def current_decision(stored: dict[str, Any]) -> dict[str, Any]:
 
 def holds_for_any_type(decision: OnAnswer) -> bool:
     return decision.format == 1
+
+
+def holds_for_its_pages(decision: OnAnswer, row: BatchRow) -> bool:
+    """0.2.0 did not note which pages were asked about. Its decision holds unless it is about others."""
+    if decision.format != 1 or decision.question != row.question:
+        return False
+    shown = {one.page for one in decision.new.evidence or decision.old.evidence}
+    return not shown or not shown.isdisjoint(parse_pages(row.page_range, MAX_PAGES))
 
 
 def vouches_for_the_rows(step: Step) -> bool:

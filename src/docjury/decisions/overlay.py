@@ -40,7 +40,7 @@ class Overlay:
         )
 
     def decisions_on(self, row: BatchRow) -> list[Decision]:
-        return self.log.about(row.sha256, *self.subjects(row.question, row.name)) if row.sha256 else []
+        return self.log.about(row.sha256, *self.subjects(row.asked, row.name)) if row.sha256 else []
 
     def answer_type(self, row: BatchRow) -> str | None:
         return self.types.get(row.name or "", earlier.answer_type(row))

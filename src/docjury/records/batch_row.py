@@ -27,6 +27,8 @@ class BatchRow(BaseModel):
     run_id: str | None = None
     error: str | None = None
     question: str | None = None
+    page_range: str | None = Field(None, exclude_if=lambda pages: pages is None)
+    """The pages that the question was about, if not all."""
     reason: str | None = None
     outdated: str | None = None
     """Why it no longer holds."""
@@ -41,6 +43,11 @@ class BatchRow(BaseModel):
     checks: list[Check] = []
     records: list[Record] = Field([], exclude_if=lambda records: not records)
     """Empty for a question, and for a file that failed or was not opened."""
+
+    @property
+    def asked(self) -> str | None:
+        """The question with its pages. A decision holds for this."""
+        return f"{self.question} (pages {self.page_range})" if self.page_range else self.question
 
     def at(self, place: Evidence | None) -> Self:
         """With the page, the box and the quote of its first evidence."""

@@ -20,11 +20,15 @@ from docjury.decisions.model import (
     OnAnswer,
     OnValue,
     RemoveRow,
+    Sort,
     in_force,
     steps_of,
 )
 from docjury.review.desk import Desk
 from docjury.review.items import JobItem
+
+_Placed = tuple[int, int, str, str | None]
+"""A row, a record in it, a cell's id and its place."""
 
 
 class Checked(Drawn):
@@ -59,7 +63,7 @@ def _drawn_of(desk: Desk, item: JobItem, indices: Sequence[int]) -> Iterator[Dra
             drawn.cell, drawn.field, drawn.rows = cell_id(key, line), field_name(key), _rows_around(line)
             drawn.pages, drawn.region = record.pages, record.region
         if not is_sealed:  # What cannot be sealed is left out, and is taken from the decision on it.
-            drawn.answer, drawn.value, drawn.question = cell.answer, cell.value, row.question
+            drawn.answer, drawn.value, drawn.question = cell.answer, cell.value, row.asked
         yield drawn
 
 
@@ -86,7 +90,13 @@ def _is_same(drawn: Drawn, new: Content | Answer) -> bool:
         return False
 
 
-def _on_it(drawn: Drawn, decisions: Sequence[Decision]) -> Iterator[OnValue | OnAnswer | RemoveRow]:
+def _skipping(drawn: Drawn, decisions: Sequence[Decision]) -> Sort | None:
+    """The decision by which its document is skipped."""
+    sorts = [one for one in decisions if isinstance(one, Sort) and one.is_about(drawn)]
+    return sorts[-1] if sorts and sorts[-1].new is None else None
+
+
+def _on_it(drawn: Drawn, decisions: Sequence[Decision]) -> Iterator[OnValue | OnAnswer | RemoveRow | Sort]:
     for one in decisions:
         if isinstance(one, OnAnswer) and drawn.question in (None, one.question):
             yield one
@@ -96,17 +106,19 @@ def _on_it(drawn: Drawn, decisions: Sequence[Decision]) -> Iterator[OnValue | On
             yield step
         if isinstance(step, OnValue) and (step.field, rows) == (drawn.field, drawn.rows[:1]):
             yield step
+    if skipping := _skipping(drawn, decisions):
+        yield skipping
 
 
 def with_verdict(drawn: Drawn, decisions: Sequence[Decision], since: int) -> Checked:
-    """A value that was changed, marked as absent or removed with its row was wrong.
+    """A value that was changed, marked as absent or removed with its row or its document was wrong.
 
     It follows from the log alone, so no later reading or split alters it.
     """
     own = Checked.model_validate(vars(drawn) | {"verdict": "open", "decision": None})
     if not (steps := list(_on_it(drawn, [one for one in in_force(decisions) if one.number > since]))):
         return own
-    on_its_value = [one for one in steps if not isinstance(one, RemoveRow)]
+    on_its_value = [one for one in steps if isinstance(one, OnValue | OnAnswer)]
     if on_its_value and own.answer is None:
         own.answer, own.value = on_its_value[0].old.answer, on_its_value[0].old.value
     if len(on_its_value) < len(steps) or not _is_same(own, on_its_value[-1].new):
@@ -129,25 +141,40 @@ def _look_up(item: JobItem, values: Sequence[Checked]) -> None:
             one.answer, one.value = cell.answer, cell.value
 
 
+def _with_verdicts(desk: Desk, drawn: Sequence[Drawn], item: JobItem | None, since: int) -> list[Checked]:
+    """Of one row's values. Its `item` has what the log lacks of them."""
+    first, overlay = drawn[0], desk.overlay
+    if overlay.schemas:
+        drawn = [earlier.with_its_pages(one, item.read.records if item else []) for one in drawn]
+    question = first.question or (item.read.asked if item else None)
+    decisions = desk.log.about(first.sha256, *overlay.subjects(question, first.name))
+    return [with_verdict(one, decisions, since) for one in drawn]
+
+
+def _place(desk: Desk, pair: int, item: JobItem | None, values: Sequence[Checked]) -> list[_Placed]:
+    """Gives each value its place, and returns the places that are worth keeping."""
+    known = desk.standing.places_in(pair)
+    if not item and all((one.record, one.cell) in known for one in values):
+        for one in values:
+            one.place = known[one.record, one.cell]
+        return []
+    _look_up(item or desk.item(pair), values)
+    return [] if item else [(pair, one.record, one.cell, one.place) for one in values]
+
+
 def checked(desk: Desk, draw: Draw, *, with_places: bool) -> list[Checked]:
     """A draw's values with their verdicts. A row is loaded only if it has changed since this last ran."""
-    standing, overlay, values = desk.standing, desk.overlay, list[Checked]()
-    revision, learnt = standing.revision, list[tuple[int, int, str, str | None]]()
-    for (sha, name, file), group in groupby(draw.new.values, lambda one: (one.sha256, one.name, one.file)):
-        drawn, pair = list(group), standing.pair_of(sha, name, file)
-        is_whole = all(one.question and (one.pages or not overlay.schemas) for one in drawn)
+    standing, values = desk.standing, list[Checked]()
+    revision, learnt = standing.revision, list[_Placed]()
+    for row, group in groupby(draw.new.values, lambda one: (one.sha256, one.name, one.file)):
+        drawn, pair = list(group), standing.pair_of(*row)
+        is_whole = all(one.question and (one.pages or not desk.overlay.schemas) for one in drawn)
         item = desk.item(pair) if pair and not is_whole else None
-        if overlay.schemas:
-            drawn = [earlier.with_its_pages(one, item.read.records if item else []) for one in drawn]
-        question = drawn[0].question or (item.read.question if item else None)
-        decisions = desk.log.about(sha, *overlay.subjects(question, name))
-        own = [with_verdict(one, decisions, draw.number) for one in drawn]
-        known = standing.places_in(pair) if pair and with_places else {}
+        own = _with_verdicts(desk, drawn, item, draw.number)
         for one in own:
-            one.item, one.place = pair, known.get((one.record, one.cell))
-        if pair and with_places and (item or any((one.record, one.cell) not in known for one in own)):
-            _look_up(item or desk.item(pair), own)
-            learnt += [(pair, one.record, one.cell, one.place) for one in own if not item]
+            one.item = pair
+        if pair and with_places:
+            learnt += _place(desk, pair, item, own)
         values += own
     standing.keep_places(learnt, revision)
     return values

@@ -45,12 +45,21 @@ def _row_at(draft: Draft, table: str, number: int) -> Line:
     return rows[number - 1]
 
 
+def _holder(draft: Draft, table: str, count: int, named: int | None) -> Line | None:
+    """The row that is to hold a new one, which comes after `count` rows of an inner table."""
+    if not (above := draft.schema.tables[table].parent):
+        return None
+    rows = draft.rows(table)
+    its = rows[min(count, len(rows) - 1)].parent if rows and not named else None
+    return its or _row_at(draft, above, named or len(draft.rows(above)))
+
+
 def _added(draft: Draft, change: Change) -> AddRow:
     named = None if change.place in draft.lines else row_named(draft, change.place)
     if not named and change.place not in draft.lines:
         raise ReviewError(f"There is no table {change.place!r}. There are: {', '.join(draft.lines)}.")
     table = named[0] if named else change.place
-    rows, above = draft.rows(table), draft.schema.tables[table].parent
+    rows = draft.rows(table)
     count, place = named[1] - 1 if named else len(rows), Place()
     if change.page and change.box:
         _, top, right, bottom = change.box
@@ -59,12 +68,8 @@ def _added(draft: Draft, change: Change) -> AddRow:
         count = count if named else next(lower, len(rows))
     if not 0 <= count <= len(rows):
         raise ReviewError(f"{table} has {len(rows)} row(s), so a new one is row 1 to {len(rows) + 1}.")
-    parent = None
-    if above:
-        its = rows[min(count, len(rows) - 1)].parent if rows and not change.parent else None
-        parent = its or _row_at(draft, above, change.parent or len(draft.rows(above)))
     beside = [id_of(one.cells, one.place) for one in draft.lines[table] if not one.is_added]
-    line = draft.blank_line(table, parent)
+    line = draft.blank_line(table, _holder(draft, table, count, change.parent))
     line.id, line.place = f"added {secrets.token_hex(6)}", place or None
     after = rows[count - 1].mention if count else None
     return AddRow(action="add_row", field=table, table=table, row=line.mention, beside=beside, after=after)
@@ -190,7 +195,7 @@ def after(item: AnyItem, change: Change, by: str, note: str | None) -> AnyItem:
     made.number, made.sha256, made.file = version_of(item.decisions) + 1, item.sha256, row.file
     made.by, made.note, made.out = by, note or None, item.out
     if item.is_an_answer:
-        made.question, made.type = row.question, item.answer_type
+        made.question, made.type = row.asked, item.answer_type
     else:
         made.page, made.pages, made.region = record.pages[0], record.pages, record.region
     return replace(item, decisions=[*item.decisions, made])

@@ -123,6 +123,18 @@ class Target:
         is_out = shown < 0 if shown and not self.is_turned else (self.cell.value or "").startswith("-")
         return -number if is_out else number
 
+    def _printed(self, located: Located, at: Place | None) -> Place | None:
+        """Where the page has the very text, in its own row and where the person pointed."""
+        if not (place := located.places.get(self.key)):
+            return None
+        is_apart = self.key.table is not None and self.key in located.tables[self.key.table].apart
+        return place if place.match == "exact" and not is_apart and (not at or place.meets(at)) else None
+
+    def _scaled(self, figure: Decimal, located: Located) -> Decimal:
+        """By its page's note, as the rest are."""
+        scaled = (one for one in located.meanings[self.key] if isinstance(one, Decimal))
+        return abs(next(scaled, figure)).copy_sign(figure)
+
     def entered(self, text: str, at: Place | None = None) -> tuple[Content, Sequence[int]]:
         """Its answer, value and evidence, and the pages that print it. `at` is where the person pointed."""
         if (
@@ -134,20 +146,10 @@ class Target:
             # An editor opens with the answer in it, and the value may have more than that, such as a scale.
             return Content.of(self.cell), [one.page for one in self.cell.evidence[:1]]
         meaning, located = self._meaning(text), self._located(text, at)
-        place = located.places.get(self.key) if located else None
-        if located and place:
-            is_apart = self.key.table is not None and self.key in located.tables[self.key.table].apart
-            place = place if place.match == "exact" and not is_apart and (not at or place.meets(at)) else None
+        place = self._printed(located, at) if located else None
         if isinstance(meaning, Decimal):
-            if located and place and place.power > 0:  # Its page's note scales it, as it does the rest.
-                meaning = next(
-                    (
-                        abs(one).copy_sign(meaning)
-                        for one in located.meanings[self.key]
-                        if isinstance(one, Decimal)
-                    ),
-                    meaning,
-                )
+            if located and place and place.power > 0:
+                meaning = self._scaled(meaning, located)
             meaning = self._signed(meaning, text, located, place or at)
         evidence = evidence_of(found) if (found := at or place) else []
         others = (

@@ -93,7 +93,7 @@ class Item:
 
     @property
     def subjects(self) -> list[str]:
-        return self.overlay.subjects(self.read.question, self.read.name)
+        return self.overlay.subjects(self.read.asked, self.read.name)
 
     @property
     def version(self) -> str:
