@@ -7,7 +7,10 @@ import pytest
 
 import docjury
 from docjury.batching.progress import open_progress, progress_path
+from docjury.decisions.applying import decided_answer
+from docjury.decisions.model import OnAnswer
 from docjury.errors import InputError
+from docjury.records.batch_row import BatchRow
 from tests.extraction import bills
 from tests.review.conftest import Checked
 from tests.scripts import QUESTION, TOTAL
@@ -125,3 +128,24 @@ def test_the_app_reads_a_split_by_itself_and_a_file_can_be_removed(api, month): 
     api.delete(f"{job}/files", params={"name": "two.pdf"}).raise_for_status()
     assert [one["name"] for one in api.get(f"{job}/files").json()] == ["right.pdf", "wrong.pdf"]
     assert (sum(api.get(job).json()["summary"]["counts"].values()), len(docjury.runs())) == (2, 2)
+
+
+def test_a_decision_holds_only_for_the_pages_that_were_asked_about(server, tmp_path):
+    file, out = tmp_path / "three.pdf", tmp_path / "out.jsonl"
+    bills.pdf(file, *(bills.invoice(f"HS-{at}")[0] for at in range(3)))
+
+    def is_typed(pages):
+        options = {"graph": "direct", "base_url": server.url, "report": False, "pages": pages}
+        (row,) = docjury.batch(file, {"total": QUESTION}, out, **options)
+        return row["answer"] == "Typed"
+
+    assert not is_typed("1-2")
+    docjury.correct(out, file, {"total": "Typed"})
+    assert [is_typed(pages) for pages in ("3", None, [1, 2])] == [False, False, True]
+
+
+def test_an_earlier_releases_decision_holds_for_a_range_that_has_its_page():
+    new = {"answer": "5", "value": None, "evidence": [{"page": 2, "box": [0, 0, 1, 1], "quote": "5"}]}
+    decision = OnAnswer(action="correct", format=1, question=QUESTION, field="total", old={}, new=new)
+    rows = [BatchRow(status="answered", question=QUESTION, page_range=one) for one in (None, "1-3", "3")]
+    assert [decided_answer(row, [decision], None).answer for row in rows] == ["5", "5", None]

@@ -49,7 +49,9 @@ class Asking:
         while True:
             try:
                 result = await self._worker.answer(source, question.text, run_id)
-                row = await asyncio.to_thread(answered_row, question, result, self._job.settings.locale)
+                row = await asyncio.to_thread(
+                    answered_row, question, result, self._job.settings.locale, self._job.pages
+                )
             except RunTaken:
                 run_id = self._progress.begin(pair, new_run_id())
                 continue

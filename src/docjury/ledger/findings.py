@@ -19,7 +19,7 @@ from docjury.ledger import lists
 from docjury.ledger.database import Database, open_ledger, path_of
 from docjury.ledger.groups import Run
 from docjury.ledger.identities import digest
-from docjury.ledger.memory import Entry, Holding, Memory, Recalled
+from docjury.ledger.memory import Entry, Holding, Memory, Other, Recalled
 from docjury.ledger.origins import Origin
 from docjury.ledger.vault import Vault
 from docjury.records.record import Record
@@ -128,6 +128,13 @@ class Findings:
             )
         query = "SELECT file FROM watched WHERE key = ?"
         return {file for (key,) in keys for (file,) in self._run(query, key)}, max(latest, number or 0)
+
+    def elsewhere(self, name: str) -> list[Other]:
+        """The documents of other outputs that the ledger has under that name."""
+        if not self._terms.ledger:
+            return []
+        with open_ledger(self._terms.ledger) as database:
+            return Memory(database).elsewhere(name, self._terms.holder)
 
     def vault(self, sha: str) -> Vault:
         password = page_store().passwords.latest(sha) if self._is_private else None

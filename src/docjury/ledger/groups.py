@@ -90,6 +90,19 @@ class Groups:
         stored = self._run("SELECT rank, mark, original, named FROM documents WHERE id = ?", document)
         return stored == [(rank, *mark)] and self.keys_of(document) == set(keys)
 
+    def keys_touched(self, document: int, rank: str, keys: Collection[str]) -> set[str]:
+        """Those under which other documents' originals may change once it has these. Most copies lead no group."""
+        ((was,),) = self._run("SELECT rank FROM documents WHERE id = ?", document)
+        old = self.keys_of(document)
+
+        def matters(key: str) -> bool:
+            stays = was == rank and key in old and key in keys
+            earlier = self.having(key, before=min(was, rank))
+            # Whatever leads through a document also rests on the key of its bytes.
+            return key[0] == BYTES or len(earlier) < (1 if stays else _FIRST_FEW)
+
+        return set(filter(matters, {*old, *keys}))
+
     def put(self, file: int, spot: str, rank: str, keys: Collection[str], mark: Mark) -> int:
         ((document,),) = self._run(
             "INSERT INTO documents VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) "

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -206,7 +207,7 @@ class Memory:
         document = self._groups.find(arrival, spot)
         if document is None or not self._groups.is_as(document, rank, keys, mark):
             later = "SELECT 1 FROM identities WHERE key = ? AND rank > ? LIMIT 1"
-            touched = [*keys, *self._groups.keys_of(document)] if document else []
+            touched = self._groups.keys_touched(document, rank, keys) if document else None
             self._note_changes(
                 touched or [key for key in self.vault.sought(facts.keys) if self._one(later, key, rank)]
             )
@@ -237,6 +238,18 @@ class Memory:
         )
         (key,) = (one for one in self._groups.keys_of(document) if one[0] == BYTES)
         return Other(name=self._name(document), key=key, place=place)
+
+    def elsewhere(self, name: str, holder: str) -> list[Other]:
+        """The open documents of other holders that are called so, with or without their pages and their output."""
+        found = self._run(
+            "SELECT documents.id FROM arrivals JOIN documents ON file = arrivals.id WHERE CASE typeof(origin) "
+            "WHEN 'text' THEN instr(?, json_extract(origin, '$.name')) = 1 END ORDER BY rank",
+            name,
+        )
+        others = {
+            one.name: one for (document,) in found if (one := self._other(document, holder)).place is None
+        }
+        return [one for one in others.values() if re.match(rf"{re.escape(name)}($| \(|, page)", one.name)]
 
     def _recall(self, document: int, facts: Facts, holder: str, keys: set[str]) -> Recalled:
         way = self._groups.way(document, self.vault.sought(facts.sought))

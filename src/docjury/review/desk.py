@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from pydantic import JsonValue
@@ -18,7 +18,8 @@ from docjury.decisions.making.deciding import after, store
 from docjury.decisions.model import Duplicate
 from docjury.decisions.overlay import Overlay
 from docjury.errors import Conflict, NoSuchThing, ReviewError
-from docjury.ledger.identities import identity_of, name_of
+from docjury.ledger.identities import BYTES, identity_of, name_of
+from docjury.ledger.memory import Other
 from docjury.records.batch_row import BatchRow
 from docjury.review.items import JobItem
 from docjury.schemas.model import Schema, visible
@@ -102,12 +103,15 @@ class Desk:
             return item
         raise NoSuchThing(f"The job has no item {pair}.")
 
-    def of_file(self, file: str) -> list[JobItem]:
-        """By its path, or by its name if no other file has that."""
+    def _called(self, file: str) -> list[JobItem]:
         found = self.where("path = ? ORDER BY place", self.progress.key(file)) or self.where(
             "file = ? ORDER BY place", file
         )
-        found = found or self.where("substr(file, -length(?1)) = ?1 ORDER BY place", f"/{file}")
+        return found or self.where("substr(file, -length(?1)) = ?1 ORDER BY place", f"/{file}")
+
+    def of_file(self, file: str) -> list[JobItem]:
+        """By its path, or by its name if no other file has that."""
+        found = self._called(file)
         if len(files := list(dict.fromkeys(item.read.file for item in found))) != 1:
             raise ReviewError(
                 f"{file} may be any of: {', '.join(files[:5])}."
@@ -156,15 +160,25 @@ class Desk:
             ],
         }
 
+    def _elsewhere(self, name: str) -> Other | None:
+        findings = self.standing.copies.findings
+        found = findings.elsewhere(name) or findings.elsewhere(PurePath(name).name)
+        if len({one.key for one in found}) > 1:
+            raise ReviewError(f"{name} may be any of: {'; '.join(one.name for one in found[:5])}.")
+        return next(iter(found), None)
+
     def _mark(self, item: JobItem, record: int, text: str) -> Duplicate:
         """A duplicate is left out of totals, so what it repeats must be another document of the job.
 
-        Or it is the one that the ledger has found in another output.
+        Or it is one that the ledger has from another output.
         """
         outside = self.standing.copies.pile.outside_original(item.id, item.sha256, record)
         if outside and text == outside[0]:
             return Duplicate(action="duplicate", old=text, new=text, of=outside[1])
         file, comma, pages = text.rpartition(", page") if ", page" in text else (text, "", "")
+        if not self._called(file) and (earlier := self._elsewhere(text)):
+            old, of = item.records[record].duplicate_of, earlier.key.removeprefix(BYTES)
+            return Duplicate(action="duplicate", old=old, new=earlier.name, of=of)
         (other, *_) = self.of_file(file)
         first = pages.lstrip("s ").partition("-")[0]
         named = [
