@@ -1,11 +1,12 @@
 """How busy `docjury batch --graph orca` keeps a scripted server that takes one second a call.
 
-Busy is the time in calls, over the questions in flight times the time from the first call to the last reply,
+Busy is the time in calls, over the slots times the time from the first call to the last reply,
 so filling and draining count against it. The server shares the machine's cores with the batch.
 Run: python benchmarks/saturation.py
 """
 
 import argparse
+import itertools
 import os
 import resource
 import subprocess
@@ -17,7 +18,7 @@ from pathlib import Path
 from tests.batching.invoices import command, invoice_script, read_table, stock
 from tests.scripted_server import ScriptedServer
 
-TARGET = 0.85
+TARGET = 0.95
 
 
 def main():
@@ -41,8 +42,11 @@ def main():
     print(
         f"CPU: {1000 * (used.ru_utime + used.ru_stime) / len(calls):.1f} ms a call, reading and start-up included"
     )
+    edges = sorted([*((call.start, 1) for call in calls), *((call.end, -1) for call in calls)])
+    most = max(itertools.accumulate(step for _, step in edges))
+    print(f"At most {most} calls at once")
     print(f"Server busy: {busy:.1%} (target: {TARGET:.0%} or more)")
-    return busy < TARGET
+    return busy < TARGET or most > options.concurrency
 
 
 if __name__ == "__main__":

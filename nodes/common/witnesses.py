@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import cast
 
+from docjury.documents.recent import Recent
 from docjury.documents.store import page_store
 from docjury.nodes.common.label_judge import choose_labels
 from docjury.nodes.common.proofread import copy_places
@@ -20,11 +21,19 @@ from docjury.verify.questions.case import BY_SIGHT, THE_DOCUMENT, Case, LabelCho
 from docjury.verify.questions.ruling import Ruling
 
 _LOOKS = ("image_only", "text_only", "second_reader")
+_RULINGS: Recent[tuple[Ruling, Case]] = Recent(32)
 
 
 def _ruling(state: Work, answer: str | None = None) -> tuple[Ruling, Case]:
-    case, said = case_of(state, page_store()), answer or state["answer"] or ""
-    return assess(said, case) or Ruling(said), case
+    """Each of the last steps asks for it, mostly to find that it has nothing to do."""
+    store, said = page_store(), answer or state["answer"] or ""
+    known = repr([item for item in sorted(state.items()) if item[0] not in ("path", "usage", "elapsed")])
+
+    def ruled() -> tuple[Ruling, Case]:
+        case = case_of(state, store)
+        return assess(said, case) or Ruling(said), case
+
+    return _RULINGS.get((store, said, known), ruled)
 
 
 def missing_witnesses(ruling: Ruling, case: Case, state: Work) -> Iterator[str]:

@@ -13,6 +13,7 @@ from docjury.batching.progress import open_progress, progress_path
 from docjury.cli.batch import describe
 from docjury.documents.original import Original
 from docjury.errors import InputError
+from docjury.runtime.turns import Turn
 from tests.batching.invoices import QUESTIONS, invoice_script, read_table, write_invoice
 from tests.samples import text_pdf
 from tests.scripted_server import ScriptedServer
@@ -238,6 +239,32 @@ def test_as_many_are_in_flight_as_were_asked_for(batch, server):
     together, read = threading.Barrier(6, timeout=30), server.script["reader"]
     server.script["reader"] = lambda request: (together.wait(), read(request))[1]
     assert batch(concurrency=6, profile="laptop").counts == {"answered": 6}
+
+
+def test_spare_questions_wait_for_a_place_at_the_server(batch, server, monkeypatch):
+    """Four places are asked for, so two more questions begin and wait."""
+    monkeypatch.setattr("docjury.batching.asking._LARGE_SERVER", 4)
+    waiting, taken, read, most = [], Turn.taken, server.script["reader"], []
+    all_begun, together = threading.Event(), threading.Barrier(4, timeout=30)
+
+    def counted(turn):
+        waiting.append(turn)
+        if len(waiting) == 6:
+            all_begun.set()
+        return taken(turn)
+
+    def reader(request):
+        most.append(request)
+        if len(most) <= 4:
+            assert all_begun.wait(30)
+            together.wait()
+        return read(request)
+
+    monkeypatch.setattr(Turn, "taken", counted)
+    server.script["reader"] = reader
+    assert batch(concurrency=4).counts == {"answered": 6} and all_begun.is_set()
+    starts = sorted(request.start for request in server.requests)
+    assert starts[4] >= min(request.end for request in server.requests)
 
 
 def test_slow_reading_does_not_hold_up_other_documents(batch, tmp_path, monkeypatch):

@@ -60,6 +60,8 @@ class BatchWorker:
 class Cluster:
     """A document stays with one worker. When that dies, its runs go on elsewhere from their checkpoints."""
 
+    takes_turns = False
+
     def __init__(self, job: Job, cores: list[int], mark: Path, wait: float) -> None:
         self._cores_each = min(4, max(1, min(cores) // 2))
         self.size = sum(count // self._cores_each for count in cores)

@@ -17,6 +17,8 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ProfileError, PromptError, RunError, ServerError
 from docjury.plumbing.bridge import in_daemon_thread
 
+_MOST_READ_AHEAD = 32
+"""The pictures of documents further ahead would have left memory by the time that they are sent."""
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE)
 _SHARED_FAULTS = (sqlite3.OperationalError, RunError, ProfileError, PromptError, ServerError)
 
@@ -72,7 +74,7 @@ class Schedule:
     async def run(self, documents: Sequence[Document]) -> None:
         """Ends at the first error that is not one row's. What is in flight then stays open, not failed."""
         ready: asyncio.Queue[tuple[str, DocumentInfo, list[Pair]] | None] = asyncio.Queue(
-            self.work.concurrency
+            min(self.work.concurrency, _MOST_READ_AHEAD)
         )
         slots, waiting = asyncio.Semaphore(self.work.concurrency), self._open(documents)
         loader = Loader(self.password)

@@ -48,6 +48,8 @@ class RunTaken(Exception):
 class Worker(Protocol):
     readers: int
     """How many documents it can read at once."""
+    takes_turns: bool
+    """Whether its calls wait for the turn that the caller of `answer` has set."""
 
     async def read(self, source: DocumentInfo, questions: Sequence[str]) -> None:
         """Does the OCR and the drawing that these questions will need first."""
@@ -57,6 +59,8 @@ class Worker(Protocol):
 
 
 class LocalWorker:
+    takes_turns = True
+
     def __init__(self, job: Job, saver: Saver, steps: Listener | None) -> None:
         self._job, self._saver, self._steps = job, saver, steps
         self.readers = max(2, limits.threads() // 2)  # At least two, so that files pass a long scan.

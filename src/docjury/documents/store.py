@@ -41,7 +41,7 @@ _CHANGED = "it changed while it was being read. Try again once it is saved."
 _stores: dict[Path, "PageStore"] = {}
 _RECORDS: Recent[Any] = Recent(1024)
 _TEXTS: Recent[PageText] = Recent(64)
-_JPEGS: Recent[bytes] = Recent(96)
+_JPEGS: Recent[bytes] = Recent(160)
 
 
 def store_at(root: Path) -> "PageStore":

@@ -30,13 +30,15 @@ async def drive(
     listen: Listener | None = None,
 ) -> Result:
     """Run a graph to its end, from `start` or, without one, from its last checkpoint."""
+    if not listen:
+        return result_from((await graph.ainvoke(start, config, durability="sync"))["result"])
     state: Any = {}
     async for _, mode, event in graph.astream(
         start, config, stream_mode=["custom", "values"], subgraphs=True, durability="sync"
     ):
         if mode == "values":
             state = event
-        elif listen and isinstance(event, Mapping):
+        elif isinstance(event, Mapping):
             listen(event)
     return result_from(state["result"])
 

@@ -10,6 +10,7 @@ from docjury.errors import BudgetSpent, ContextOverflow, ModelError, RequestRefu
 from docjury.runtime.call_log import CallLog, key_of, reply_of, substituted_replies
 from docjury.runtime.small_model import SmallModelAids
 from docjury.runtime.state import Allowance, Update, Work, add_usage
+from docjury.runtime.turns import in_turn
 from docjury.runtime.view import PAGES, SQUEEZES, Composed, View, compose, shorten, with_pixels
 from docjury.runtime.workspace import Workspace
 from docjury.search.ranking import rank_pages
@@ -181,16 +182,20 @@ class AgentContext:
         return reply
 
     async def _within_budget(self, request: Request) -> Reply:
+        """Neither starting a server nor waiting for a turn at it is part of a question's cost."""
         before = self.seconds()
         await self.space.client.ready()
-        self._began = time.monotonic() - before  # Starting a server is no part of a question's cost.
-        left = self.state["allowance"]["seconds"] - self.state.get("elapsed", 0) - before
-        try:
-            if left <= 0:
-                raise TimeoutError
-            return await asyncio.wait_for(self.space.client.complete(request), left)
-        except TimeoutError:
-            raise BudgetSpent(f"The budget of {self.settings.budget.seconds:g} seconds is spent.") from None
+        async with in_turn():
+            self._began = time.monotonic() - before
+            left = self.state["allowance"]["seconds"] - self.state.get("elapsed", 0) - before
+            try:
+                if left <= 0:
+                    raise TimeoutError
+                return await asyncio.wait_for(self.space.client.complete(request), left)
+            except TimeoutError:
+                raise BudgetSpent(
+                    f"The budget of {self.settings.budget.seconds:g} seconds is spent."
+                ) from None
 
 
 def context_for(space: Workspace, state: Mapping[str, Any]) -> AgentContext:
