@@ -44,7 +44,7 @@ def test_an_edited_prompt_changes_the_fingerprint(tmp_path):
         ({"colour": 1}, "Unknown setting colour"),
         ({"mact.corrections": 4}, "mact.corrections"),
         ({"mact.preset": "big"}, "2/2"),
-        ({"orca.thinker": False, "orca.specialists": False}, "nobody answers"),
+        ({"orca.thinker": False, "orca.specialists": False}, "no agent answers"),
         ({"base_url": "http://me:secret@127.0.0.1:1"}, "DOCJURY_API_KEY"),
         ({"calibration": "missing.json"}, "missing.json"),
     ],
@@ -53,9 +53,3 @@ def test_a_wrong_setting_is_named(setting, cause):
     with pytest.raises(InputError, match=cause) as raised:
         resolve(setting)
     assert "secret" not in str(raised.value)
-
-
-@pytest.mark.parametrize("key", ["trust_agreement", "auto.trust_labels"])
-def test_a_setting_that_is_gone_says_so(key):
-    with pytest.raises(InputError, match=r"is gone.*Remove it"):
-        resolve({key: False})

@@ -21,6 +21,7 @@ from docjury.run_store.deleting import erase
 from docjury.run_store.drive import drive
 from docjury.run_store.edits import apply_edits
 from docjury.run_store.linked_edits import carry_over
+from docjury.run_store.migrations import settings_change
 from docjury.run_store.run import StoredRun, read_run
 from docjury.run_store.run_ids import new_run_id
 from docjury.run_store.saved import Change, frontier, in_namespace, namespace, subgraph_name
@@ -36,7 +37,10 @@ _UNFIT = (LookupError, TypeError, ZeroDivisionError)
 
 
 def _unfit(error: Exception) -> UnfitEdit:
-    return UnfitEdit(f"The graph cannot go on from the edited state ({error!r}). No run was made.")
+    return UnfitEdit(
+        f"The graph cannot go on from the edited state ({error!r}). No run was made. "
+        "Check the edit against `docjury show RUN --step N`."
+    )
 
 
 def _cut(run: StoredRun, step: Step) -> list[CheckpointTuple]:
@@ -70,7 +74,7 @@ def _shared(before: Any, after: Any) -> Change:
 
 def _edited(run: StoredRun, step: Step, edits: Mapping[str, Any]) -> list[CheckpointTuple]:
     """The new run's checkpoints. The last holds the edit."""
-    saved = _cut(run, step)
+    saved = [internals.changed(item, settings_change) for item in _cut(run, step)]
     last, place = saved[-1], namespace(saved[-1].config)
     before = plain_state(last)
     after, understood = apply_edits(before, _schema(run, place), edits)

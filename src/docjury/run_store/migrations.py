@@ -1,7 +1,11 @@
 """Opening the checkpoints of earlier formats.
 
 In format 1, ORCA passed through a junction named `dispatch`, and a specialist's own node faced the stress test.
+The runs of 0.1.0 and 0.2.0 have settings that are gone. They are shown as stored, and dropped when a run goes on.
 """
+
+from collections.abc import Mapping
+from typing import Any
 
 from langgraph.checkpoint.base import CheckpointTuple
 
@@ -28,3 +32,19 @@ def upgraded(item: CheckpointTuple) -> CheckpointTuple:
         if node == "dispatch":
             return internals.redirected(item, node, "orchestrator")
     return item
+
+
+def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored run's settings, without those that are gone."""
+    auto = {key: value for key, value in stored["auto"].items() if key != "trust_labels"}
+    return {key: value for key, value in stored.items() if key != "trust_agreement"} | {"auto": auto}
+
+
+def settings_change(state: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys to replace in a stored state, for today's nodes to run on it."""
+    return {
+        key: current_settings(stored)
+        for key in ("settings", "run_settings")
+        # Only complete settings have a fingerprint.
+        if isinstance(stored := state.get(key), dict) and stored.get("fingerprint")
+    }

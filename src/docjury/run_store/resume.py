@@ -17,6 +17,7 @@ from docjury.result import Extraction, Result
 from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import continue_run
 from docjury.run_store.edits import revised
+from docjury.run_store.migrations import current_settings
 from docjury.run_store.run import StoredRun, read_run
 from docjury.run_store.saved import Change, state_in
 from docjury.runtime.state import union
@@ -27,7 +28,8 @@ _DRIFTED = "docjury, the profile, a prompt or an adapter changed on disk before 
 
 
 def _check_same(run: StoredRun, wanted: Overrides) -> None:
-    if wanted and revised(run.settings, wanted) != revised(run.settings, {}):
+    own = current_settings(run.settings)
+    if wanted and revised(own, wanted) != revised(own, {}):
         raise RunError(
             "A run resumes with the settings it began with. To go on with others, fork it: "
             f"docjury fork {run.run_id} --step {len(run.steps)} --set KEY=VALUE"
@@ -36,13 +38,14 @@ def _check_same(run: StoredRun, wanted: Overrides) -> None:
 
 def _settings(run: StoredRun, base_url: str | None) -> tuple[dict[str, Any], list[str]]:
     """The settings to go on with, and a note if the files that they name are no longer the same."""
-    settings, notes = run.settings | {"base_url": base_url or run.settings["base_url"]}, []
+    own = current_settings(run.settings)
+    settings, notes = own | {"base_url": base_url or own["base_url"]}, []
     try:
         Settings.model_validate(settings)
     except ValidationError as error:
         raise RunError(f"Cannot resume with these settings: {error.errors()[0]['msg']}.") from None
     with suppress(InputError):  # A fault in today's variables or docjury.toml is no concern of this run.
-        if revised(run.settings, {})["fingerprint"] != run.settings["fingerprint"]:
+        if revised(own, {})["fingerprint"] != own["fingerprint"]:
             notes.append(_DRIFTED)
         settings = revised(settings, {})
     return settings, notes

@@ -97,7 +97,7 @@ def steps_in(saved: list[CheckpointTuple], calls: list[Call]) -> list[Step]:
             continue
         for task, written in writes_by_task(before).items():
             if written.get("path") and task not in subgraphs:
-                # `load` starts both afresh. Earlier releases wrote that otherwise, and its state says the same.
+                # `load` overwrites the path and the usage, so the state has its own.
                 own = written if isinstance(written["path"], list) else state
                 found.append(
                     Step(

@@ -51,7 +51,9 @@ class Orca(Group):
     @model_validator(mode="after")
     def _someone_answers(self) -> Self:
         if not (self.thinker or self.specialists):
-            raise ValueError("with both the thinker and the specialists off, nobody answers")
+            raise ValueError(
+                "with both the thinker and the specialists off, no agent answers. Turn one of them on"
+            )
         return self
 
 
@@ -161,15 +163,6 @@ class Settings(Group):
     replies: Path | None = None
     private_servers: bool = False
     fingerprint: str = ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_stored(cls, given: Any) -> Any:
-        """Runs and jobs of 0.2.0 hold two settings that are gone. Only stored settings have a fingerprint."""
-        if not (isinstance(given, dict) and given.get("fingerprint") and isinstance(given.get("auto"), dict)):
-            return given
-        auto = {key: value for key, value in given["auto"].items() if key != "trust_labels"}
-        return {key: value for key, value in given.items() if key != "trust_agreement"} | {"auto": auto}
 
     @field_validator("base_url", "second_base_url")
     @classmethod

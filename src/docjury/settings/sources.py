@@ -46,8 +46,6 @@ def _problem(error: Any) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"Setting {key}: {error['msg']}."
-    if key in ("trust_agreement", "auto.trust_labels"):
-        return f"The setting {key} is gone: the label judge now says whether a label is the one asked for. Remove it."
     group: Any = Settings.model_fields[error["loc"][0]].default if len(error["loc"]) > 1 else None
     known = (type(group) if group else Settings).model_fields
     return f"Unknown setting {key}. The keys there are: {', '.join(known)}."

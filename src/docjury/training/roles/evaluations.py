@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from docjury.documents.store import page_store
@@ -10,6 +11,7 @@ from docjury.evaluation.metrics import score
 from docjury.evaluation.questions import Question
 from docjury.evaluation.rows import Row, read_rows
 from docjury.plumbing.home import home
+from docjury.run_store.migrations import settings_change
 from docjury.run_store.steps import steps
 from docjury.training.problems import refuse
 from docjury.training.progress import track
@@ -34,7 +36,7 @@ def _run(row: Row) -> Run | None:
         return None
     if result.graph in _WITHOUT_AGENTS:
         return None
-    stored = steps(row.run_id)
+    stored = [replace(step, state=step.state | settings_change(step.state)) for step in steps(row.run_id)]
     if result.usage.calls and not any(step.calls for step in stored):
         raise RunError("its call log is gone")
     page_store().info(result.document.sha256)
