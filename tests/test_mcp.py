@@ -62,7 +62,7 @@ async def test_the_text_states_each_doubt_before_the_data(server, tmp_path, invo
         assert json.loads(reply.content[-1].text) == reply.structured_content
 
         doubts, _ = (await client.call_tool("extract", {"path": "bill.pdf", "schema": "invoice"})).content
-        assert doubts.text.startswith("Page(s) 1: In doubt, and needs review: The subtotal, 164.00, plus")
+        assert doubts.text.startswith("Page 1: In doubt, and needs review: The subtotal, 164.00, plus")
         assert "total: 198.60 (in doubt: The subtotal" in doubts.text and "vendor" not in doubts.text
 
 

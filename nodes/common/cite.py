@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage
 
 from docjury.nodes.common.by_document import by_document
 from docjury.nodes.search.coverage import about_the_rest, next_move
+from docjury.plumbing import plurals
 from docjury.result import Result
 from docjury.runtime.case import case_of, page_notes
 from docjury.runtime.context import AgentContext
@@ -32,12 +33,20 @@ def _without_overclaiming(verdict: Update, state: State, unreadable: Sequence[st
         return verdict
     doubts = [about_the_rest(state, baseline)]
     if verdict["answer"] is not None and state.get("leads"):
-        doubts.append(f"{len(state['leads'])} more pages may hold a part of it than one prompt can show.")
+        doubts.append(
+            f"{len(state['leads'])} more pages may hold a part of the answer than one prompt can show. "
+            "Name the pages to read."
+        )
     cited = {item["page"] for item in verdict["evidence"]}
     if verdict["support"] == "computed" and (unused := set(state.get("kept", [])) - cited):
-        doubts.append(f"It takes nothing from {len(unused)} of the pages on which a part of it was found.")
+        doubts.append(
+            f"The answer uses nothing from {len(unused)} of the pages that seem to hold a part of it. "
+            "Check that it is complete."
+        )
     if unreadable:
-        doubts.append(f"It may be in {len(unreadable)} file(s) that could not be read. {unreadable[0]}")
+        doubts.append(
+            f"The answer may be in {plurals.counted(len(unreadable), 'file')} that could not be read. {unreadable[0]}"
+        )
     if not any(doubts):
         return verdict
     return verdict | {

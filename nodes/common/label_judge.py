@@ -101,7 +101,7 @@ async def _ask(
             else _for_one(context, words, options, names[0])
         )
     except ModelError as error:
-        context.notes.append(f"No labels were chosen. {error}")
+        context.notes.append(f"The label judge could not say which label was asked for. {error}")
         return {}
     return {name: one for name in names for one in _chosen(said.get(name, ""), labels)}
 

@@ -84,7 +84,7 @@ class _Loader:
 
     def _several(self, given: Any, emit: Emit) -> DocumentInfo:
         if self.task is not _question:
-            raise InputError("This graph reads one file at a time.")
+            raise InputError("This graph reads one file at a time. Attach only one.")
         if given and self.confined and not isinstance(given[0], Upload):
             given = list(map(within_root, given))
         return gather(

@@ -76,7 +76,11 @@ async def choose_path(state: MactState, context: AgentContext) -> Update:
         f"Path {path['index'] + 1} stopped: {path['failure']}" for path in paths if path["failure"]
     ]
     best = best_path(paths) or paths[-1]
-    doubt = best["failure"] or (None if best["passed"] else "The judge passed no path.")
+    doubt = best["failure"] or (
+        None
+        if best["passed"]
+        else "The judge accepted none of the attempts. Check the answer against the page."
+    )
     return {
         "chosen_path": best["index"],
         "answer": best["answer"],

@@ -34,7 +34,10 @@ def _is_a_verdict(resumed: object, shown: object) -> bool:
 def opened(resumed: object, record: Record | None, shown: object) -> Reply:
     """A value may come with who decides and why: `{"value": ..., "by": ..., "note": ...}`."""
     if isinstance(resumed, str) and not resumed.strip():
-        raise ReviewError("The reply is empty.")
+        raise ReviewError(
+            "The reply is empty. Resume with the right value, true to accept what was read, "
+            "or false to leave it in doubt."
+        )
     if _is_a_verdict(resumed, shown):
         raise ReviewError(
             f"{resumed!r} would become the value. Resume with the boolean true to accept what was read, or false "
@@ -46,7 +49,7 @@ def opened(resumed: object, record: Record | None, shown: object) -> Reply:
         return Reply(resumed)
     reply = Reply(**resumed)
     if not all(isinstance(text, str | None) for text in (reply.by, reply.note)):
-        raise ReviewError("`by` and `note` are text.")
+        raise ReviewError("`by` and `note` must be text.")
     return reply
 
 
@@ -84,7 +87,10 @@ def for_a_record(value: object, record: Record, schema: Schema | None) -> dict[s
             raise ReviewError("Name the field that the value is for.")
         value = dict.fromkeys(doubts, value)
     if not value:
-        raise ReviewError("The reply is empty.")
+        raise ReviewError(
+            "The reply is empty. Resume with the right value, true to accept what was read, "
+            "or false to leave it in doubt."
+        )
     shown = {place: cell.answer for place, cell in record.cells()}
     return {
         str(place): ("yes" if given else "no")

@@ -71,7 +71,9 @@ def follow_up_node(baseline: bool) -> Node:
                 rewritten = reply.text.strip().splitlines()[-1].strip('"* ').removeprefix("Question: ")
                 whole = rewritten if _is_faithful(rewritten, question, state["turns"]) else whole
             except (UnusableReply, RequestRefused) as error:
-                context.notes.append(f"{error} The follow-up was made whole in code.")
+                context.notes.append(
+                    f"{error} The follow-up was joined to the earlier question without a model."
+                )
         return {"question": whole[:MAX_QUESTION]}
 
     return follow_up

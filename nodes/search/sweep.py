@@ -67,7 +67,7 @@ async def _skim(view: View, state: State, context: AgentContext) -> tuple[list[i
     except BudgetSpent:
         return [], {}
     except (UnusableReply, RequestRefused) as error:
-        context.notes.append(f"{error} Its pages go to the readers.")
+        context.notes.append(f"{error} The pages that it was to skim are read in full instead.")
         return [], dict.fromkeys(view.pages, "")
     shown, lines = context.shown[view], _FIND.findall(reply.text)
     if lines or abstains(reply.text):

@@ -290,7 +290,7 @@ def test_the_command(cli, server, folder, tmp_path):
     (folder / "empty.pdf").touch()
     ran = cli("batch", "in", "--questions", "q.txt", "--out", "new/rows.jsonl", "--base-url", server.url)
     assert ran.returncode == 1, ran.stderr
-    assert "4 row(s) in new/rows.jsonl: 3 answered, 1 failed" in ran.stdout
+    assert "4 rows in new/rows.jsonl: 3 answered, 1 failed" in ran.stdout
     assert "left" in ran.stderr and "the file is empty" in ran.stderr
     assert read_table(tmp_path / "new/rows.jsonl")[0]["file"] == "in/1.pdf"
     assert (tmp_path / "new/rows.html").exists()

@@ -122,6 +122,6 @@ def test_the_command_says_what_is_outdated_and_prunes(command, server, folder, t
     assert command(*line)[0] == 0
     (folder / "1.pdf").unlink()
     code, said, _ = command(*line)
-    assert code == 0 and "3 row(s) in" in said and "1 row(s) are outdated" in said
+    assert code == 0 and "3 rows in" in said and "1 row is outdated" in said
     said = command(*line, "--prune")[1]
-    assert "2 row(s) in" in said and "outdated" not in said
+    assert "2 rows in" in said and "outdated" not in said

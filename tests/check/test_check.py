@@ -37,7 +37,10 @@ def test_one_reading_needs_no_list(bill, tmp_path):
 async def test_a_reason_names_the_other_reader(bill, tmp_path):
     other = save(tmp_path / "gemini/bill.json", TRUE | {"invoice_number": "HS-2047"})
     record = await docjury.acheck(bill, "invoice", [TRUE, other])
-    assert record.fields["invoice_number"].reason == 'Another reader, gemini, gave "HS-2047".'
+    assert (
+        record.fields["invoice_number"].reason
+        == 'Another reader, gemini, gave "HS-2047". Check which is right.'
+    )
 
 
 def test_a_system_is_no_witness_for_itself(bill, tmp_path):

@@ -137,7 +137,7 @@ def test_review_sign_off_and_the_audit_trail(stock, command):
     stock("a", "b")
     edit("gpt/a.json", total="198.60")
     code, out, _ = command("check", "in", "--schema", "invoice", "--readings", "gpt", "--out", "out.xlsx")
-    assert code == 0 and "2 file(s) in out.xlsx" in out and "198.60" in Path("out.html").read_text()
+    assert code == 0 and "2 files in out.xlsx" in out and "198.60" in Path("out.html").read_text()
     review = docjury.open_review("out.xlsx")
     assert review.queue()["items"][0]["file"] == "in/a.pdf"
     assert command("correct", "out.xlsx", "in/a.pdf", "total=196.80", "--by", "Kim")[0] == 0

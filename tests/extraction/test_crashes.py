@@ -86,5 +86,5 @@ def test_a_chat_states_each_records_doubt(server, tmp_path):
     lines, server.script["extractor"] = bills.invoice(total="198.60")
     start = {"document": bills.pdf(tmp_path / "bill.pdf", lines), "messages": [("user", "invoice")]}
     text = graph.build(settings={"base_url": server.url}).invoke(start)["messages"][-1].content
-    assert text.strip().startswith("Page(s) 1: In doubt, and needs review: The subtotal, 164.00, plus")
+    assert text.strip().startswith("Page 1: In doubt, and needs review: The subtotal, 164.00, plus")
     assert "total: 198.60 (in doubt: The subtotal" in text

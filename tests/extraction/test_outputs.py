@@ -34,7 +34,7 @@ def sheet(book, name):
 def test_a_workbook(command, server, folder, tmp_path):
     arguments = ("extract", "in", "--schema", "invoice", "--out", "out.xlsx", "--base-url", server.url)
     code, printed, _ = command(*arguments)
-    assert (code, "4 file(s)" in printed) == (1, True)
+    assert (code, "4 files" in printed) == (1, True)
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert book.sheetnames[:3] == ["Documents", "Line items", "Exceptions"]
     first, wrong, copy, torn = sheet(book, "Documents")

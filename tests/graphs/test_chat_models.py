@@ -217,7 +217,7 @@ def test_a_prompt_that_overflows_is_made_smaller(start, overflow):
         return ANSWER
 
     result = direct.build(model=Playing(play=play), settings={"page_text": True}).invoke(start)["result"]
-    assert result["answer"] == TOTAL and "Context overflow" in result["notes"][0]
+    assert result["answer"] == TOTAL and "A prompt was too long" in result["notes"][0]
 
 
 def test_a_models_failure_is_no_answer_and_its_run_starts_no_server_without_it(start, nothing_else):

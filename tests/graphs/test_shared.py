@@ -108,7 +108,7 @@ def test_an_unusable_reply_is_retried_once_and_is_never_an_answer(ask, server, r
 def test_overflow_sends_less_and_says_so(ask, server, report):
     server.script["thinker"] = lambda request: OVERFLOW if request.images > 2 else says(TOTAL)
     result = ask("orca", document=report)
-    assert "Context overflow" in result.notes[0]
+    assert "A prompt was too long" in result.notes[0]
     assert len(result.document.pages_read) == 2
     assert [request.images for request in server.requests] == [0, 5, 2, 2, 2, 2]
 
@@ -132,7 +132,10 @@ def test_a_spent_budget_of_calls_ends_with_the_best_answer(ask, server, name, ca
 def test_a_spent_budget_of_seconds_is_never_not_found(ask, server, name):
     server.delay = 5
     result = ask(name, {"budget.seconds": 0.2})
-    assert (result.status, result.reason) == ("needs_review", "The budget of 0.2 seconds is spent.")
+    assert (result.status, result.reason) == (
+        "needs_review",
+        "The budget of 0.2 seconds is spent. Raise budget.seconds to allow more.",
+    )
 
 
 @pytest.mark.parametrize("name", GRAPHS)

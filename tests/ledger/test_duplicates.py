@@ -226,4 +226,4 @@ def test_the_command_says_how_many_are_duplicates(office):
     office.bill("jan/b.pdf", "A-1", price="3.00")
     options = ["--schema", "invoice", "--readings", office.readings()[0], "--out", office.root / "jan.csv"]
     done = CliRunner().invoke(app, list(map(str, ["check", office.root / "jan", *options, "--no-report"])))
-    assert "1 document(s) repeat an earlier one" in done.stdout
+    assert "1 document repeats an earlier one" in done.stdout

@@ -32,7 +32,7 @@ def test_it_is_listed_and_cleared(office, command, home):
         2,
         "Error: There is no ledger 'clint'. There are: client.\n",
     )
-    assert command("ledger", "clear", "client")[1] == "Forgot 2 document(s).\n"
+    assert command("ledger", "clear", "client")[1] == "Forgot 2 documents.\n"
     assert not holding(home, "Harbour", OLD)
 
 

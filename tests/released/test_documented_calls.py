@@ -113,9 +113,7 @@ def test_commands(command):
     assert "thinker" in output(f"show {run_id} --step 2")
     assert TOTAL in output(f"resume {run_id}")
     assert TOTAL in output(f"fork {run_id} --step 4 --edit run_settings.orca.debate=false")
-    assert "6 row(s)" in output(
-        "batch invoices/ --questions examples/questions.csv --out a.csv --graph direct"
-    )
+    assert "6 rows" in output("batch invoices/ --questions examples/questions.csv --out a.csv --graph direct")
     assert "100.0" in output("eval examples/eval.jsonl --limit 1 --graph direct:page_text=true --out results")
     assert "Deleted 1 run" in output(f"runs delete {run_id}")
 

@@ -175,6 +175,6 @@ def test_decisions_are_erased_only_when_that_is_asked_for(corrected, command, ho
     assert command("runs", "delete", "--older-than", "0s", "--decisions")[0] == 2
     command("runs", "delete", "--all")
     assert holders(home, b"Plainly") == ["decisions.sqlite"]
-    assert "Erased 5 decision(s)" in command("runs", "delete", "--all", "--decisions")[1]
+    assert "Erased 5 decisions" in command("runs", "delete", "--all", "--decisions")[1]
     assert (holders(home, b"Plainly"), list(docjury.open_review(corrected).labels())) == ([], [])
     assert "reviewed" not in docjury.open_review(corrected).summary()["counts"]

@@ -37,11 +37,11 @@ def test_runs_are_listed_newest_first_with_the_unfinished(ask, stopped, command)
 
 def test_pages_go_with_their_last_run(ask, command, home):
     first, second = ask("direct").run_id, ask("direct").run_id
-    assert "1 run(s) and the pages of 0" in command("runs", "delete", first)[1]
+    assert "1 run and the pages of 0" in command("runs", "delete", first)[1]
     assert page_store().documents() and len(list(home.glob("calls/*"))) == 1
     assert command("runs", "delete", second, "nothing")[0] == 2
     assert [run.run_id for run in docjury.runs()] == [second]
-    assert "1 run(s) and the pages of 1" in command("runs", "delete", second)[1]
+    assert "1 run and the pages of 1" in command("runs", "delete", second)[1]
     assert [path for path in files(home) if path.parent != home] == []
     assert command("show", second)[0] == command("runs", "delete")[0] == 2
 
@@ -99,7 +99,7 @@ def test_an_age_spares_the_new_and_sweeps_what_no_run_uses(ask, server, home, tm
 
     for age in ("30", "-1d", "soon"):
         assert command("runs", "delete", f"--older-than={age}")[0] == 2
-    assert "1 run(s) and the pages of 1" in command("runs", "delete", "--older-than", "30d")[1]
+    assert "1 run and the pages of 1" in command("runs", "delete", "--older-than", "30d")[1]
     assert [run.run_id for run in docjury.runs()] == [new]
     assert set(page_store().documents()) == set(shas.values()) - {shas["stale.pdf"]}
     assert len(list(home.glob("calls/*"))) == 3 and docjury.steps(new)[1].calls

@@ -69,5 +69,5 @@ def test_all_leaves_nothing(server, secret, invoice, home, tmp_path, command):
 
     assert command("runs", "delete", "--all", "--older-than", "1d")[0] == 2
     code, out, _ = command("runs", "delete", "--all")
-    assert (code, "Deleted 2 run(s)" in out, holders(home, b"Zanzibar")) == (0, True, [])
+    assert (code, "Deleted 2 runs" in out, holders(home, b"Zanzibar")) == (0, True, [])
     assert [path for path in home.rglob("*") if path.is_file() and path.parent != home] == []

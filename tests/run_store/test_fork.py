@@ -143,7 +143,7 @@ def test_wrong_edits_are_refused_and_leave_no_run(debate, home):
         ({"shown": [2]}, "not a page"),
         ({"stress.0.verdict": "maybe"}, "pass, fail"),
         ({"question": " "}, "empty"),
-        ({"result": {}}, "keeps it itself"),
+        ({"result": {}}, "keeps that up to date itself"),
         ({"orca.debate": False}, "run_settings.orca.debate"),
         ({"run_settings.orca.debat": False}, "Unknown setting orca.debat"),
         ({"run_settings.orca.debate_turns": 0}, "greater than or equal to 1"),

@@ -83,5 +83,5 @@ def test_the_other_agents_may_be_served_elsewhere_now(episode, server):
 
 
 def test_a_run_that_no_longer_reaches_the_reply_is_an_error(episode):
-    with pytest.raises(TrainingError, match="cannot be played again"):
+    with pytest.raises(TrainingError, match="cannot be replayed"):
         earned(episode("executor"), "Result: 7", Rewards({"page_text": False}))

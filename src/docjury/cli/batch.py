@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from docjury.cli import options
 from docjury.cli.terminal import narrator
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import plain
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def batch(
             listen=listen,
             steps=listen,
         )
-    summarise(done, out, "row(s)")
+    summarise(done, out, "row")
 
 
 def write_or_print_records(out: Path | None, fill: Callable[[Path, "Listener"], "Batch"]) -> None:
@@ -87,21 +88,24 @@ def write_or_print_records(out: Path | None, fill: Callable[[Path, "Listener"], 
         with showing_progress() as listen:
             done = fill(table, listen)
         if out:
-            return summarise(done, out, "file(s)", sum(bool(record.get("duplicate_of")) for record in done))
+            return summarise(done, out, "file", sum(bool(record.get("duplicate_of")) for record in done))
         sys.stdout.writelines(f"{json.dumps(record)}\n" for record in done)
     raise typer.Exit(int(bool(done.failed)))
 
 
 def summarise(done: "Batch", out: Path, unit: str, duplicates: int = 0) -> None:
     counts = ", ".join(f"{count:,} {status}" for status, count in sorted(done.counts.items()))
-    print(plain(f"{len(done):,} {unit} in {out}: {counts}."))
+    print(plain(f"{counted(len(done), unit)} in {out}: {counts}."))
     if duplicates:
-        print(f"{duplicates:,} document(s) repeat an earlier one and are in no total. See `duplicate_of`.")
+        repeat = counted(
+            duplicates, "document repeats an earlier one and is", "documents repeat earlier ones and are"
+        )
+        print(f"{repeat} in no total. The column `duplicate_of` names the original.")
     if done.outdated:
-        print(f"{done.outdated:,} row(s) are outdated, and the column `outdated` says why.")
+        print(f"{counted(done.outdated, 'row is', 'rows are')} outdated, and the column `outdated` says why.")
         print("With --prune, only the rows of this command's files and questions stay.")
     if done.report:
-        print(plain(f"Review them in {done.report}"))
+        print(plain(f"To review the results, open {done.report}"))
     if done.failed:
         print(
             f"{done.failed:,} failed, and the column `error` says why. The same command retries them.",

@@ -14,6 +14,7 @@ from docjury.cli.options import (
     SetOption,
     assignments,
 )
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import plain
 
 
@@ -21,7 +22,9 @@ def evaluate(
     files: Annotated[
         list[Path], typer.Argument(help="JSONL questions or records, or a benchmark's own JSON.")
     ],
-    out: Annotated[Path, typer.Option(help="The results' folder. One with part of the work is resumed.")],
+    out: Annotated[
+        Path, typer.Option(help="The folder for the results. If it holds unfinished work, that is resumed.")
+    ],
     graph: Annotated[
         list[str] | None, typer.Option(help="A graph, with any settings, as in direct:page_text=true.")
     ] = None,
@@ -43,9 +46,12 @@ def evaluate(
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first N questions of each set.")] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="A seeded sample of N from each set.")] = None,
     seed: int = 0,
-    replay: Annotated[bool, typer.Option(help="Take replies that are already stored.")] = True,
+    replay: Annotated[
+        bool, typer.Option(help="Reuse the model replies that earlier evaluations stored.")
+    ] = True,
     timed: Annotated[
-        bool, typer.Option("--timed", help="Give each graph a cold server, and replay nothing.")
+        bool,
+        typer.Option("--timed", help="Time each graph on a freshly started server, with no stored replies."),
     ] = False,
     calibrate: Annotated[
         bool, typer.Option("--calibrate", help="Fit confidence to these questions.")
@@ -88,5 +94,8 @@ def evaluate(
     if calibrate:
         print(plain(f"Use the fit with: --set calibration={out / 'calibration.json'}"), file=sys.stderr)
     if failed := sum(figures["failed"] for figures in summary["graphs"].values()):
-        print(plain(f"{failed} row(s) failed and scored zero. See {out / 'rows.jsonl'}."), file=sys.stderr)
+        print(
+            plain(f"{counted(failed, 'row')} failed and scored zero. See {out / 'rows.jsonl'}."),
+            file=sys.stderr,
+        )
         raise typer.Exit(1)

@@ -42,7 +42,9 @@ def init(
             return
         if not proposal.found:
             break  # A weaker model is never downloaded in its place.
-    raise ModelUnavailable("Nothing was saved, because no model read the picture that it was shown.")
+    raise ModelUnavailable(
+        "Nothing was saved, because no model could read the test picture. Choose another with --profile or --base-url."
+    )
 
 
 def _pick(proposals: list["Proposal"], yes: bool) -> list["Proposal"]:

@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 from docjury.cli.options import JsonOption, PasswordOption
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import one_line
 
 NameArgument = Annotated[str | None, typer.Argument(help="By default the ledger that the settings name.")]
 LedgerOption = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="The ledger of earlier documents to use, or `none`. By default `default`."
+        metavar="NAME",
+        help="The ledger that remembers earlier documents, or `none`. Without this, the one named `default`.",
     ),
 ]
 
@@ -48,7 +50,7 @@ def _ledgers(context: typer.Context) -> None:
     if found := ledgers():
         _print_table([("LEDGER", "DOCUMENTS"), *((name, f"{count:,}") for name, count in found.items())])
     else:
-        print("There is no ledger yet.", file=sys.stderr)
+        print("There is no ledger yet. `docjury extract` starts one.", file=sys.stderr)
 
 
 @app.command("list")
@@ -66,7 +68,7 @@ def list_documents(
         print("[" + ",\n".join(one.model_dump_json() for one in found) + "]")
         return
     if not found:
-        print("It remembers no document.", file=sys.stderr)
+        print("The ledger remembers no document.", file=sys.stderr)
         return
     rows: list[tuple[str, ...]] = [("SEEN", "FILE", "OUTPUT", "ISSUER", "NUMBER", "DATE", "TOTAL", "IBANS")]
     for one in found:
@@ -84,4 +86,4 @@ def clear(name: NameArgument = None) -> None:
     """
     from docjury.service.ledger import clear_ledger
 
-    print(f"Forgot {clear_ledger(name):,} document(s).")
+    print(f"Forgot {counted(clear_ledger(name), 'document')}.")

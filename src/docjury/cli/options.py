@@ -10,10 +10,17 @@ from docjury.plumbing.layers import typed_value
 
 ProfileOption = Annotated[
     str | None,
-    typer.Option("--profile", metavar="NAME|FILE.toml", help="Which models to use, and their limits."),
+    typer.Option(
+        "--profile",
+        metavar="NAME|FILE.toml",
+        help="Which models to use: a built-in profile, such as gpu or laptop, or a TOML file.",
+    ),
 ]
 BaseUrlOption = Annotated[
-    str | None, typer.Option("--base-url", metavar="URL", help="One running server for every role.")
+    str | None,
+    typer.Option(
+        "--base-url", metavar="URL", help="The URL of a running model server, to use for every agent."
+    ),
 ]
 ModelOption = Annotated[
     str | None, typer.Option("--model", help="The model's name on that server, or a folder with a GGUF pair.")
@@ -35,7 +42,7 @@ def assignments(pairs: Iterable[str] | None, config: str | None = None) -> dict[
     for pair in pairs or ():
         key, equals, text = pair.partition("=")
         if not (equals and key.strip()):
-            raise typer.BadParameter(f"{pair!r} is not KEY=VALUE.")
+            raise typer.BadParameter(f"{pair!r} is not KEY=VALUE. Write it as in orca.lite=true.")
         values[key.strip()] = typed_value(text)
     return values
 
@@ -51,7 +58,7 @@ RecordsOutOption = Annotated[
     typer.Option(help="FILE.xlsx, .csv or .jsonl. Without it, JSON lines are printed.", readable=False),
 ]
 ConcurrencyOption = Annotated[
-    int | None, typer.Option(min=1, help="Runs in flight. By default the profile's limit.")
+    int | None, typer.Option(min=1, help="How many to work on at a time. By default the profile's limit.")
 ]
 WaitOption = Annotated[float, typer.Option(min=0, help="Seconds to wait for a server that goes down.")]
 ReportOption = Annotated[bool, typer.Option(help="Write a page to review beside the table.")]

@@ -16,6 +16,7 @@ from typer.core import TyperCommand
 from docjury.cli.options import BaseUrlOption, JsonOption, ModelOption, ProfileOption, SetOption, assignments
 from docjury.cli.terminal import narrating, print_result
 from docjury.errors import PasswordNeeded, UnfitEdit
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import one_line, plain
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def delete(
         bool, typer.Option("--decisions", help="With --all, erase every person's decisions too, for good.")
     ] = False,
     password: Annotated[
-        str | None, typer.Option(help="Seals the decisions on a locked PDF that 0.2.0 stored unencrypted.")
+        str | None, typer.Option(help="A locked PDF's password, if --all asks for it to encrypt decisions.")
     ] = None,
 ) -> None:
     """Delete runs with their prompts and replies, and their pages once nothing else uses them.
@@ -88,9 +89,11 @@ def delete(
     deleted = delete_runs(
         *run_ids or (), older_than=older_than, all=everything, decisions=decisions, password=password
     )
-    print(f"Deleted {len(deleted.runs)} run(s) and the pages of {deleted.documents} document(s).")
+    print(
+        f"Deleted {counted(len(deleted.runs), 'run')} and the pages of {counted(deleted.documents, 'document')}."
+    )
     if decisions:
-        print(f"Erased {deleted.decisions} decision(s).")
+        print(f"Erased {counted(deleted.decisions, 'decision')}.")
     for run_id in deleted.running:
         print(f"Kept {plain(run_id)}, which is still running.")
 

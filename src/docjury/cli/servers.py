@@ -78,5 +78,5 @@ def doctor(
     if as_json:
         print(json.dumps([asdict(finding) for finding in found], indent=2))
     if failed := [f"{finding.server} {finding.check}" for finding in found if not finding.passed]:
-        complain(f"These checks failed: {', '.join(failed)}.")
+        complain(f"These checks failed: {', '.join(failed)}. Their lines above say why.")
         raise typer.Exit(ServerError.exit_code)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 from docjury.plumbing.events import Listener
-from docjury.plumbing.printing import as_ranges, plain
+from docjury.plumbing.plurals import counted, pages_named
+from docjury.plumbing.printing import plain
 
 if TYPE_CHECKING:
     from docjury.result import Result
@@ -42,10 +43,10 @@ def _closing_lines(result: "Result") -> Iterator[tuple[str, str]]:
     yield from (("note", note) for note in result.notes)
     for document in result.documents[:5] or [result.document]:
         name = document.name if result.documents else ""
-        yield "read", f"{name} page(s) {as_ranges(document.pages_read) or 'none'} of {document.pages}"
+        yield "read", f"{name} {pages_named(document.pages_read)} of {document.pages}"
     if more := result.documents[5:]:
-        yield "read", f"and {len(more)} more documents"
-    yield "cost", f"{result.usage.calls} call(s), {result.usage.seconds:.1f} s"
+        yield "read", f"and {counted(len(more), 'more document')}"
+    yield "cost", f"{counted(result.usage.calls, 'model call')}, {result.usage.seconds:.1f} s"
     yield "run", result.run_id
 
 

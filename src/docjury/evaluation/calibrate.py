@@ -59,8 +59,9 @@ def calibrate(rows: Sequence[Row], graph: str, precision: float) -> Calibration:
     folds, final, labels, features = table[:, 0], table[:, 1] > 0, table[:, 2], table[:, 3:]
     if final.sum() < FEWEST or len(set(labels)) < 2:
         raise EvaluationError(
-            f"Calibrating needs at least {FEWEST} witnessed answers, and both right and wrong ones. "
-            f"There were {final.sum()} witnessed, and {labels.sum():.0f} right of {len(labels)} in all."
+            f"Calibrating needs at least {FEWEST} answers that pass the checks, and both right and wrong ones. "
+            f"There were {final.sum()} that pass, and {labels.sum():.0f} right of {len(labels)} in all. "
+            "Evaluate more questions."
         )
     held_out = np.zeros(len(labels))
     for fold in set(folds):

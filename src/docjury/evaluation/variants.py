@@ -56,6 +56,8 @@ def variant(name: str, *below: Overrides, schemas: bool = False) -> Variant:
     for pair in re.split(r",(?=\s*[\w.]+=)", listed) if listed else []:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
-            raise EvaluationError(f"In {name!r}, {pair!r} is not KEY=VALUE.")
+            raise EvaluationError(
+                f"In {name!r}, {pair!r} is not KEY=VALUE. Write it as in direct:page_text=true."
+            )
         values[f"{graph}.{key}" if key in own_keys else key] = typed_value(text)
     return Variant(name, graph, resolve(*below, values))

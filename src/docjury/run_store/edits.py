@@ -119,7 +119,7 @@ def apply_edits(
             settings.append({rest: value} if rest else value)
         elif name in _THE_RUNS_OWN:
             raise RunError(
-                f"Cannot edit {name}: the run keeps it itself. Edit what an agent said, or run_settings."
+                f"Cannot edit {name}: docjury keeps that up to date itself. Edit what an agent said, or run_settings."
             )
         elif name in state["run_settings"]:
             raise RunError(f"Cannot edit {key}: it is a setting. Write run_settings.{key}.")

@@ -18,6 +18,7 @@ from docjury.serving.prompt_size import is_large
 from docjury.serving.protocol import Message, Reply, Request
 from docjury.verify.questions.case import Given
 
+_TOO_LONG = "A prompt was too long for the model's context, so"
 _SHORTENINGS = (0.5, 0.25, 0.125)
 """The shares of a role's words that are kept, once the pages can be made no smaller."""
 
@@ -115,7 +116,7 @@ class AgentContext:
                 self._record(role, view, pages, level, keep)
                 self.given[view], self.shown[view] = given, pages
                 if smaller.attachments != view.attachments:
-                    self.notes.append(f"Context overflow: the {role} got no crop.")
+                    self.notes.append(f"{_TOO_LONG} the {role} got no enlargement of the page.")
                 return reply
         if refusals:
             raise refusals[0]  # Less did not cure it.
@@ -150,13 +151,15 @@ class AgentContext:
             self._pages_dropped.update(set(view.pages or self.state["shown"]) - set(pages))
         if pages and level > self._squeeze:
             self._squeeze = level
-            self.notes.append(f"Context overflow: from the {role} on, agents got {SQUEEZES[level].note}.")
+            self.notes.append(f"{_TOO_LONG} from the {role} on, agents got {SQUEEZES[level].note}.")
         if keep < 1:
-            self.notes.append(f"Context overflow: the middle of the {role}'s prompt was left out.")
+            self.notes.append(f"{_TOO_LONG} the middle of the {role}'s prompt was left out.")
 
     async def _send(self, request: Request) -> Reply:
         if self._calls >= self.state["allowance"]["calls"]:
-            raise BudgetSpent(f"The budget of {self.settings.call_budget()} calls is spent.")
+            raise BudgetSpent(
+                f"The budget of {self.settings.call_budget()} calls is spent. Raise budget.calls to allow more."
+            )
         self._calls += 1  # Counted before it is sent, so that calls made at once cannot overdraw.
         try:
             reply = await self._recall(request) or await self._ask_model(request)
@@ -194,7 +197,8 @@ class AgentContext:
                 return await asyncio.wait_for(self.space.client.complete(request), left)
             except TimeoutError:
                 raise BudgetSpent(
-                    f"The budget of {self.settings.budget.seconds:g} seconds is spent."
+                    f"The budget of {self.settings.budget.seconds:g} seconds is spent. "
+                    "Raise budget.seconds to allow more."
                 ) from None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from docjury.plumbing.plurals import pages_named
 from docjury.records.record import Record
 from docjury.result import Result
 
@@ -33,7 +34,7 @@ def record_lines(record: Record, *, only_doubts: bool = False) -> Iterator[str]:
     }
     if only_doubts and record.status not in standing:
         return
-    yield f"Page(s) {', '.join(map(str, record.pages))}: {standing.get(record.status, record.status)}"
+    yield f"{pages_named(record.pages).capitalize()}: {standing.get(record.status, record.status)}"
     for place, cell in record.cells():
         if cell.status == "needs_review":
             yield f"  {place}: {cell.answer or 'no value'} (in doubt: {cell.reason})"

@@ -16,7 +16,12 @@ from docjury.serving.protocol import Candidate
 
 T = TypeVar("T")
 
-FAULTS = {"cut_off": "cut off", "empty": "empty", "looping": "looping", None: "not in the form asked for"}
+FAULTS = {
+    "cut_off": "cut off",
+    "empty": "empty",
+    "looping": "one phrase over and over",
+    None: "not in the form asked for",
+}
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:

@@ -11,7 +11,9 @@ def check_question(question: object) -> str:
     if not isinstance(question, str) or not question.strip():
         raise InputError("The question is empty. Say what to read from the document.")
     if len(question) > MAX_QUESTION:
-        raise InputError(f"The question has {len(question):,} characters; the limit is {MAX_QUESTION:,}.")
+        raise InputError(
+            f"The question has {len(question):,} characters; the limit is {MAX_QUESTION:,}. Shorten it."
+        )
     return question.strip().encode(errors="replace").decode()
 
 

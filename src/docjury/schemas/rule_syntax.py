@@ -8,6 +8,8 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
 
+from docjury.plumbing.plurals import counted
+
 OVER_ROWS = ("sum", "count")
 IN_ORDER = ("previous", "carried")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
@@ -119,7 +121,9 @@ class _Parser:
                 name, parts = "optional", [part]
             case ast.Call(ast.Name(name), parts, []) if name in _ARGUMENTS:
                 if len(parts) not in _ARGUMENTS[name]:
-                    raise ValueError(f"{name}() takes {' or '.join(map(str, _ARGUMENTS[name]))} argument(s)")
+                    *fewer, most = _ARGUMENTS[name]
+                    counts = " or ".join([*map(str, fewer), counted(most, "argument")])
+                    raise ValueError(f"{name}() takes {counts}")
             case ast.Call(ast.Name(name)) if name not in _ARGUMENTS:
                 raise unknown("function", name, [known for known in _ARGUMENTS if known != "optional"])
             case _:

@@ -51,6 +51,8 @@ def _figure(worked: Worked, beside: Worked | None = None) -> str:
         unit = unit_of(beside.value)
         if beside.parts:
             unit = max(unit, Decimal("0.01"))
+        elif unit == Decimal("0.1") and unit_of(value) < unit:  # A reader's 1254.5 beside printed cents.
+            unit = Decimal("0.01")
         short, long = (EXACT.quantize(value, max(one, Decimal("1e-12"))) for one in (unit, unit / 100))
         exact = EXACT.normalize(value)
         value = short if short == value else exact if unit_of(exact) >= Decimal("1e-6") else long

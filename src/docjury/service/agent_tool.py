@@ -100,7 +100,7 @@ def as_tool(
     """
     root = Path(folder).expanduser().resolve()
     if not root.is_dir():
-        raise InputError(f"There is no folder {folder}.")
+        raise InputError(f"There is no folder {folder}. Leave the path out to list the files.")
     graphs.named(graph)
     models = None if model is None or isinstance(model, str) else GivenModels(model)
     chosen: dict[str, Any] = {"profile": profile, "base_url": base_url, "settings": settings}

@@ -46,7 +46,9 @@ async def aask(
         async with checkpoints() as saver:
             run = await read_run(saver, after, password)
         if run.graph == "extract" or not run.result:
-            raise InputError(f"The run {after} has answered no question, so none can follow it.")
+            raise InputError(
+                f"The run {after} has answered no question, so none can follow it. Give the documents instead."
+            )
         state = run.steps[-1].state
         earlier, graph = turns_after(state), graph or run.graph
         if not (profile or base_url or model or {"DOCJURY_PROFILE", "DOCJURY_BASE_URL"} & os.environ.keys()):

@@ -22,7 +22,7 @@ def verify_audit(
     trail, held = finding.named([audit, table])
     for path in (trail, held):
         if not path.is_file():
-            raise InputError(f"There is no file {path}.")
+            raise InputError(f"There is no file {path}. Check the path.")
     if held.suffix.lower() not in SUFFIXES:
         raise InputError(
             f"The table must be an .xlsx, .csv or .jsonl file, and {held} is not. Unpack a ZIP archive first."

@@ -84,7 +84,7 @@ class _Checking:
         return BatchRow(
             name=self._question.name,
             question=self._question.text,
-            answer="1 document(s)",
+            answer="1 document",
             status=record.status,
             reason=record.reason,
             run_id=run_id,
@@ -108,7 +108,11 @@ def _paired(
         )
     elif left := systems.left_over:
         more = f" and {len(left) - 5:,} more" if left[5:] else ""
-        tell({"notice": f"No document was given for the reading(s) {', '.join(left[:5])}{more}."})
+        tell(
+            {
+                "notice": f"No document was given for the reading{'s' * (len(left) > 1)} {', '.join(left[:5])}{more}."
+            }
+        )
     return systems, contents
 
 

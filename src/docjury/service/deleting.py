@@ -10,6 +10,7 @@ from docjury.decisions.erasing import erase_all
 from docjury.decisions.log import Log, open_log
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError, PasswordNeeded, RunError, UsageError
+from docjury.plumbing.plurals import counted
 from docjury.run_store.deleting import Deleted, deletion
 
 
@@ -58,8 +59,8 @@ def delete_runs(
         readable = _seal_decisions(log, password) if (all or password) and not decisions else []
         if readable and all:
             raise PasswordNeeded(
-                f"Nothing was deleted. Decisions on {len(readable)} locked PDF(s) were stored unencrypted by an "
-                f"earlier docjury, and would stay readable: {', '.join(readable[:5])}. Add --password to seal "
+                f"Nothing was deleted. Decisions on {counted(len(readable), 'locked PDF')} were stored unencrypted "
+                f"by an earlier docjury, and would stay readable: {', '.join(readable[:5])}. Add --password to encrypt "
                 "them, once for each password, or --decisions to erase every decision on any document."
             )
         deleted = delete()

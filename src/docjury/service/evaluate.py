@@ -74,7 +74,9 @@ def _locked(out: Path) -> BinaryIO:
     try:
         return lock_file(out / ".lock", wait=False)
     except BlockingIOError:
-        raise EvaluationError(f"Another evaluation is writing to {out}.") from None
+        raise EvaluationError(
+            f"Another evaluation is writing to {out}. Wait for it, or choose another folder."
+        ) from None
 
 
 def _run(runner: Runner, out: Path, console: Console) -> list[Row]:
@@ -143,7 +145,9 @@ def evaluate(
     layers = _with_replies(caller_layer(profile, base_url, model, settings), replay=replay, timed=timed)
     if of_records:
         if calibrate or timed:
-            raise EvaluationError("--calibrate and --timed are for questions, and these files hold records.")
+            raise EvaluationError(
+                "--calibrate and --timed are for questions, and these files hold records. Leave them out."
+            )
         return evaluate_records(
             paths,
             names or ["extract"],

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from docjury.plumbing.plurals import counted
+
 
 def _router(card: dict[str, Any], out: Path) -> list[str]:
     parts = [part for part in ("validation", "test") if part in card]
@@ -14,7 +16,8 @@ def _router(card: dict[str, Any], out: Path) -> list[str]:
         )
     if seen := card.get("test", {}).get("questions_on_training_pages"):
         lines.append(
-            f"{seen} test question(s) are on pages of the training file, so the test score is too high."
+            f"{counted(seen, 'test question is', 'test questions are')} on pages of the training file, "
+            "so the test score is too high."
         )
     lines.append(f"The router's inputs: {', '.join(card['inputs'])}.")
     if (out / "predictions.jsonl").exists():
@@ -23,7 +26,7 @@ def _router(card: dict[str, Any], out: Path) -> list[str]:
 
 
 def _sft(card: dict[str, Any]) -> list[str]:
-    trained = f"Trained on {card['examples']} example(s)."
+    trained = f"Trained on {counted(card['examples'], 'example')}."
     if not (loss := card["held_out_loss"]):
         return [f"{trained} No document was held out, so no loss was measured."]
     change = f"{loss['untrained']:.3f} untrained, {loss['trained']:.3f} trained"

@@ -164,7 +164,7 @@ def magnitude(
         mark = figure.digits[-4]
         raise Unparsed(f'it is ambiguous whether "{mark}" marks thousands or decimals{SETTLED_BY_LOCALE}')
     if not found:
-        raise Unparsed("its digits are not grouped as a number's are")
+        raise Unparsed("its digits are not grouped in thousands as usual")
     return found[0]
 
 

@@ -20,30 +20,32 @@ _MOST_FAILED_ROWS = 20
 _LONGEST_QUOTE = 120
 _REASONS: dict[DoubtKind, str] = {
     "wrong_type": "It is not {kind}. Type the value.",
-    "not_a_choice": "It is none of the schema's choices: {choices}.",
+    "not_a_choice": "It is none of the schema's choices: {choices}. Choose one of them.",
     "required": "The schema requires it, but none was read. Look for it on the page.",
-    "left_out": "It was read as empty, but the page prints {rival} by the label {quote}.",
+    "left_out": "It was read as empty, but the page prints {rival} by the label {quote}. "
+    "Check whether that is its value.",
     "not_printed": "It was not found on the page{script}. Check that it is printed there.",
-    "unprinted_choice": "It is not printed as such, and no second reader gave it. Check it against the page.",
+    "unprinted_choice": "This choice is not printed as such, and no second reader gave it. Check it against the page.",
     "misread": "The page's text has {quote} there. Check which is right.",
-    "pixels_differ": "The PDF's text has this value, but the page itself shows {quote} there.",
-    "only_ocr": "Only OCR read it, and no sum bears it out. Check its characters.",
+    "pixels_differ": "The PDF's text has this value, but the page itself shows {quote} there. Check which is right.",
+    "only_ocr": "Only OCR read it, and no sum confirms it. Compare it with the page, character by character.",
     "ambiguous": "{quote} can be read in more than one way. Check the value, or give --locale.",
     "other_sign": "The page prints {quote}, with another sign. Check whether it is negative.",
-    "other_scale": 'A note such as "in thousands" may hold for this figure. Check its scale.',
-    "other_unit": "The page prints {quote}, in another currency or unit.",
-    "page_differs": "The page says otherwise: {quote}.",
-    "other_label": "It stands by the label {quote}, which seems to mean another field.",
-    "other_party": "It stands in the address of {quote}, and seems to be theirs.",
-    "cited_label_missing": "Its reader named the label {quote}, which does not stand by it.",
-    "reader_differs": "Another reader, {reader}, gave {rival}.",
+    "other_scale": 'A note such as "in thousands" may apply to this figure. Check whether it must be multiplied.',
+    "other_unit": "The page prints {quote}, in another currency or unit. Check which is meant.",
+    "page_differs": "The page says otherwise: {quote}. Check which is right.",
+    "other_label": "It stands by the label {quote}, which seems to mean another field. Check that it is the {name}.",
+    "other_party": "It stands in the address of {quote}, and seems to be theirs. Check that it is the {name}.",
+    "cited_label_missing": "Its label was given as {quote}, which is not next to it. Check that it is the {name}.",
+    "reader_differs": "Another reader, {reader}, gave {rival}. Check which is right.",
     "failed_check": "{detail}",
     "other_row": "It is printed apart from the rest of its row. Check that it belongs there.",
-    "fragment": "It may be only a part of what is printed at {quote}.",
+    "fragment": "It may be only a part of what is printed at {quote}. Check that it is complete.",
     "pieced_together": "Its parts are printed apart from each other. Check that they belong together.",
-    "with_its_label": "It begins with {quote}, which may be its label and no part of it.",
+    "with_its_label": "It begins with {quote}, which may be its label. Remove that if it is no part of the value.",
     "two_places": "The page also prints {rival} by a label that fits. Check which is meant.",
-    "no_witness": "It is printed on the page, but no label, sum or second reader shows that it is the {name}.",
+    "no_witness": "It is printed on the page, but no label, sum or second reader shows that it is the {name}. "
+    "Confirm it if it is.",
 }
 _KINDS = {"number": "a number", "money": "an amount", "date": "a whole date", "yesno": "a yes or a no"}
 
@@ -225,6 +227,12 @@ def record_of(
         run_id=run_id,
     )
     return with_status(made)
+
+
+def fields_checked(check: Check, made: Record) -> str:
+    """The values that a failed check is about, named as `docjury correct` takes them."""
+    paths = set(check.places)
+    return _listed([place for place, cell in made.cells() if cell.path in paths]) or check.table or ""
 
 
 def with_status(made: Record) -> Record:

@@ -1,8 +1,8 @@
 """The stored runs behind an evaluation's rows."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from docjury.documents.store import page_store

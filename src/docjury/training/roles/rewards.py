@@ -110,7 +110,7 @@ class Rewards:
             end = await graph.ainvoke(start, output_keys=graph.stream_channels_list)
         if episode.call["key"] not in journal.asked:
             raise TrainingError(
-                f"Run {episode.run_id} cannot be played again: the graph no longer asks the {episode.role} what "
+                f"Run {episode.run_id} cannot be replayed: the graph no longer asks the {episode.role} what "
                 "it asked then. Its prompts, settings or tools have changed. Run the evaluation again."
             )
         answer = NOT_FOUND if end["result"]["status"] == "not_found" else end["result"]["answer"]
