@@ -1,45 +1,52 @@
 """Opening the app's queue, and deciding and moving to the next item, on a small job and on a large one.
 
 Thirty invoices are extracted, and their rows are then copied under other hashes, numbers and dates. Decisions are
-made on the thirty, whose pages the judge has. The first look at a job, which ranks all its rows and enters them in the
-ledger, is timed apart. The state of the sign-off is asked for after a decision, as while a sample is checked.
-Times are CPU time.
+made on the thirty, whose pages the judge has. A job ranks its rows and enters them in the ledger before it ends, which
+is timed apart: only an output of an earlier release leaves that to the first look. The state of the sign-off is asked
+for after a decision, as while a sample is checked. Then the same number of rows are one group of duplicates, by their
+vendor, date and total. Times are CPU time.
 Run: python -m benchmarks.review_queue [100 10000]
 """
 
 import os
-import sqlite3
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 
 from fastapi.testclient import TestClient
 
 import docjury
-from docjury.batching.progress import progress_path
+from docjury.batching.packed_rows import packed
+from docjury.batching.progress import open_progress, progress_path
+from docjury.records.batch_row import BatchRow
 from docjury.web.app import build
 from tests.extraction import bills
 
 COPY = """INSERT INTO pairs (path, name, place, file, sha256, asked, status, row, content, wanted)
-SELECT CAST(:file AS BLOB), name, :n, :file, :sha, asked, status,
-replace(replace(replace(row, sha256, :sha), 'HS-', :n || '-'), '"2026-03-', '"' || (2027 + :n / 30) || '-03-'),
-:sha, wanted FROM pairs WHERE rowid = 1 + :n % 30"""
+SELECT CAST(:file AS BLOB), name, :n, :file, :sha, asked, status, :row, :sha, wanted FROM pairs WHERE rowid = :of"""
 REAL = 30
 
 
-def job_of(count, folder):
+def copy_of(rows, n, is_duplicate):
+    of, row = rows[0 if is_duplicate else n % REAL]
+    sha, year = f"{n:064x}", 2026 if is_duplicate else 2027 + n // REAL
+    text = row.model_dump_json().replace(row.sha256, sha).replace("HS-", f"{n}-")
+    copy = BatchRow.model_validate_json(text.replace('"2026-03-', f'"{year}-03-'))
+    return {"n": n, "of": of, "file": f"{n}.pdf", "sha": sha, "row": packed(copy)}
+
+
+def job_of(count, folder, is_one_group=False):
     for at in range(REAL):
         lines, _ = bills.invoice(f"HS-{at}x", total="199.80" if at % 2 else None, day=at + 1)
         bills.pdf(folder / f"in/{at}.pdf", lines)
     options = {"settings": {"extract.model": False}, "report": False}
     docjury.extract_batch(folder / "in", "invoice", out := folder / "out.jsonl", **options)
-    with closing(sqlite3.connect(progress_path(out))) as database, database:
-        database.executemany(
-            COPY, ({"n": n, "file": f"{n}.pdf", "sha": f"{n:064x}"} for n in range(REAL, count))
-        )
+    with open_progress(progress_path(out)) as progress:
+        rows = list(progress.entries())
+        with progress.transaction() as database:
+            database.executemany(COPY, (copy_of(rows, n, is_one_group) for n in range(REAL, count)))
     return out
 
 
@@ -51,7 +58,7 @@ def seconds(work, *arguments):
 
 def measure(out):
     app = build({}, "token")
-    first = seconds(docjury.open_review, out)
+    entering, first = seconds(docjury.open_review, out), seconds(docjury.open_review, out)
     job = f"/api/jobs/{app.state.shared.jobs.adopt(out)}"
     with TestClient(app, base_url="http://127.0.0.1:8470", headers={"Authorization": "Bearer token"}) as api:
 
@@ -80,19 +87,30 @@ def measure(out):
         moving = statistics.median([seconds(move_on, item + 1) for item in range(REAL)])
         api.post(f"{job}/sample", json={}).raise_for_status()
         sampling = statistics.median([checking(item + 1) for item in range(REAL)])
-    return first, opening, moving, sampling
+    return entering, first, opening, moving, sampling
+
+
+def measure_a_group(out, count):
+    entering, review = seconds(docjury.open_review, out), docjury.open_review(out)
+    copies = range(count, count - 9, -1)
+    assert all(review.item(one)["records"][0]["duplicate_of"] for one in copies)
+    change = {"action": "duplicate", "text": review.item(1)["file"]}
+    return entering, statistics.median(seconds(review.decide, one, [change]) for one in copies)
 
 
 def main():
-    print(
-        "| Documents | The first look | Opening the queue | Deciding, and the next item | A sample of 299 |\n"
-        "|---|---|---|---|---|"
+    columns = (
+        *("Documents", "Ranking, as the job ends", "The first look", "Opening the queue"),
+        *("Deciding, and the next item", "A sample of 299", "Ranking one group", "Deciding in that group"),
     )
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for count in map(int, sys.argv[1:] or (100, 10_000)):
             os.environ["DOCJURY_HOME"] = f"{scratch}/home-{count}"
-            first, *others = measure(job_of(count, Path(scratch, str(count))))
-            print(f"| {count} | {first:.2f} s |", *(f"{1000 * one:.1f} ms |" for one in others), flush=True)
+            times = measure(job_of(count, Path(scratch, str(count))))
+            os.environ["DOCJURY_HOME"] += "-group"
+            times += measure_a_group(job_of(count, Path(scratch, f"{count}-group"), True), count)
+            print(f"| {count} |", *(f"{1000 * one:,.0f} ms |" for one in times), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """A job takes a locked PDF's password, and keeps neither that nor the PDF's values in the clear."""
 
+import asyncio
 import json
 
 import pytest
 
+from docjury.service.jobs.running import Run
 from tests.leftovers import forget_passwords, holders
 from tests.mails import write_mail
 from tests.review.test_locked import SECRETS, VALUES, bill
@@ -93,3 +95,12 @@ def test_answers_are_sealed_too(api, home, tmp_path):
     assert until(api, job)["state"] == "finished"
     assert api.get(f"{job}/export/jsonl").json()["answer"] == TOTAL
     assert holders(home, TOTAL.encode()) == []
+
+
+def test_a_file_that_has_its_password_waits_and_has_not_failed(api, job, monkeypatch):
+    async def for_ever(*_):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(Run, "read", for_ever)
+    unlock(api, job, "locked.pdf", "sesame").raise_for_status()
+    assert states(api, job)["locked.pdf"] == "waiting"

@@ -153,6 +153,8 @@ def _first_state(parts: Sequence[Part]) -> FileState:
 def files_of(job: Job) -> list[JobFile]:
     parts, attached = dict[str, Part](), defaultdict[str, list[Part]](list)
     for row in _rows(job):
+        if row.state == "failed" and row.name in job.locked and job.state == "running":
+            row = Part(name=row.name, state="waiting")  # It may have its password by now.
         if row.name not in parts or _first_state([parts[row.name], row]) != parts[row.name].state:
             parts[row.name] = row
     parts |= {name: Part(name=name, state="locked") for name in shut_files(job)}
