@@ -1,12 +1,16 @@
 """Marking duplicates across outputs, and in large groups."""
 
+import re
+import shutil
+
 import pytest
 
 import docjury
 from docjury.batching.standing import Standing
 from docjury.errors import ReviewError
 from docjury.ledger import groups
-from tests.ledger.conftest import office  # noqa: F401
+from docjury.ledger.database import Database
+from tests.ledger.conftest import OLD, office  # noqa: F401
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "jan/a.pdf"])
@@ -44,3 +48,25 @@ def test_deciding_on_a_copy_leaves_the_rest_of_its_group_alone(office, monkeypat
     assert (review.queue()["open"], seen) == (4, {1, 2, 7})
     marked = office.correct("jan.jsonl", "0.pdf", {"date": "2026-01-02"})
     assert marked["0"]["duplicate_of"] is None and marked["5"]["duplicate_of"].endswith("0.pdf")
+
+
+def test_no_lookup_of_a_copy_goes_through_a_whole_output(office, monkeypatch):  # noqa: F811
+    first, plans, run = office.bill("jan/0.pdf", "A-1", iban=OLD), {}, Database.run
+    for name in "12":
+        shutil.copy(first, first.with_stem(name))
+        office.reads_like(name, "0")
+
+    def explained(database, statement, *values):
+        if statement.startswith(("SELECT", "UPDATE", "DELETE")):
+            plans[statement] = " ".join(
+                one[-1] for one in run(database, f"EXPLAIN QUERY PLAN {statement}", *values)
+            )
+        return run(database, statement, *values)
+
+    monkeypatch.setattr(Database, "run", explained)
+    assert office.originals("jan") == {"0": None, "1": "0", "2": "0"}
+    assert (
+        plans
+        and {one for one in plans if re.search(r"SCAN (?!about|json_each)|\(holder=\?\)", plans[one])}
+        == set()
+    )

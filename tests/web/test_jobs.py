@@ -65,3 +65,9 @@ def test_a_records_doubt_has_one_heading(month):
     record = docjury.check(month / "right.pdf", "invoice", [{"vendor": "Nobody at all"}])
     first = next(record_lines(record))
     assert "Check vendor" in first and "To review" not in first
+
+
+def test_a_downloaded_error_names_the_file_as_it_was_uploaded(api, month):
+    (month / "bad.pdf").write_text("nonsense")
+    until(api, job := started(api, month, schema="invoice"))
+    assert "Cannot read bad.pdf: " in api.get(f"{job}/export/jsonl").text

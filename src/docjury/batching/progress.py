@@ -308,7 +308,8 @@ class Progress:
 
     def finish(self, pair: Pair, row: BatchRow, weights: str | None, *, prune: bool) -> str | None:
         """Store a row, and return its error. Without `prune`, an outdated row that says more stays instead."""
-        ((old,),) = self.run("SELECT row FROM pairs WHERE place = ?", pair.place)
+        ((old, path, file),) = self.run("SELECT row, path, file FROM pairs WHERE place = ?", pair.place)
+        row.error = row.error and row.error.replace(str(self.file(path)), file)
         if old and not prune and _worth(_loaded(old)) > _worth(row):
             error = f"Asking again failed: {row.error or row.reason}"
             error = error.encode(errors="backslashreplace").decode()

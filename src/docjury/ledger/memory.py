@@ -132,8 +132,9 @@ class Memory:
         found += sorted(self._run(f"{columns} LIMIT ?", holding.sha256, _MOST_COPIES))
         for arrival, slot, stored in found:
             earlier = self._origin(stored)
-            is_taken = self._one(
-                "SELECT 1 FROM documents JOIN holders ON document = id WHERE file = ? AND holder = ? AND gone IS NULL",
+            is_taken = self._one(  # Without CROSS, SQLite goes through all that the holder has.
+                "SELECT 1 FROM documents CROSS JOIN holders ON document = id "
+                "WHERE file = ? AND holder = ? AND gone IS NULL",
                 *(arrival, holding.holder),
             )
             if not is_taken and (origin.is_again(earlier) if earlier else slot == holding.slot):
