@@ -8,6 +8,7 @@ import pytest
 import docjury
 from docjury.batching import documents
 from docjury.documents.store import PageStore
+from docjury.verify.judge import Judge
 from tests.batching.invoices import QUESTIONS, read_table
 
 
@@ -88,16 +89,19 @@ def test_decisions_that_crash_hold_back_only_their_document(server, folder, out,
     assert ["IndexError" in row["reason"] for row in read_table(out)] == [False, True, False]
 
 
-def test_a_crashed_record_says_so_after_a_decision_and_is_read_again(server, folder, out, crash, monkeypatch):
+def test_a_crashed_record_says_so_after_a_decision_and_is_read_again(server, folder, out, monkeypatch):
     def extract():
         return docjury.extract_batch(
             folder, "invoice", out, base_url=server.url, settings={"extract.model": False}
         )
 
-    text = PageStore.text
-    crash("text", IndexError())
+    def crashing(judge, *arguments):
+        return [][0] if any("HS-2" in page.text for page in judge.pages) else sound(judge, *arguments)
+
+    sound = Judge.judge
+    monkeypatch.setattr(Judge, "judge", crashing)
     extract()
-    monkeypatch.setattr(PageStore, "text", text)
+    monkeypatch.setattr(Judge, "judge", sound)
     (record,) = docjury.correct(out, "2.pdf", {"total": "5.00"})
     assert "IndexError" in record["reason"]
     assert [extract().kept, extract().kept] == [2, 3]

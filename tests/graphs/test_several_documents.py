@@ -138,7 +138,7 @@ def test_one_contract_among_many_and_only_changed_files_are_read_again(ask, serv
     server.script, events = agreeing("$127.50"), []
     question = "What is the deposit under lease L-127?"
     assert ask("auto", None, question, tmp_path / "leases", listen=events.append).status == "answered"
-    assert {"progress": "Indexing", "done": 30, "total": 30} in events
+    assert {"type": "progress", "progress": "Indexing", "done": 30, "total": 30} in events
     write(127, "$999.00")
     server.script, added, add = agreeing("$999.00"), [], PageStore.add
     monkeypatch.setattr(
