@@ -45,7 +45,7 @@ RUNS = {
     "extract_scaling": [""],
     "long_pdf": ["DATA/financebench/docs/NIKE* DATA/financebench/docs/BLOCK*"],
     "ledger_scaling": [""],
-    "review_queue": [""],
+    "review_queue": ["200 10000"],
     "kills": [""],
 }
 
