@@ -120,3 +120,36 @@ def test_an_evaluation_leaves_it_alone(office, server):
     )
     assert (office.root / "scores/summary.json").exists()
     assert docjury.ledgers() == {}
+
+
+@pytest.mark.parametrize("password", [None, "sesame"])
+def test_deleting_by_age_leaves_nothing_readable_but_still_guards_against_paying(office, home, password):
+    office.bill("winter/quiet.pdf", "A-31337", iban=OLD, password=password)
+    office.run("winter", password=password)
+    assert [docjury.delete_runs(older_than="0s").kept_as_hashes for _ in "12"] == [1, 0]
+    docjury.open_review(office.root / "winter.jsonl", password=password).summary()
+    in_a_path = b"quiet".hex()
+    assert not holding(home, "Harbour", "31337", OLD, "quiet", in_a_path, "winter", "2026-03-14")
+    assert [(one.is_deleted, one.file) for one in docjury.ledger_documents(password=password)] == [
+        (True, None)
+    ]
+    office.bill("feb/b.pdf", "A-31337", price="3.00", iban=OLD, password=password)
+    office.bill("feb/c.pdf", "A-2", iban=NEW, password=password)
+    records = office.run("feb", password=password)
+    assert records["b"]["duplicate_of"].startswith("a deleted document (20")
+    assert (held(records["b"]), list(held(records["c"]))) == ({}, [NEW])
+    docjury.delete_runs(all=True, password=password)
+    assert docjury.ledgers() == {"default": 0}
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_what_was_deleted_for_its_age_does_not_repeat_itself(office, is_moved):
+    office.bill("jan/a.pdf", "A-2", iban=NEW, day=20)
+    office.bill("jan/b.pdf", "A-1", iban=OLD)
+    office.run("jan")
+    docjury.delete_runs(older_than="0s")
+    folder = (office.root / "jan").rename(office.root / "archive").name if is_moved else "jan"
+    for _ in "12":
+        records = office.run(folder).values()
+        assert [(one["duplicate_of"], list(held(one))) for one in records] == [(None, [NEW]), (None, [])]
+    assert [one.file for one in docjury.ledger_documents()] == ["a.pdf", "b.pdf"]

@@ -19,6 +19,7 @@ _VOUCHING = ("first", "accepted", "kept")
 _VOUCHES = f"standing IN {_VOUCHING}"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _MOST_SHOWN = 10
+_DATE_AT, _UNDATED = 40, "9999".ljust(10)
 TABLES = {
     "accounts": f"""(
             document INTEGER, issuer TEXT, account TEXT, rank TEXT, standing TEXT, iban BLOB,
@@ -28,6 +29,11 @@ TABLES = {
         CREATE INDEX by_account ON accounts (issuer, account, standing);
         CREATE INDEX vouching ON accounts (issuer, account) WHERE {_VOUCHES}""",
 }
+
+
+def account_rank(turn: int, visit: int, date: str | None, rank: str) -> str:
+    """Among the documents of one command, an issuer's first is that with the first date."""
+    return f"{turn:020}{visit:020}{_UNDATED if date is None else date[:10]:10}{rank}"
 
 
 class NewAccount(BaseModel):
@@ -58,6 +64,14 @@ class Accounts:
         for pair, (standing, _) in old.items():
             if standing in _VOUCHING and pair not in staying:
                 self._hand_on(*pair)
+
+    def erase(self, document: int) -> None:
+        """Its accounts stay as hashes. Without its date it cannot be shown to be the first, so that is `kept`."""
+        self._run(
+            "UPDATE accounts SET iban = '', rank = substr(rank, 1, ?) || ? || substr(rank, ?), "
+            "standing = CASE standing WHEN 'first' THEN 'kept' ELSE standing END WHERE document = ?",
+            *(_DATE_AT, _UNDATED, _DATE_AT + len(_UNDATED) + 1, document),
+        )
 
     def _vouched(
         self, issuers: Iterable[str], document: int, rank: str, accounts: Iterable[str] = ()

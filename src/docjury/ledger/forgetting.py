@@ -1,7 +1,7 @@
 """Deleting from the ledgers. The outputs that exist keep their verdicts until they are run again."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from docjury.ledger.database import Database, names, open_ledger, path_of
 from docjury.ledger.memory import Memory
@@ -18,9 +18,14 @@ def _tidy(database: Database, *, has_deleted: bool) -> None:
         database.run("UPDATE about SET deletions = deletions + 1, writer = NULL")
 
 
-def forget(run_ids: Collection[str], before: float | None = None, spared: Collection[str] = ()) -> int:
-    """What only these runs brought, or was entered `before` then by none that is `spared`. Counts the documents."""
-    count, holders = 0, "SELECT document, holder FROM holders WHERE"
+def _delete(
+    how: Callable[[Memory, int, str], bool],
+    condition: str,
+    run_ids: Collection[str],
+    before: float | None,
+    spared: Collection[str],
+) -> int:
+    count, holders = 0, f"SELECT document, holder FROM holders WHERE {condition} AND"
     for name in names():
         with open_ledger(name) as database:
             with database.writing():
@@ -30,10 +35,20 @@ def forget(run_ids: Collection[str], before: float | None = None, spared: Collec
                         f"{holders} at < ? AND run_id NOT {_AMONG}", before, json.dumps(list(spared))
                     )
                 memory = Memory(database)
-                count += sum(memory.let_go(*one) for one in dict.fromkeys(held))
+                count += sum(how(memory, *one) for one in dict.fromkeys(held))
                 _tidy(database, has_deleted=bool(held))
             database.run("PRAGMA wal_checkpoint(TRUNCATE)")
     return count
+
+
+def forget(run_ids: Collection[str], before: float | None = None, spared: Collection[str] = ()) -> int:
+    """What only these runs brought, or was entered `before` then by none that is `spared`. Counts the documents."""
+    return _delete(Memory.let_go, "TRUE", run_ids, before, spared)
+
+
+def keep_hashes(run_ids: Collection[str], before: float, spared: Collection[str]) -> int:
+    """As `forget`, but hashes stay. Who deletes by age wants room, and not to pay an old invoice again."""
+    return _delete(Memory.keep_hashes, "shown_as IS NOT NULL", run_ids, before, spared)
 
 
 def clear(name: str) -> int:

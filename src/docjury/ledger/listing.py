@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, ConfigDict, Field
 
 from docjury.ledger.database import names, open_ledger, path_of
+from docjury.ledger.memory import ERASED
 from docjury.ledger.origins import Origin
 from docjury.ledger.vault import Vault
 
@@ -21,6 +22,8 @@ class Remembered(BaseModel):
     run_ids: list[str]
     """Deleting them all makes the ledger forget it."""
     is_sealed: bool = False
+    is_deleted: bool = False
+    """It was deleted for its age, and only its hashes are left."""
     file: str | None = None
     out: str | None = None
     """The output that brought it first."""
@@ -59,6 +62,9 @@ def documents_in(name: str, password: str | None) -> Iterator[Remembered]:
             )
             time = datetime.datetime.fromtimestamp(int(seen), datetime.UTC)
             about = {"sha256": sha, "seen": time, "run_ids": [one for (one,) in runs]}
+            if content == ERASED:
+                yield Remembered.model_validate(about | {"is_deleted": True})
+                continue
             if not ((text := vault.opened(content)) and (place := vault.opened(origin))):
                 yield Remembered.model_validate(about | {"is_sealed": True})
                 continue

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from docjury.ledger.accounts import Accounts, NewAccount
+from docjury.ledger.accounts import Accounts, NewAccount, account_rank
 from docjury.ledger.database import Database
 from docjury.ledger.groups import Groups, Mark
 from docjury.ledger.identities import BYTES, Facts, digest
@@ -18,6 +18,8 @@ from docjury.ledger.origins import Origin
 from docjury.ledger.vault import Vault
 
 _MOST_COPIES = 50
+ERASED = "{}"
+"""The content of a document of which only hashes are left."""
 
 
 class Entry(NamedTuple):
@@ -97,6 +99,8 @@ class Memory:
             "JOIN contents ON document = documents.id WHERE documents.id = ?",
             document,
         )
+        if content == ERASED:
+            return f"a deleted document ({datetime.date.fromtimestamp(seen)})"
         origin, pages = self._origin(stored), json.loads(self.vault.opened(content) or "{}").get("pages", "")
         where = ", ".join(filter(None, (self.vault.opened(out), str(datetime.date.fromtimestamp(seen)))))
         return f"{origin.name if origin else 'a locked PDF'}{pages} ({where})"
@@ -228,6 +232,7 @@ class Memory:
                 time.time(),
             ),
         )
+        self._run("DELETE FROM holders WHERE document = ? AND shown_as IS NULL", document)
         back = "UPDATE holders SET gone = NULL WHERE document = ? AND holder = ? AND gone IS NOT NULL RETURNING 1"
         if not holding.is_gone and self._one(back, document, holding.holder):
             self._note_changes(keys)
@@ -270,9 +275,15 @@ class Memory:
         """None if the ledger lacks the file and is not to get it."""
         with self._database.writing():
             held = self._held(holding.holder, holding.place)
-            if not held and (holding.is_gone or not (may_add and entries)):
+            is_known = held and not self._is_erased(held[0][1])
+            if not is_known and (holding.is_gone or not (may_add and entries)):
+                if holding.is_gone:
+                    self._leave(holding.holder, holding.place)
                 return None
             arrival = self._arrival(holding, held[0][1] if held else None)
+            if self._is_erased(arrival):
+                named = map(self.vault.packed, (holding.origin().model_dump_json(), holding.out))
+                self._run("UPDATE arrivals SET origin = ?, out = ? WHERE id = ?", *named, arrival)
             ((turn, visit, place),) = self._run(
                 "SELECT turn, visit, place FROM arrivals WHERE id = ?", arrival
             )
@@ -284,8 +295,8 @@ class Memory:
                 self._leave(holding.holder, holding.place)
             entered = Entered(turn, place, [], set())
             for document, rank, (facts, _, accepted) in zip(documents, ranks, entries, strict=True):
-                date = "" if self.vault.is_sealing else facts.values["date"] or "9999"
-                in_order = f"{turn:020}{visit:020}{date[:10]:10}{rank}"
+                date = "" if self.vault.is_sealing else facts.values["date"] or None
+                in_order = account_rank(turn, visit, date, rank)
                 recalled = self._recall(document, facts, holding.holder, entered.keys)
                 recalled.accounts, touched = self._accounts.enter(
                     document, in_order, facts, accepted, self.vault
@@ -294,11 +305,31 @@ class Memory:
                 entered.recalled.append(recalled)
             return entered
 
+    def _is_erased(self, arrival: int) -> bool:
+        """Whether it has documents, and only their hashes."""
+        query = "SELECT min(content = ?) FROM documents JOIN contents ON document = id WHERE file = ?"
+        return bool(self._one(query, ERASED, arrival))
+
     def _drop_if_empty(self, arrival: int) -> None:
+        """A file's name goes with its last readable document."""
         self._run(
             "DELETE FROM arrivals WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM documents WHERE file = ?1)",
             arrival,
         )
+        if self._is_erased(arrival):
+            origin = self._origin(self._one("SELECT origin FROM arrivals WHERE id = ?", arrival))
+            left = origin.erased().model_dump_json() if origin else ""
+            self._run("UPDATE arrivals SET origin = ?, out = '' WHERE id = ?", left, arrival)
+
+    def keep_hashes(self, document: int, holder: str) -> bool:
+        """Like `let_go`, but what its last holder leaves still shows a duplicate or a new account."""
+        if self._one("SELECT 1 FROM holders WHERE document = ? AND holder != ? LIMIT 1", document, holder):
+            return self.let_go(document, holder)
+        self._run("UPDATE holders SET shown_as = NULL WHERE document = ?", document)
+        self._run("UPDATE contents SET content = ? WHERE document = ?", ERASED, document)
+        self._accounts.erase(document)
+        self._drop_if_empty(self._groups.place_of(document)[0])
+        return True
 
     def let_go(self, document: int, holder: str) -> bool:
         """Within a transaction. The document goes with its last holder, and this says whether it did."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from docjury.documents.finding import digest
 from docjury.documents.mail import is_mail
+from docjury.ledger import identities
 from docjury.plumbing.home import home
 
 _SECOND = 10**9
@@ -25,6 +26,8 @@ class Origin(BaseModel):
     inode: int = 0
     modified: int = 0
     is_upload: bool = False
+    is_erased: bool = False
+    """Its name and its path are hashes."""
 
     @classmethod
     def of(cls, path: Path | None, name: str) -> "Origin":
@@ -44,7 +47,17 @@ class Origin(BaseModel):
                 )
         return cls(name=name)
 
+    def erased(self) -> "Origin":
+        """With nothing readable, but enough to know the file again."""
+        if self.is_erased:
+            return self
+        name = "/".join(one if one in _UNNAMED else identities.digest(one) for one in self.name.split("/"))
+        path = self.path and identities.digest(self.path)
+        return self.model_copy(update={"name": name, "path": path, "is_erased": True})
+
     def _is_still_there(self) -> bool:
+        if self.is_erased:
+            return False
         with suppress(OSError):
             return Path(os.fsdecode(bytes.fromhex(self.path or ""))).stat().st_mtime_ns == self.modified
         return False
@@ -58,6 +71,8 @@ class Origin(BaseModel):
 
     def is_again(self, earlier: "Origin") -> bool:
         """Moving a file keeps its time, and saving it anew does not. An upload is a copy of the user's own file."""
+        if earlier.is_erased and not self.is_erased:
+            return self.erased().is_again(earlier)
         if not (self.path and earlier.path):
             names = {one.name.rpartition("/")[2] for one in (self, earlier)}
             return len(names) == 1 or any(not one.path and one.name in _UNNAMED for one in (self, earlier))

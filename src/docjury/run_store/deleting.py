@@ -14,7 +14,7 @@ from docjury.decisions.erasing import erase_unused
 from docjury.decisions.log import open_log
 from docjury.documents.store import page_store
 from docjury.errors import RunError
-from docjury.ledger.forgetting import forget
+from docjury.ledger.forgetting import forget, keep_hashes
 from docjury.plumbing import bridge
 from docjury.plumbing.home import label_choices_folder, studio_folder
 from docjury.run_store import page_claims
@@ -39,6 +39,8 @@ class Deleted:
     """How many went because that was asked for."""
     remembered: int = 0
     """How many documents the ledgers have forgotten."""
+    kept_as_hashes: int = 0
+    """How many old ones they know by hashes alone from now on."""
 
 
 def _seconds(age: str | timedelta) -> float:
@@ -110,8 +112,13 @@ async def _delete(
             sha = row["sha256"] if row else claimed.get(CallLog(run_id).path.stem)
             deleted.documents += await erase(saver, run_id, sha)
             deleted.runs += [run_id] if row else []
-        gone = {*run_ids, *old, *own} - set(deleted.running)
-        deleted.remembered = await asyncio.to_thread(forget, gone, before, list(stored))
+        gone = {*run_ids, *own, *(old if everything else ())} - set(deleted.running)
+        deleted.remembered = await asyncio.to_thread(
+            forget, gone, before if everything else None, list(stored)
+        )
+        if before is not None and not everything:
+            aged = set(old) - set(deleted.running)
+            deleted.kept_as_hashes = await asyncio.to_thread(keep_hashes, aged, before, list(stored))
         deleted.documents += await asyncio.to_thread(
             _delete_leftovers, before, list(stored), saver.name, everything, shas
         )

@@ -46,7 +46,8 @@ def delete_runs(
 ) -> Deleted:
     """Delete runs with their call logs, and a document's pages and stored replies once nothing else uses them.
 
-    The ledgers forget what only those runs brought.
+    The ledgers forget what only those runs brought. Of what goes for its age they keep hashes, which still show a
+    duplicate or a new IBAN.
 
     `older_than`, as in "30d", also removes old pages and call logs that belong to no stored run. `all` removes
     every run that is not running, all such pages and call logs, and Studio's threads. People's decisions stay,
