@@ -92,3 +92,12 @@ def test_a_text_with_an_amount_is_the_document_beside_small_print(tmp_path, name
     attachments = [(name, PDF + name.encode(), ANY) for name in names]
     found = read_mail(tmp_path / "a.eml", bytes(mail(*attachments, text=text)))
     assert list(found.documents) == [*names, *["message.html"] * is_read]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_listed"),
+    [("Total: 20.00", True), ("You paid €20", True), ("Betrag: 20,-", True), ("See you on 3.4.2026", False)],
+)
+def test_a_text_with_an_amount_is_listed_beside_any_other_attachment(tmp_path, text, is_listed):
+    found = read_mail(tmp_path / "a.eml", bytes(mail(("ticket.pdf", PDF, ANY), text=text)))
+    assert (list(found.documents), "message.html" in found.note()) == (["ticket.pdf"], is_listed)

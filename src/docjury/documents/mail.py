@@ -36,7 +36,6 @@ _SMALL_PRINT = re.compile(
 _A_BILL = re.compile(r"invoice|receipt|rechnung|fa[ct]tu", re.IGNORECASE)
 TEXT = "message.html"
 """The name of a mail's own text."""
-_AMOUNTS_OF_A_RECEIPT = 3
 _ICON_SIDE = 200
 _LOGO_HEIGHT = 400
 """A picture in a mail's text that is lower than this is taken for a logo or a banner."""
@@ -124,16 +123,18 @@ def _is_small_print(name: str) -> bool:
 
 
 def _with_its_text(mail: Mail, message: EmailMessage) -> Mail:
-    """Beside an attachment other than small print, the text is a cover note. One that may be a receipt is named."""
+    """Beside an attachment other than small print, the text is a cover note. One with an amount is named."""
     mail.text = mail_text.as_web_page(message)
     if not mail.text:
         return mail
-    amounts = mail_text.amounts_in(mail.text)
-    only_small_print = amounts and TEXT not in mail.documents and all(map(_is_small_print, mail.documents))
+    has_an_amount = mail_text.has_an_amount(mail.text)
+    only_small_print = (
+        has_an_amount and TEXT not in mail.documents and all(map(_is_small_print, mail.documents))
+    )
     if (only_small_print or not mail.documents) and all(map(_OF_A_SIGNATURE.search, mail.left_out)):
         mail.documents[TEXT] = mail.text
-    elif amounts >= _AMOUNTS_OF_A_RECEIPT:
-        mail.left_out.append(f"{TEXT} (the mail's own text, taken for a cover note though it has amounts)")
+    elif has_an_amount:
+        mail.left_out.append(f"{TEXT} (the mail's own text, taken for a cover note though it has an amount)")
     return mail
 
 

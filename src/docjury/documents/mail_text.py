@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
-from html import escape
+from html import escape, unescape
 
 _HEADERS = ("From", "To", "Date", "Subject")
+_SIGN = r"(?:[$£¥€₹]|\b(?:EUR|USD|GBP|CHF|JPY|[Ee]uros?)\b)"
+_AMOUNT = re.compile(
+    rf"(?<![\d.,])\d[\d.,]{{0,15}}[.,](?:\d\d(?![.,]?\d)|-)|{_SIGN}\s{{0,9}}\d|\d\s{{0,9}}{_SIGN}"
+)
 
 
 def _decoded(part: EmailMessage) -> str:
@@ -45,7 +49,7 @@ def as_web_page(message: EmailMessage) -> bytes | None:
     return f"\ufeff<!doctype html>{texts}".encode(errors="replace") if texts else None
 
 
-def amounts_in(page: bytes) -> int:
-    """How many different ones it has."""
+def has_an_amount(page: bytes) -> bool:
+    """A figure with two decimals, or with a currency."""
     words = re.sub(rb"<style.{0,100000}?</style>|<[^<>]*>", b" ", page[: 2**20], flags=re.DOTALL)
-    return len(set(re.findall(rb"(?<![\d.,])\d[\d.,]{0,15}[.,]\d\d(?![.,]?\d)", words)))
+    return bool(_AMOUNT.search(unescape(words.decode(errors="replace"))))
