@@ -119,16 +119,13 @@ def _column(row: Line, heading: str) -> int:
     return found[0]
 
 
-def read_list(path: Path, sheet: str | None, headings: Sequence[str]) -> Listed:
-    """Raises `ValueError` with the cause, or `OSError`."""
-    if not path.is_file() or path.stat().st_size > _MOST_BYTES:
-        raise ValueError("it is over the limit of 20 MB" if path.is_file() else "there is no such file")
-    content = path.read_bytes()
-    if is_excel := path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(io.BytesIO(content)):
-        sheets = _sheets(content, sheet)
-    else:
-        rows = enumerate(fields_in(content, _check_count) if content else (), 1)
-        sheets = {"": [Line(number, [Entry(_clean(one)) for one in row]) for number, row in rows]}
+def _csv_lines(content: bytes) -> list[Line]:
+    rows = enumerate(fields_in(content, _check_count) if content else (), 1)
+    return [Line(number, [Entry(_clean(one)) for one in row]) for number, row in rows]
+
+
+def _filled(sheets: dict[str, list[Line]]) -> dict[str, list[Line]]:
+    """Without empty lines and sheets."""
     filled = {
         title: own
         for title, lines in sheets.items()
@@ -136,7 +133,25 @@ def read_list(path: Path, sheet: str | None, headings: Sequence[str]) -> Listed:
     }
     if not filled:
         raise ValueError("it is empty")
-    tops = {title: _heading_row(lines, headings) for title, lines in filled.items()}
+    return filled
+
+
+def _check_widths(lines: Sequence[Line], top: Line) -> None:
+    for line in lines:
+        if any(one.text for one in line.entries[len(top.entries) :]):
+            raise ValueError(
+                f"row {line.number} has more cells than there are headings. Put its texts in quotes"
+            )
+
+
+def read_list(path: Path, sheet: str | None, headings: Sequence[str]) -> Listed:
+    """Raises `ValueError` with the cause, or `OSError`."""
+    if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+        raise ValueError("it is over the limit of 20 MB" if path.is_file() else "there is no such file")
+    content = path.read_bytes()
+    is_excel = path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(io.BytesIO(content))
+    sheets = _filled(_sheets(content, sheet) if is_excel else {"": _csv_lines(content)})
+    tops = {title: _heading_row(lines, headings) for title, lines in sheets.items()}
     title, *others = (one for one in tops if tops[one][0] == max(count for count, _ in tops.values()))
     top = tops[title][1]
     columns = {heading: _column(top, heading) for heading in headings}
@@ -144,10 +159,7 @@ def read_list(path: Path, sheet: str | None, headings: Sequence[str]) -> Listed:
         raise ValueError(
             f"the sheets {', '.join([title, *others])} all have its columns. Name one as `sheet`"
         )
-    lines = [line for line in filled[title] if line.number > top.number]
-    for line in () if is_excel else lines:
-        if any(one.text for one in line.entries[len(top.entries) :]):
-            raise ValueError(
-                f"row {line.number} has more cells than there are headings. Put its texts in quotes"
-            )
+    lines = [line for line in sheets[title] if line.number > top.number]
+    if not is_excel:
+        _check_widths(lines, top)
     return Listed(columns, lines)

@@ -50,17 +50,19 @@ def _along(axis: Axis, olds: list[int], most: int) -> tuple[int, ...] | None:
     return None if new is None else (new, new)
 
 
+def _corners(found: re.Match[str]) -> list[tuple[str, ...]]:
+    """Each one's `$`, column, `$` and row. There are none in what is a name."""
+    texts = filter(None, found.group("first", "last"))
+    corners = [own.groups("") for text in texts if (own := re.fullmatch(_CORNER, text))]
+    return corners if len(corners) == 2 or (corners and corners[0][1] and corners[0][3]) else []
+
+
 def _reference(text: str, tab: str, moves: Mapping[str, Move]) -> str:
     if not (found := _REFERENCE.fullmatch(text)):
         return text
     move = moves.get(re.sub("^'|'$", "", found["tab"]).replace("''", "'") if found["tab"] else tab)
-    corners = [
-        own.groups("")
-        for one in ("first", "last")
-        if found[one] and (own := re.fullmatch(_CORNER, found[one]))
-    ]
-    if not move or (len(corners) < 2 and not (corners and corners[0][1] and corners[0][3])):
-        return text  # A name.
+    if not move or not (corners := _corners(found)):
+        return text
     columns = _along(move.columns, [column_index_from_string(one[1]) for one in corners if one[1]], 16_384)
     rows = _along(move.rows, [int(one[3]) for one in corners if one[3]], 1_048_576)
     if columns is None or rows is None:

@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -85,6 +85,22 @@ def _value(field: Field, cell: Cell, record: Record) -> Value:
             is_whole = field.stored_as == "integer" and number == number.to_integral_value()
             return number.to_integral_value() if is_whole else number
     return cell.value == "true" if field.type == "yesno" else cell.value
+
+
+def booked_row(
+    record: Record, table: str, columns: Mapping[str, Field], row: Mapping[str, Cell]
+) -> list[Entry]:
+    """Where a credit note has a minus on a row's amount alone, the price gets it too, so that the row multiplies."""
+    entries = {name: booked(record, table, column, row.get(name)) for name, column in columns.items()}
+    names = {column.like or name: name for name, column in columns.items()}
+    quantity, price, amount = (
+        entries[names[one]].value if one in names else None for one in ("quantity", "unit_price", "amount")
+    )
+    if kind_of(record) == "credit_note" and isinstance(price, Decimal) and isinstance(amount, Decimal):
+        count = quantity if isinstance(quantity, Decimal) else 1
+        if count * price * amount < 0:
+            entries[names["unit_price"]] = entries[names["unit_price"]]._replace(value=-price)
+    return list(entries.values())
 
 
 def booked(record: Record, part: str, field: Field, cell: Cell | None) -> Entry:

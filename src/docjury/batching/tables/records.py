@@ -6,7 +6,7 @@ from contextlib import suppress
 from pydantic import JsonValue
 
 from docjury.batching.tables.contents import Contents
-from docjury.batching.tables.listed import Known, Listed, booked, keys_of, listed_in
+from docjury.batching.tables.listed import Known, Listed, booked, booked_row, keys_of, listed_in
 from docjury.batching.tables.sheets import LONGEST_NAME, Entry, Sheet, beside, header_with
 from docjury.batching.tables.summary import Summary
 from docjury.records.counting import kind_of
@@ -96,7 +96,7 @@ class _TableSheet:
         for number, row in enumerate(record.tables.get(name, ()), 1):
             statuses = {cell.status for cell in row.values()}
             status = next((own for own in ("needs_review", "reviewed") if own in statuses), "answered")
-            values = [booked(record, name, column, row.get(own)) for own, column in self._columns.items()]
+            values = booked_row(record, name, self._columns, row)
             # A row keeps its content when another is added above it, and its place when it is corrected.
             content = [cell.value for cell in row.values()]
             place = next((own.box for cell in row.values() for own in cell.evidence), None)

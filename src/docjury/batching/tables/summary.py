@@ -1,7 +1,7 @@
 """The sheet that adds an extraction up, and says what it left out."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _PARTS = ("total", "by tax rate", "by kind", "in doubt", "left out")
 _OF_A_TAX_TABLE = {"rate": "tax_rate", "base": "tax_base", "amount": "tax_amount"}
 _LEAST_SLACK = Decimal(2)
 """By how many of its last place a tax may be off. One that is rounded in each row may be off by more."""
+_TaxRow = tuple[Decimal, Decimal | None, Decimal]
 
 
 class _Amounts(NamedTuple):
@@ -45,7 +46,7 @@ def _number(entry: Entry) -> Decimal | None:
     return entry.value if isinstance(entry.value, Decimal) else None
 
 
-def _tax_rows(schema: Schema, record: Record) -> Iterator[tuple[Decimal, Decimal | None, Decimal]]:
+def _tax_rows(schema: Schema, record: Record) -> Iterator[_TaxRow]:
     """Each rate, with its base if that is printed, and its tax."""
     for name, table in schema.tables.items():
         figures = {own: column for own, column in table.columns.items() if column.type in FIGURES}
@@ -69,9 +70,35 @@ def _bears_out(net: Decimal, rate: Decimal, tax: Decimal, slack: Decimal) -> boo
     return abs(net * rate / 100 - tax) <= slack
 
 
+def _with_bases(rows: Iterable[_TaxRow]) -> dict[_Rate, _Amounts]:
+    """The rates whose base is printed, which may be with its tax."""
+    rates = dict[_Rate, _Amounts]()
+    for rate, base, tax in rows:
+        if base is not None:
+            is_with_its_tax = abs(base * rate / (100 + rate) - tax) < abs(base * rate / 100 - tax)
+            rates[_Rate(rate)] = _added(rates.get(_Rate(rate)), _Amounts(base - tax * is_with_its_tax, tax))
+    return rates
+
+
+def _without_bases(
+    rows: Iterable[_TaxRow], left: Decimal, unit: Decimal, slack: Decimal
+) -> Iterator[tuple[_Rate, _Amounts]]:
+    """A tax tells its base best at the highest rate, so the lowest takes what is `left` of the net if that fits."""
+    taxes = defaultdict[Decimal, Decimal](Decimal)
+    for rate, base, tax in rows:
+        if base is None:
+            taxes[rate] += tax
+    for rate, tax in sorted(taxes.items(), reverse=True):
+        takes_the_rest = rate == min(taxes) and _bears_out(left, rate, tax, slack)
+        net = left if takes_the_rest else (tax * 100 / rate).quantize(unit) if rate else Decimal()
+        remark = "" if takes_the_rest and len(taxes) == 1 else "net worked out from the tax"
+        left -= net
+        yield _Rate(rate, remark), _Amounts(net, tax)
+
+
 def _by_rate(known: Known, record: Record, total: Decimal) -> dict[_Rate, _Amounts]:
     """They add up to the total. What the document gives no rate for has a part of its own."""
-    rows, rates = list(_tax_rows(known.schema, record)), dict[_Rate, _Amounts]()
+    rows = list(_tax_rows(known.schema, record))
     in_rows = sum((tax for _, _, tax in rows), Decimal())
     if (all_tax := _number(known.entry(record, "tax"))) is None:
         all_tax = in_rows
@@ -81,24 +108,15 @@ def _by_rate(known: Known, record: Record, total: Decimal) -> dict[_Rate, _Amoun
     share_a_base = all(rate and _bears_out(net, rate, tax, slack) for rate, _, tax in rows)
     if rows[1:] and share_a_base and in_rows == all_tax:  # As a state's tax and a county's do.
         rows = [(sum((rate for rate, _, _ in rows), Decimal()), net, in_rows)]
-
-    unbased = dict[Decimal, Decimal]()
-    for rate, base, tax in rows:
-        if base is None:
-            unbased[rate] = unbased.get(rate, Decimal()) + tax
-            continue
-        is_with_its_tax = abs(base * rate / (100 + rate) - tax) < abs(base * rate / 100 - tax)
-        own = _Rate(rate)
-        rates[own] = _added(rates.get(own), _Amounts(base - tax * is_with_its_tax, tax))
-    # A tax tells its base best at the highest rate, so the lowest takes what is left if that fits.
-    for rate, tax in sorted(unbased.items(), reverse=True):
-        left = net - sum(one.net for one in rates.values())
-        takes_the_rest = rate == min(unbased) and _bears_out(left, rate, tax, slack)
-        base = left if takes_the_rest else (tax * 100 / rate).quantize(unit) if rate else Decimal()
-        own = _Rate(rate, "" if takes_the_rest and len(unbased) == 1 else "net worked out from the tax")
-        rates[own] = _added(rates.get(own), _Amounts(base, tax))
-    rest = _Amounts(net - sum(one.net for one in rates.values()), all_tax - in_rows)
+    rates = _with_bases(rows)
+    for rate, amounts in _without_bases(rows, net - _net_of(rates), unit, slack):
+        rates[rate] = _added(rates.get(rate), amounts)
+    rest = _Amounts(net - _net_of(rates), all_tax - in_rows)
     return rates | ({_Rate(None, "no rate was read"): rest} if any(rest) or not rates else {})
+
+
+def _net_of(rates: dict[_Rate, _Amounts]) -> Decimal:
+    return sum((one.net for one in rates.values()), Decimal())
 
 
 def _added(held: _Amounts | None, more: _Amounts) -> _Amounts:
