@@ -10,7 +10,7 @@ from docjury.nodes.extract.crashes import crash_in, split_around_crashes
 from docjury.nodes.extract.einvoice import is_an_einvoice
 from docjury.nodes.extract.state import schemas_of
 from docjury.readers import splitting
-from docjury.readers.recognising import Schemas, by_its_title
+from docjury.readers.recognising import Schemas, by_its_title, by_its_values
 from docjury.runtime.workspace import Workspace
 from docjury.schemas.model import Schema
 
@@ -22,14 +22,12 @@ def decided_starts(state: Mapping[str, Any]) -> list[int] | None:
     return split_decided(state["source"]["sha256"], *schemas_of(state))
 
 
-def _begins(schemas: Schemas, page: int, read: Read, locale: str | None) -> str | None:
-    """The schema of the document that surely begins there. A page that cannot be read is for its document to report."""
-    try:
-        guess = by_its_title(schemas, read(page), locale)
-    except Exception as error:
-        crash_in("split", error)
-        return None
-    return guess.schema if guess and guess.strength == "sure" and not guess.is_a_later_page else None
+def _begins(schemas: Schemas, text: PageText, locale: str | None, *, would_be_skipped: bool) -> str | None:
+    """The schema of the document that surely begins there. A page that would be lost needs no title for that."""
+    guess = by_its_title(schemas, text, locale)
+    if guess and guess.strength == "sure" and not guess.is_a_later_page:
+        return guess.schema
+    return by_its_values(schemas, text, locale) if would_be_skipped else None
 
 
 def _stretches(
@@ -38,7 +36,12 @@ def _stretches(
     """The pages by their schema, so that an invoice behind a contract or a statement is not taken for part of it."""
     name, own = first, [pages[0]]
     for page in pages[1:]:
-        begun = _begins(schemas, page, read, locale) if schemas.keys() - {name} else None
+        begun = None
+        try:
+            if schemas.keys() - {name}:
+                begun = _begins(schemas, read(page), locale, would_be_skipped=name is None)
+        except Exception as error:  # A page that cannot be read is for its document to report.
+            crash_in("split", error)
         if begun not in (None, name) and any(read(one).text.strip() for one in own):
             yield name, own
             name, own = begun, []

@@ -244,3 +244,14 @@ def test_each_locked_file_may_have_its_own_password(tmp_path):
         tmp_path / "in", out=tmp_path / "out.jsonl", password=passwords, settings=NO_MODEL
     )
     assert [one["data"]["invoice_number"] for one in done] == ["HS-1", "HS-2"]
+
+
+UNTITLED = [line.replace("Invoice number", "Document no") for line in LINES]
+
+
+@pytest.mark.parametrize("pages", [[UNTITLED], [UNTITLED[:-4], UNTITLED[-4:]]], ids=["one page", "two"])
+def test_an_invoice_without_a_title_is_found_far_behind_a_contract(sort, pages):
+    prices = ["Annex", "Rent\t\t\t1,000.00", "Heating\t\t\t200.00", "Total\t\t\t1,200.00"]
+    contract, invoice = sort(["none", "invoice"], CONTRACT, LETTER, prices, *pages)
+    assert (contract.status, contract.pages) == ("skipped", [1, 2, 3])
+    assert (invoice.schema_name, invoice.pages[0], invoice.data["total"]) == ("invoice", 4, 196.8)

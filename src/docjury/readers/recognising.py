@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from docjury.documents.types import PageText
-from docjury.layout.page import Page
+from docjury.layout.page import Page, Pages
 from docjury.readers.einvoice import covers
 from docjury.readers.page_marks import Marks, marks_of
-from docjury.schemas.model import Schema
+from docjury.schemas.model import Key, Schema
+from docjury.verify.labelled import Labelled
 from docjury.verify.titles import KINDS, OTHER, Title, tells_kinds, titles_on
 
 Schemas = Mapping[str, Schema]
@@ -58,6 +59,18 @@ def by_its_title(schemas: Schemas, text: PageText, locale: str | None) -> Guess 
         has_values = marks.total or (title.stands_out and _is_identified(schemas[name], marks))
         if has_values or title.stands_out:
             return Guess(name, "sure" if has_values else "likely", title, (marks.position or 1) > 1)
+    return None
+
+
+def by_its_values(schemas: Schemas, text: PageText, locale: str | None) -> str | None:
+    """The schema of a page that has a number by its label, and a total or rows. This is quick without such a number."""
+    pages = Pages([text], locale)
+    for name, schema in schemas.items():
+        key = schema.number or schema.issuer
+        if key and any(Labelled(schema, pages).spans(Key(key))):
+            marks = marks_of(schema, text, locale)
+            if _is_identified(schema, marks) and (marks.total or marks.has_rows):
+                return name
     return None
 
 
