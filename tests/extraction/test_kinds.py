@@ -36,7 +36,7 @@ def test_an_ordinary_invoice_stays_untouched_at_one_call(extract, lines, said):
     ("title", "kind", "sign"),
     [
         ("Credit Note", "credit_note", -1),
-        ("Gutschrift", "credit_note", -1),
+        ("Stornorechnung", "credit_note", -1),
         ("PRO FORMA INVOICE", "pro_forma", 0),
         ("Devis", "quote", 0),
         ("2. Mahnung", "reminder", 0),
@@ -81,6 +81,25 @@ def test_a_gutschrift_that_the_buyer_wrote_is_an_invoice(extract):
     lines = [*titled("Gutschrift"), "Abrechnung im Gutschriftsverfahren"]
     assert extract(lines, RECORD).data["kind"] == "invoice"
     assert extract(lines, RECORD | {"kind": "credit_note"}).fields["kind"].status == "needs_review"
+
+
+@pytest.mark.parametrize(
+    ("note", "price", "is_held"),
+    [
+        ("", "5.00", True),
+        ("Rechnungsnummer: HS-2041", "5.00", True),
+        ("Provisionsabrechnung 2026", "5.00", True),
+        ("", "-5.00", False),
+        ("Betrifft Rechnung Nr. RE-1977", "5.00", False),
+        ("Erstattung nach Reklamation", "5.00", False),
+    ],
+)
+def test_a_gutschrift_is_held_unless_its_page_shows_a_credit(extract, note, price, is_held):
+    lines, record = bills.invoice(items=[("Rope", 2, price)])
+    kind = extract(["Gutschrift", "", *lines, "", note], record | {"kind": "credit_note"}).fields["kind"]
+    assert (kind.status, kind.rival and kind.rival.value) == (
+        ("needs_review", "invoice") if is_held else ("answered", None)
+    )
 
 
 def test_code_alone_takes_no_invoice_out_of_the_totals_for_a_second_heading(extract):

@@ -29,6 +29,7 @@ DoubtKind = Literal[
     "other_scale",
     "other_unit",
     "page_differs",
+    "may_be_self_billed",
     "other_label",
     "other_party",
     "cited_label_missing",

@@ -17,7 +17,7 @@ from docjury.verify.findings import Doubt, Rival, Verdict
 from docjury.verify.jury import Witness
 from docjury.verify.meanings import choice_of
 from docjury.verify.places import Place
-from docjury.verify.titles import KINDS, Title, is_a_kind, titles_on
+from docjury.verify.titles import KINDS, Title, is_a_kind, may_be_self_billed, titles_on
 
 
 def _titles(pages: Pages) -> list[Title]:
@@ -46,6 +46,11 @@ def _place(title: Title) -> Place:
     return Place((title.cell.whole,), "source")
 
 
+def _may_be_a_charge(case: Case, title: Place) -> bool:
+    number = case.first.places.get(Key(case.first.schema.number or ""))
+    return not _negative_total(case) and may_be_self_billed(title.cell.page, number.text if number else "")
+
+
 def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
     """Among the labels of numbers, as `Invoice no.` and `Quote no.`, it takes a reader to tell the document's own."""
     rivals = [one for one in titles if one.name != verdict.meaning]
@@ -60,6 +65,9 @@ def _by_titles(case: Case, verdict: Verdict, titles: list[Title]) -> None:
     elif is_filled_in and case.reading.source != "geometry" and verdict.meaning not in KINDS[:2]:
         # It would leave the totals, though its reader saw no cause.
         verdict.doubts = [Doubt("unprinted_choice")]
+    elif verdict.meaning == "credit_note" and verdict.place and _may_be_a_charge(case, verdict.place):
+        verdict.doubts = [Doubt("may_be_self_billed", verdict.place.text)]
+        verdict.rival = Rival("invoice", "invoice", verdict.place)
     else:
         verdict.basis = "label"
 

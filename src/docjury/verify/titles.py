@@ -1,7 +1,9 @@
 """What a page is headed, such as `Credit note` or `Kontoauszug`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
 from itertools import takewhile
 from statistics import median
@@ -14,7 +16,7 @@ from docjury.schemas.model import Field, Schema
 KINDS = ("invoice", "credit_note", "pro_forma", "reminder", "quote")
 OTHER = "other"
 """A contract, a delivery note, or the like."""
-_NO_TITLES = ("before", "after", "self_billed")
+_NO_TITLES = ("before", "after", "self_billed", "may_be_self_billed", "refund")
 _LARGE = 1.25
 """Of the height of the page's usual text."""
 _BESIDE_A_LARGE_TITLE = 3
@@ -87,6 +89,26 @@ def _title(cell: Cell, phrases: Phrases, usual_height: float) -> Title | None:
 def _is_self_billed(page: Page) -> bool:
     text = fold(page.text)
     return any(fold(phrase) in text for phrase in words.entries("self_billed", section="titles"))
+
+
+def _names_an_invoice(text: str, own_number: str) -> bool:
+    """Whether folded text has an invoice's number other than the document's own."""
+    invoice = "|".join(words.entries("invoice", section="titles"))
+    numbers = re.findall(
+        rf" (?:{invoice})(?:s? ?(?:nummer|nr|number|no))? ((?:[a-z]{{1,4}} )?\w*\d\w*)", text
+    )
+    return any(one.replace(" ", "") not in fold(own_number).replace(" ", "") for one in numbers)
+
+
+def may_be_self_billed(page: Page, own_number: str) -> bool:
+    """A `Gutschrift` is a credit note or a buyer's own invoice. The first names an invoice, or what it takes back."""
+    text, either = fold(page.text), words.entries("may_be_self_billed", section="titles")
+    telling = words.entries("credit_note", "refund", section="titles") - either
+    return (
+        any(fold(one) in text for one in either)
+        and not any(fnmatchcase(text, f"* {one} *") for one in telling)
+        and not _names_an_invoice(text, own_number)
+    )
 
 
 def titles_on(page: Page, own: tuple[str, ...] = ()) -> list[Title]:

@@ -34,6 +34,8 @@ _REASONS: dict[DoubtKind, str] = {
     "other_scale": 'A note such as "in thousands" may apply to this figure. Check whether it must be multiplied.',
     "other_unit": "The page prints {quote}, in another currency or unit. Check which is meant.",
     "page_differs": "The page says otherwise: {quote}. Check which is right.",
+    "may_be_self_billed": "{quote} may be a credit note, or an invoice that the buyer wrote. "
+    "The page has no minus and names no invoice that it corrects. Check which it is.",
     "other_label": "It stands by the label {quote}, which seems to mean another field. Check that it is the {name}.",
     "other_party": "It stands in the address of {quote}, and seems to be theirs. Check that it is the {name}.",
     "cited_label_missing": "Its label was given as {quote}, which is not next to it. Check that it is the {name}.",
