@@ -2,7 +2,7 @@
 
 import json
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any, Literal
 
@@ -13,8 +13,9 @@ from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
 from docjury.documents.store import PageStore, page_store
-from docjury.documents.types import Box, Evidence, clipped
+from docjury.documents.types import Box, Evidence, PageText, clipped
 from docjury.layout.page import Page, Pages
+from docjury.layout.wide_notes import stored_with_a_note
 from docjury.nodes.extract.shares import Share, needs_a_search, pages_read
 from docjury.readers.regions import within
 from docjury.readers.splitting import Part, texts_of
@@ -185,10 +186,23 @@ class _RememberingJudge(Judge):
 
 @lru_cache(DOCUMENTS_AT_ONCE)
 def _judge(
-    store: PageStore, sha: str, pages: tuple[int, ...], region: Box | None, schema: str, locale: str | None
+    store: PageStore,
+    sha: str,
+    pages: tuple[int, ...],
+    whole: tuple[int, ...],
+    region: Box | None,
+    schema: str,
+    locale: str | None,
 ) -> Judge:
+    def before(number: int) -> Iterator[PageText]:
+        return stored_with_a_note(store, sha, [page for page in whole if page < number])
+
     texts = (store.text(sha, page) for page in pages)
-    own = Pages((within(text, region) if region else text for text in texts), locale)
+    own = Pages(
+        (within(text, region) if region else text for text in texts),
+        locale,
+        None if pages == whole else before,
+    )
     return _RememberingJudge(from_dump(json.loads(schema)), own, pixels_of(store, sha))
 
 
@@ -200,4 +214,6 @@ def judge_of(state: DocumentState) -> Judge:
     """Of a document that is searched, it knows only the pages that were read. This may run OCR."""
     pages = pages_read(state["shares"]) if is_searched(state) else state["part"]["pages"]
     schema, locale = json.dumps(state["run_schema"]), state["run_settings"].get("locale")
-    return _judge(*_unlocked(state), tuple(pages), region_of(state), schema, locale)
+    return _judge(
+        *_unlocked(state), tuple(pages), tuple(state["part"]["pages"]), region_of(state), schema, locale
+    )

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -12,6 +12,7 @@ from docjury.documents.types import Box, PageText, Word, clipped, inside, union
 from docjury.values.figures import Figure
 from docjury.values.formats import ValueFormat
 from docjury.values.grammar import CURRENCY_SIGNS, PROSE_WORDS, SIGN
+from docjury.values.notes import Note
 from docjury.values.printed import readable, scan
 
 _LINES_A_PAGE = 100_000
@@ -217,12 +218,24 @@ class Page:
         return found
 
 
+Before = Callable[[int], Iterable[PageText]]
+"""A document's pages before a given one, whether or not a reader was shown them."""
+
+
 class Pages:
     """The pages of one document that are at hand, and how it writes its values."""
 
-    def __init__(self, texts: Iterable[PageText], locale: str | None = None) -> None:
+    def __init__(
+        self, texts: Iterable[PageText], locale: str | None = None, before: Before | None = None
+    ) -> None:
+        self.before = before or self._at_hand_before
+        self.wide_notes: dict[int, Note | None] = {}
+        """By page, the note on scale that it has for the whole document, once that has been sought."""
         self.by_number = {text.page: Page(text) for text in texts}
         self.format = ValueFormat([page.text for page in self], locale)
+
+    def _at_hand_before(self, number: int) -> Iterable[PageText]:
+        return (page.source for page in self if page.number < number)
 
     def __iter__(self) -> Iterator[Page]:
         return iter(self.by_number.values())

@@ -15,7 +15,7 @@ from docjury.values.currencies import Codes
 from docjury.values.figures import Figure, figures, lone_figure
 from docjury.values.formats import ValueFormat
 from docjury.values.grammar import Unparsed
-from docjury.values.notes import names_a_plain_currency, note_in
+from docjury.values.notes import Note, names_a_plain_currency, note_in
 
 _PER_SHARE = re.compile(words.pattern("per_share"))
 _RATE = re.compile(words.pattern("rates"))
@@ -52,8 +52,9 @@ def _whole_digits(figure: Figure) -> int:
 class Surroundings:
     """What is printed round a cell that bears on the unit of a figure in it."""
 
-    def __init__(self, cell: Cell, others: Sequence[Page] = ()) -> None:
-        self._page, self._cell, self._others = cell.page, cell, others
+    def __init__(self, cell: Cell, others: Sequence[Page] = (), wide: Note | None = None) -> None:
+        """`wide` is a note for the whole document."""
+        self._page, self._cell, self._others, self._wide = cell.page, cell, others, wide
 
     @cached_property
     def _label(self) -> str:
@@ -77,7 +78,8 @@ class Surroundings:
         """The nearest note on scale that may hold for the cell."""
         if note := note_in(self._label):
             return Heading(note, self._cell.line, own=True)
-        return heading_over(self._cell, self._others)
+        distant = Heading(self._wide, self._cell.line, reaches=False) if self._wide else None
+        return heading_over(self._cell, self._others) or distant
 
     @cached_property
     def codes(self) -> Codes:

@@ -1,10 +1,12 @@
 """What the judge is given for a question: the pages that were read, and what the agents made of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from docjury.documents.store import PageStore, page_store
+from docjury.documents.types import PageText
 from docjury.layout.pictures import pictures
+from docjury.layout.wide_notes import stored_with_a_note
 from docjury.runtime.state import Work
 from docjury.search import identity
 from docjury.values.calculator import Calculation
@@ -35,6 +37,12 @@ def case_of(state: Work, store: PageStore, pages: Iterable[int] | None = None) -
     """The question and all that is known of it, on `pages` or else on those read. This may run OCR."""
     sha = state["source"]["sha256"]
     texts = [store.text(sha, page) for page in sorted(state["pages_read"] if pages is None else pages)]
+    collection = store.collection(sha)
+
+    def before(page: int) -> Iterator[PageText]:
+        first = page - collection.origin(page)[1] + 1 if collection else 1
+        return stored_with_a_note(store, sha, range(first, page))
+
     return Case(
         state["question"],
         texts,
@@ -48,6 +56,7 @@ def case_of(state: Work, store: PageStore, pages: Iterable[int] | None = None) -
         pixels=pixels_of(store, sha),
         locale=state["run_settings"].get("locale"),
         origins=_origins(state, store, [text.page for text in texts]),
+        before=before,
     )
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from docjury.layout.labels import heading_of, labels_of
 from docjury.layout.page import Span, Value
-from docjury.layout.scales import has_a_note, power_of
+from docjury.layout.scales import has_a_note, power_of, wide_note_for
 from docjury.records.claims import Claim, Claims
 from docjury.records.reading import Reading
 from docjury.schemas.model import FIGURES, Key, Schema
@@ -251,6 +251,9 @@ class Located:
                 carried[key.table, key.name] = power or carried.get((key.table, key.name), 0)
             else:
                 power = carried.get((key.table, key.name), 0) if key.table else 0
+                power = power or (
+                    power_of(span, self.finder.pages) if wide_note_for(span, self.finder.pages) else power
+                )
             is_small = (
                 self.schema.field_of(key).type != "money"
                 and sum(map(str.isdigit, span.text.partition(".")[0])) < 3

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from docjury.documents.types import PageText
 from docjury.layout.names import Names
-from docjury.layout.page import Pages
+from docjury.layout.page import Before, Pages
 from docjury.search.identity import Misfit
 from docjury.search.relevance import Question
 from docjury.values.calculator import Calculation
@@ -86,12 +86,13 @@ class Case:
     locale: str | None = None
     origins: Mapping[int, Origin] = field(default_factory=dict)
     """Empty for a single document."""
+    before: Before | None = None
     names_its_documents: bool = False
     """Whether a document's title may set its labels apart from another's. Only operands may come from several."""
 
     @cached_property
     def pages(self) -> Pages:
-        return Pages(self.texts, self.locale)
+        return Pages(self.texts, self.locale, self.before)
 
     @cached_property
     def finder(self) -> Finder:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from docjury.languages import words
 from docjury.layout.columns import next_to
 from docjury.layout.page import Span, Value
-from docjury.layout.scales import power_of
+from docjury.layout.scales import power_of, surroundings, wide_note_for
 from docjury.layout.units import Surroundings
 from docjury.values import currencies, locales
 from docjury.values.figures import Figure, scale_at, within
@@ -52,7 +52,7 @@ def without_a_notes_scale(said: str, ruling: Ruling) -> str:
 
 
 def note_power(value: Value, case: Case) -> int | None:
-    """What a note scales a figure by. None where its own table has a note that may or may not be meant for it."""
+    """What a note scales a figure by. None where its table or its document has one that may not be meant for it."""
     figure = value.figure
     if not figure or figure.is_year:
         return 0
@@ -60,7 +60,8 @@ def note_power(value: Value, case: Case) -> int | None:
     heading = around.heading
     if power and around.names_a_count and not figure.currency and not (heading and heading.own):
         return None
-    return 0 if power is None and not (heading and heading.reaches) else power
+    may_hold = (heading and heading.reaches) or wide_note_for(value, case.pages)
+    return 0 if power is None and not may_hold else power
 
 
 def currency_objections(said: str, value: Span, case: Case) -> Iterator[Objection]:
@@ -84,7 +85,7 @@ def currency_objections(said: str, value: Span, case: Case) -> Iterator[Objectio
 
 def _scale_objection(said: str, ours: Figure, value: Value, case: Case) -> Objection | None:
     """For an answer that names a scale, where the figure itself is printed without one."""
-    heading = Surroundings(value.cell).heading
+    heading = surroundings(value, case.pages).heading
     power = note_power(value, case)
     allowed = {power} if power else heading.note.powers if heading else _powers_asked(case.question)
     if heading and power is None:
