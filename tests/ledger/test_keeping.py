@@ -153,3 +153,10 @@ def test_what_was_deleted_for_its_age_does_not_repeat_itself(office, is_moved):
         records = office.run(folder).values()
         assert [(one["duplicate_of"], list(held(one))) for one in records] == [(None, [NEW]), (None, [])]
     assert [one.file for one in docjury.ledger_documents()] == ["a.pdf", "b.pdf"]
+
+
+def test_deleting_by_age_says_what_the_ledger_keeps(office, command):
+    office.bill("a.pdf", "A-1")
+    office.check("a.pdf")
+    assert "keep only hashes of 1 document" in command("runs", "delete", "--older-than", "0s")[1]
+    assert "(deleted)" in command("ledger", "list")[1]

@@ -159,7 +159,7 @@ def test_each_rate_has_the_net_amount_that_its_tax_is_on(tmp_path, record, expec
     [("2", "60", "-120", -60), ("2", "60", "120", -60), ("2", "-60", "-120", -60), ("-2", "60", "-120", 60)],
 )
 def test_a_credit_notes_row_multiplies(tmp_path, quantity, price, amount, booked):
-    record = invoice(amount, kind="credit_note")
-    record.tables["line_items"].append(cells(quantity=quantity, unit_price=price, amount=amount))
+    rows = {"line_items": [cells(quantity=quantity, unit_price=price, amount=amount)]}
+    record = record_of("invoice", fields=cells(total=amount, kind="credit_note"), tables=rows)
     book, *_ = write(tmp_path / "out.xlsx", [row_of("a.pdf", record)], SCHEMAS)
     assert columns(book, "Invoice line items", "unit_price", "amount") == [(booked, -120)]

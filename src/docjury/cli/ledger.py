@@ -72,7 +72,14 @@ def list_documents(
         return
     rows: list[tuple[str, ...]] = [("SEEN", "FILE", "OUTPUT", "ISSUER", "NUMBER", "DATE", "TOTAL", "IBANS")]
     for one in found:
-        values = (one.file or "(locked)", one.out, one.issuer, one.number, one.date, one.total)
+        values = (
+            one.file or ("(deleted)" if one.is_deleted else "(locked)"),
+            one.out,
+            one.issuer,
+            one.number,
+            one.date,
+            one.total,
+        )
         ibans = ", ".join(iban + " (held)" * (iban in one.held) for iban in one.ibans)
         rows.append((f"{one.seen.astimezone():%Y-%m-%d %H:%M}", *(text or "" for text in values), ibans))
     _print_table(rows)

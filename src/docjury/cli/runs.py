@@ -92,6 +92,13 @@ def delete(
     print(
         f"Deleted {counted(len(deleted.runs), 'run')} and the pages of {counted(deleted.documents, 'document')}."
     )
+    if deleted.remembered:
+        print(f"The ledgers forgot {counted(deleted.remembered, 'document')}.")
+    if deleted.kept_as_hashes:
+        print(
+            f"The ledgers keep only hashes of {counted(deleted.kept_as_hashes, 'document')}, so that a "
+            "duplicate or a new IBAN is still held. `docjury ledger clear` removes those too."
+        )
     if decisions:
         print(f"Erased {counted(deleted.decisions, 'decision')}.")
     for run_id in deleted.running:
