@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.verify.judged import judged, schema_of
+from docjury.readers.geometry import reading_of
+from tests.verify.judged import judge_of, judged, schema_of
 from tests.verify.test_judge import INVOICE, READ, held, model
 
 SERVICE = ({"enum": ["standard", "express", "express plus"]},)
@@ -161,3 +162,48 @@ def test_a_name_is_boxed_where_it_stands_alone():
         judged(text, schema_of(issuer="string"), model(reading), model(reading, saw="text")).status
         == "answered"
     )
+
+
+@pytest.mark.parametrize(
+    ("after", "line", "left_out"),
+    [
+        ("A-1041", "Order number: PO-7731", {"order_number"}),
+        ("Harbour Tools Ltd", "VAT number: GB 980 7806 84", {"vendor_tax_id"}),
+        ("Harbour Tools Ltd", "VAT ID: DE136695976", {"vendor_tax_id"}),
+        ("Lindqvist AB", "VAT number: SE556012579001", set()),
+        ("A-1041", "Customer VAT number: SE556012579001", set()),
+        ("A-1041", "Order number: A-1041", set()),
+        ("A-1041", "Order number: none", set()),
+    ],
+)
+def test_a_code_that_was_read_as_absent_is_held_where_its_label_has_one(after, line, left_out):
+    assert held(judged(INVOICE.replace(after, f"{after}\n{line}"), "invoice", READ)) == left_out
+
+
+def test_a_row_that_nothing_bears_out_cannot_borrow_its_date():
+    text = "Date | Description | Amount\n13/04/2026 | Hotel | 361.25\n| 425.00 EUR\n| Taxi | 9.00"
+    schema = schema_of(rows=[{"date": "date", "description": "string", "amount": "number"}])
+    rows = [{"description": "Hotel", "amount": 361.25}, {"amount": 425}, {"description": "Taxi", "amount": 9}]
+    record = judged(text, schema, {"rows": [row | {"date": "2026-04-13"} for row in rows]})
+    assert [row["date"].status for row in record.tables["rows"]] == ["answered", "needs_review", "answered"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["Sample | 1 | 0.00 | 0.00", "Sample | 1 | | 0.00", "wide\nblue\nstrong\nlong\nSample | 1 | 0.00 | 0.00"],
+)
+def test_a_dropped_row_of_zero_is_missed_although_the_sums_hold(lines):
+    text = INVOICE.replace("Net total", f"{lines}\nNet total").replace("VAT 20% | | | 20.00\n", "")
+    record = judged(text.replace("120.00", "100.00"), "invoice", READ | {"tax": 0, "total": 100})
+    assert [check.kind for check in record.checks if check.outcome == "failed"] == ["missing_row"]
+
+
+@pytest.mark.parametrize("keys", [("vendor", "customer"), ("seller_name", "buyer_name")])
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_two_parties_without_labels_cannot_be_swapped_in_a_users_own_schema(keys, is_swapped):
+    text = "Harbour Ltd\n4 Quay Road\nBristol BS1 6UX\n\n\n\nLindqvist AB\nStorgatan 4\n11455 Stockholm"
+    schema = schema_of(**dict.fromkeys(keys, "string"))
+    reading = dict(zip(keys[::-1] if is_swapped else keys, ["Harbour Ltd", "Lindqvist AB"], strict=True))
+    layout = reading_of(judge_of(text, schema).labelled)
+    record = judged(text, schema, model(reading), model(reading, saw="text"), layout)
+    assert held(record) == (set(keys) if is_swapped else set())

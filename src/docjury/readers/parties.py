@@ -79,15 +79,18 @@ def _by_place(place: str | None, names: list[Span], taken: list[Span]) -> Span |
 
 
 def read_parties(labelled: Labelled) -> Cells:
-    fields = {name: one for name, one in visible(labelled.schema.fields).items() if one.type == "name"}
+    places = labelled.vocabulary.places
+    fields = [
+        name for name, one in visible(labelled.schema.fields).items() if one.type == "name" or name in places
+    ]
     named = {name: next(filter(None, map(_name_in, _by_label(labelled, name))), None) for name in fields}
     found: Cells = {name: _whole(span) for name, span in named.items() if span}
     names = [
         span for page in list(labelled.pages)[:1] for cell in page.cells() if (span := _name_in(cell.whole))
     ]
     for name in sorted(
-        (one for one in fields if one not in found), key=lambda one: fields[one].place != "letterhead"
+        (one for one in fields if one not in found), key=lambda one: places.get(one) != "letterhead"
     ):
-        if span := _by_place(fields[name].place, names, [one for spans in found.values() for one in spans]):
+        if span := _by_place(places.get(name), names, [one for spans in found.values() for one in spans]):
             found[name] = _whole(span)
     return found

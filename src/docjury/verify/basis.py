@@ -53,12 +53,17 @@ def _has_geometry_with_it(case: Case) -> bool:
 
 def _may_be_swapped(case: Case) -> bool:
     """Of two parties without labels, the layout must bear out at least one."""
+    vocabulary = case.first.labelled.vocabulary
     others = (
         Case(case.first.claims[key], case.grounds)
-        for key in case.first.labelled.vocabulary.others(case.key)
-        if case.first.claims[key].field.place
+        for key in vocabulary.others(case.key)
+        if key.name in vocabulary.places
     )
-    parties = [case, *(one for one in others if not one.claim.is_empty)] if case.field.place else []
+    parties = (
+        [case, *(one for one in others if not one.claim.is_empty)]
+        if case.key.name in vocabulary.places
+        else []
+    )
     return len(parties) > 1 and not any(
         _has_geometry_with_it(one) or one.standing.is_witness for one in parties
     )

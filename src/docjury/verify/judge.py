@@ -25,7 +25,7 @@ from docjury.verify.parts import with_sums_of_parts
 from docjury.verify.places import Finder, Place
 from docjury.verify.sums import Sums
 from docjury.verify.unseen import Unseen
-from docjury.verify.weighing import weigh
+from docjury.verify.weighing import hold_borrowed_cells, weigh
 
 Pixels = Callable[[Place], str | None]
 """What the page's pixels show at a place, where that is not what its text layer says."""
@@ -136,6 +136,7 @@ class Judge:
             self._as_printed,
         )
         verdicts = {claim.key: weigh(claim, grounds) for claim in first.claims if not claim.field.hidden}
+        hold_borrowed_cells(first, verdicts)
         findings = [
             *sums.findings,
             *digits,

@@ -14,6 +14,8 @@ from docjury.verify.vocabulary import Fit, is_usual
 
 _BEYOND_THE_ENDS = 3
 """How many lines before the first row and after the last are looked at."""
+_TO_THE_SUM = 12
+"""How many after the last row, where only a row of zero is sought. A long description may lie between."""
 _SUMS = (
     "lines_total",
     "subtotal",
@@ -38,7 +40,7 @@ def _shape(located: Located, table: str) -> list[str]:
 
 
 def _like(place: Place, line: Sequence[Cell], located: Located) -> Span | None:
-    """What a line prints in a place's column, if that is of the same kind and no value has it."""
+    """What a line prints in a place's column, if that is of the same kind, and is zero or no value's place."""
     own = place.spans[0]
     for cell in line:
         has_digits = bool(re.search(r"\d", cell.text))
@@ -47,7 +49,11 @@ def _like(place: Place, line: Sequence[Cell], located: Located) -> Span | None:
             spans = [one for one in cell.values if bool(one.figure) == bool(own.figure)]
         for span in spans:
             is_aligned = min(abs(span.box[edge] - own.box[edge]) for edge in (0, 2)) < 0.03
-            if overlap(span.box, own.box) > 0 and is_aligned and not located.taken.has(span):
+            if (
+                overlap(span.box, own.box) > 0
+                and is_aligned
+                and (_is_zero(span) or not located.taken.has(span))
+            ):
                 return span
     return None
 
@@ -65,7 +71,7 @@ def _is_a_sum(line: Sequence[Cell]) -> bool:
     )
 
 
-def _lines_to_look_at(located: Located, table: str) -> Iterator[tuple[Sequence[Cell], int]]:
+def _lines_to_look_at(located: Located, table: str, reach: int) -> Iterator[tuple[Sequence[Cell], int]]:
     """Each with the row that is nearest above it, or else the first on its page."""
     placed = located.tables[table]
     by_page: dict[int, dict[int, int]] = {}
@@ -77,7 +83,7 @@ def _lines_to_look_at(located: Located, table: str) -> Iterator[tuple[Sequence[C
             cell.line for cell in placed.heading_lines.get(number, ())[:1] if cell.page.number == number
         ]
         start = max(min(rows) - _BEYOND_THE_ENDS, *(line + 1 for line in headings), 0)
-        for at in range(start, min(len(lines), max(rows) + 1 + _BEYOND_THE_ENDS)):
+        for at in range(start, min(len(lines), max(rows) + 1 + reach)):
             model = rows.get(at, model)
             if at > max(rows) and _is_a_sum(lines[at]):
                 break
@@ -132,8 +138,16 @@ def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
                     return
 
 
-def _has_no_amount(span: Span | None) -> bool:
-    return not (isinstance(span, Value) and span.figure and span.figure.number.strip("0"))
+def _is_zero(span: Span | None) -> bool:
+    return isinstance(span, Value) and span.figure is not None and not span.figure.number.strip("0")
+
+
+def _is_a_free_item(found: Mapping[str, Span | None], key: str) -> bool:
+    """One whose amount is zero may print no price."""
+    amount, printed = found.get(key), set(filter(None, found.values()))
+    if _is_zero(amount):
+        return len(printed) >= min(len(found), max(3, len(found) - 1))
+    return amount is not None and not (isinstance(amount, Value) and amount.figure) and all(found.values())
 
 
 def missing_rows(located: Located, table: str, *, is_summed: bool) -> Iterator[Place]:
@@ -146,9 +160,10 @@ def missing_rows(located: Located, table: str, *, is_summed: bool) -> Iterator[P
     ):
         yield from _under_its_headings(located, table)
     shape = _shape(located, table)
-    for line, row in _lines_to_look_at(located, table) if len(shape) > 1 else ():
+    reach = _TO_THE_SUM if is_summed else _BEYOND_THE_ENDS
+    for line, row in _lines_to_look_at(located, table, reach) if len(shape) > 1 else ():
         models = {name: place for name in shape if (place := located.places.get(Key(name, table, row)))}
         found = {name: _like(place, line, located) for name, place in models.items()}
-        is_alike = all(found.values()) and len(set(found.values())) > 1 and not _is_a_sum(line)
-        if is_alike and (not is_summed or (about.key in found and _has_no_amount(found[about.key]))):
+        is_alike = _is_a_free_item(found, about.key) if is_summed else all(found.values())
+        if is_alike and len(set(found.values())) > 1 and not _is_a_sum(line):
             yield Place(tuple(cell.whole for cell in line))

@@ -82,7 +82,7 @@ def _lacks_its_cited_label(case: Case, place: Place) -> bool:
     return bool(is_missing) and not case.standing.is_witness and not case.is_closed
 
 
-def _other_party(case: Case, place: Place) -> str | None:
+def other_party(case: Case, place: Place) -> str | None:
     """The party in whose address it stands, where it is given as another's. Check digits do not say whose it is."""
     vocabulary = case.first.labelled.vocabulary
     parties = [Key(name) for name, field in case.first.schema.fields.items() if field.type == "name"]
@@ -116,7 +116,7 @@ def _at_its_place(case: Case, place: Place) -> Iterator[Doubt]:
             "other_label",
             case.standing.label if is_its_own else next(filter(None, own[::-1]), case.standing.label),
         )
-    if party := _other_party(case, place):
+    if party := other_party(case, place):
         yield Doubt("other_party", party)
     if _lacks_its_cited_label(case, place):
         yield Doubt("cited_label_missing", case.claim.citation.label or "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -24,6 +24,7 @@ _UNSPACED = re.compile(r"[\u2e80-\U0003ffff]")
 _LONGEST_PHRASE = 4
 _KINDS = {"number": "number", "name": "name", "amount": "amount", "value": "amount", "date": "date"}
 """Words that say only what kind of value follows."""
+_USUAL_PLACES = {"seller": "letterhead", "customer": "addressee"}
 
 
 class Fit(IntEnum):
@@ -247,6 +248,21 @@ class Vocabulary:
         fields = self._schema.tables[table].columns if table else self._schema.fields
         own = _family(fields[name])
         return [other for other, one in fields.items() if other != name and _family(one) == own]
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        """Where each name stands if it has no label: as the schema says, or else as usual for a seller and a buyer."""
+        fields = self._schema.fields
+        names = {name: self[Key(name)] for name, one in fields.items() if one.type in ("name", "text")}
+        usual = {
+            name: place
+            for name, own in names.items()
+            for party, place in _USUAL_PLACES.items()
+            if (own.terms | own.context) - {"name"} == {party}
+        }
+        given = {name: one.place for name, one in fields.items() if one.place in _USUAL_PLACES.values()}
+        is_a_pair = sorted(usual.values()) == sorted(_USUAL_PLACES.values())
+        return (usual if is_a_pair else {}) | {name: place for name, place in given.items() if place}
 
     def others(self, key: Key) -> list[Key]:
         """The fields, or the columns of its table, whose values could be taken for this one's."""

@@ -1,11 +1,15 @@
 """The verdict on one value: `answered` takes a witness of its characters, one of its meaning, and no veto."""
 
+from collections.abc import Mapping
+
 from docjury.records.claims import Claim
+from docjury.schemas.model import Key
 from docjury.verify.basis import basis_of
 from docjury.verify.case import Case, Grounds
 from docjury.verify.characters import doubt_of_characters, doubt_of_pixels
 from docjury.verify.findings import Doubt, Rival, Verdict
 from docjury.verify.kinds import verdict_on_a_kind
+from docjury.verify.locate import Located
 from docjury.verify.omissions import left_out
 from docjury.verify.titles import is_a_kind
 from docjury.verify.vetoes import vetoes
@@ -67,3 +71,17 @@ def weigh(claim: Claim, grounds: Grounds) -> Verdict:
     if case.meaning is None:
         return Verdict(claim, None, case.place, doubts=[Doubt("wrong_type")])
     return _on_a_value(case)
+
+
+def hold_borrowed_cells(first: Located, verdicts: Mapping[Key, Verdict]) -> None:
+    """A date that is printed once for several rows counts only in a row that a cell of its own line bears out."""
+    for table in first.tables.values():
+        answered = [key for key in table.places if key in verdicts and verdicts[key].status == "answered"]
+        borne_out = {
+            key.row
+            for key in answered
+            if any(span.cell.order == table.anchors[key.row].order for span in table.places[key].spans)
+        }
+        for key in answered:
+            if key.row not in borne_out and verdicts[key].basis in ("label", "text"):
+                verdicts[key].basis, verdicts[key].doubts = None, [Doubt("other_row")]
