@@ -207,3 +207,9 @@ def test_two_parties_without_labels_cannot_be_swapped_in_a_users_own_schema(keys
     layout = reading_of(judge_of(text, schema).labelled)
     record = judged(text, schema, model(reading), model(reading, saw="text"), layout)
     assert held(record) == (set(keys) if is_swapped else set())
+
+
+def test_a_table_that_was_read_as_empty_is_missed_under_headings_that_wrap():
+    text = INVOICE.replace("Amount\n", "Amount\n| | | of the\n| | | line\n| | | in euros\n")
+    record = judged(text, "invoice", READ | {"line_items": []})
+    assert [check.kind for check in record.checks if check.outcome == "failed"] == ["missing_row"]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile, islice
 
 from docjury.languages import words
 from docjury.layout.page import Cell, Span, Value, overlap
@@ -114,6 +115,12 @@ def _on_pages_without_rows(
                     yield line, nearest[max(nearest)]
 
 
+def _first_lines_under(lines: Sequence[Sequence[Cell]], headings: int) -> Iterator[Sequence[Cell]]:
+    """Past those on which the headings wrap."""
+    below = lines[headings + 1 : headings + 1 + 2 * _BEYOND_THE_ENDS]
+    return islice(dropwhile(lambda line: not any(cell.values for cell in line), below), _BEYOND_THE_ENDS)
+
+
 def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
     """For a table that the reading says is empty: the first line with an amount under a line that names its columns."""
     columns = visible(located.schema.tables[table].columns)
@@ -125,9 +132,7 @@ def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
                 if line[1:]
                 else 0
             )
-            below = (
-                page.lines[at + 1 : at + 1 + _BEYOND_THE_ENDS] if named >= max(2, min(3, len(names))) else ()
-            )
+            below = _first_lines_under(page.lines, at) if named >= max(2, min(3, len(names))) else ()
             for lower in (one for one in below if one[1:] and not _is_a_sum(one)):
                 if any(
                     value.is_amount and not located.taken.has(value)
