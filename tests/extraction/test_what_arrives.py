@@ -153,8 +153,8 @@ def test_a_mails_text_is_its_document_only_where_nothing_is_attached(tmp_path):
     )
     assert sorted_out(mail(receipt, sender_vcf=b"BEGIN:VCARD"))[0] == ["message.html"]
     assert sorted_out(mail(bill_zip=b"PK"))[0] == []
-    documents, note = sorted_out(mail(receipt, terms_txt=b"Terms"))
-    assert (documents, "message.html (the mail's own text" in note) == (["terms.txt"], True)
+    documents, note = sorted_out(mail(receipt, ticket_txt=b"Seat 4"))
+    assert (documents, "message.html (the mail's own text" in note) == (["ticket.txt"], True)
     text = page_store().text(add_document(path / "message.html")["sha256"], 1).text
     assert (
         text == "From: | billing@example.com\nSubject: | March <b>\nFare | 10.00\nTip | 2.00\nTotal | 12.00"
