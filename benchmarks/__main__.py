@@ -27,6 +27,8 @@ RUNS = {
     "simulated_readers": [
         "DATA/readings.jsonl --charts DATA/chartqa/questions.jsonl DATA/chartqa/qwen2.5-vl-7b.jsonl"
     ],
+    "hard_cases": ["DATA/hard_cases"],
+    "reply_styles": ["DATA/reply_styles.jsonl"],
     "page_recall": ["DATA/mmlongbench"],
     "cited_words": [
         "DATA/financebench/docs DATA/mmlongbench/docs "
