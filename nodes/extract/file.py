@@ -13,6 +13,7 @@ from docjury.nodes.extract.parts import parts_of
 from docjury.nodes.extract.remembering import marking_for, origin_of
 from docjury.nodes.extract.state import ExtractState, schemas_of, unread_document
 from docjury.plumbing.events import progress_made
+from docjury.plumbing.plurals import counted
 from docjury.records.record import Record
 from docjury.runtime.case import page_notes
 from docjury.runtime.context import AgentContext
@@ -113,7 +114,7 @@ async def collect(state: ExtractState, context: AgentContext) -> Update:
     cells = [cell for record in records for _, cell in record.cells()]
     notes = await asyncio.to_thread(page_notes, state, context.space.store)
     result = about_the_run(state, context, "extract", notes) | {
-        "answer": f"{len(records)} document(s)",
+        "answer": counted(len(records), "document"),
         "status": "needs_review" if doubtful else "skipped" if is_skipped else "answered",
         "reason": (doubtful or records)[0].reason if doubtful or is_skipped else None,
         "confidence": round(1 - sum(cell.status == "needs_review" for cell in cells) / max(1, len(cells)), 3),

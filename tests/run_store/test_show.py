@@ -10,7 +10,7 @@ def test_the_path_has_each_steps_scope_cost_and_changes(ask, server, command):
     result = ask("mact", {"mact.preset": "2/1"})
     code, out, _ = command("show", result.run_id)
     assert code == 0
-    for part in (QUESTION, TOTAL, "answered", "path 1: judge", "path 2: answerer", "1 call(s)", "Wrong row."):
+    for part in (QUESTION, TOTAL, "answered", "path 1: judge", "path 2: answerer", "1 call,", "Wrong row."):
         assert part in out
     shown = json.loads(command("show", result.run_id, "--json")[1])
     assert sorted(shown["path"]) == sorted(result.path)

@@ -44,7 +44,7 @@ def test_steps_name_each_documents_own_pages_and_a_deleted_page_is_not_found(api
     files = [("file", (path.name, path.read_bytes())) for path in sorted(month.iterdir())]
     result = api.post("/api/ask", data={"question": "What is the total of HS-2?"}, files=files).json()
     turns = api.get(f"/api/runs/{result['run_id']}").json()["conversation"]
-    read = next(text for turn in turns for label, text in turn["lines"] if label == "Reads page(s)")
+    read = next(text for turn in turns for label, text in turn["lines"] if label == "Pages to show")
     assert "1 of wrong.pdf" in read
     docjury.delete_runs(all=True)
     assert api.get(f"/api/pages/{result['document']['sha256']}/1").status_code == 404

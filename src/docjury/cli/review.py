@@ -12,6 +12,7 @@ import typer
 
 from docjury.cli.runs import PasswordOption, with_password
 from docjury.errors import InputError
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import plain
 
 if TYPE_CHECKING:
@@ -28,13 +29,14 @@ def _record_lines(file: str, record: "Record") -> Iterator[str]:
     for check in (one for one in record.checks if one.is_open):
         match check.kind:
             case "awaits_reading":
-                yield "  Run the output's command again, to have it read so."
+                yield "  Run the output's command again, to have it read as you decided."
             case "split":
                 yield "  Say where its documents begin, as in split=1,3."
             case "sorting":
                 yield "  Say what it is, with schema=NAME or schema=none."
             case _:
-                yield f"  {check.rule} fails. If the document is so, say it with accept_check."
+                yield f"  A check fails: {check.detail}"
+                yield "  Correct what was misread, or give accept_check if the document itself is so."
 
 
 def correct(
@@ -120,12 +122,14 @@ def _sign_off_lines(report: Mapping[str, Any]) -> Iterator[str]:
             else "Nobody has signed the job."
         )
     if report["open"] or report["counts"].get("failed"):
-        yield f"{report['open']} doubt(s) are open, and {report['counts'].get('failed', 0)} row(s) failed."
+        failed = counted(report["counts"].get("failed", 0), "row")
+        yield f"{counted(report['open'], 'doubt is', 'doubts are')} open, and {failed} failed."
     if not sample or sample["upper_bound"] is None:
         yield "No finished sample bounds its error rate."
         return
     pooled = sample["pooled"]
-    yield f"{pooled['errors']} of {pooled['size']} sampled value(s) were wrong, in {report['draws']} draw(s)."
+    sampled, draws = counted(pooled["size"], "sampled value"), counted(report["draws"], "draw")
+    yield f"{pooled['errors']} of {sampled} {'was' if pooled['errors'] == 1 else 'were'} wrong, in {draws}."
     if sample["is_everything_checked"]:
         yield "Every answered value was checked."
     else:
@@ -134,7 +138,7 @@ def _sign_off_lines(report: Mapping[str, Any]) -> Iterator[str]:
     if sample["meets_target"] is False:
         yield f"That misses the target of {_percent(sample['wanted_bound'])}."
     if sample["uncovered"]:
-        yield f"{sample['uncovered']} value(s) were answered only after the draw, and the bound does not cover them."
+        yield f"The bound does not cover {counted(sample['uncovered'], 'value')} answered only after the draw."
 
 
 def verify(
@@ -153,15 +157,16 @@ def verify(
     found = verify_audit(audit, table, documents)
     lines = found.problems[:_MOST_PROBLEMS]
     if found.problems:
-        lines.append(f"Not verified: {len(found.problems):,} difference(s).")
+        lines.append(f"Not verified: {counted(len(found.problems), 'difference')}.")
     else:
         lines.append(
-            f"Verified: {table.name} and {found.documents:,} document(s) are those of the audit trail."
+            f"Verified: {table.name} and {counted(found.documents, 'document')} are those of the audit trail."
         )
         lines += _sign_off_lines(found.sign_off)
     if found.others:
         lines.append(
-            f"{len(found.others):,} given document(s) are not in the job: {', '.join(found.others[:5])}."
+            f"{counted(len(found.others), 'given document is', 'given documents are')} not in the job: "
+            f"{', '.join(found.others[:5])}."
         )
     print(*map(plain, lines), f"The audit trail's digest is {found.digest}.", sep="\n")
     raise typer.Exit(1 if found.problems else 0)

@@ -24,7 +24,9 @@ from docjury.verify.wording import record_of
 
 _OF_THE_GRAPH = (None, "split", "sorting", "unread", "awaits_reading")
 """The kinds of check that the judge cannot know of."""
-_UNWEIGHED = "A check failed through it, and the pages are not at hand to judge it again. Check it."
+_UNWEIGHED = (
+    "It was part of a failed check, and its pages are not available to check it again. Check it yourself."
+)
 
 
 def pages_of(sha: str, numbers: Sequence[int], region: Box | None, locale: str | None) -> Pages | None:

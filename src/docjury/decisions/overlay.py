@@ -83,7 +83,7 @@ class Overlay:
         try:
             records = self._judged(row, [] if reason else decisions)
         except Exception as error:  # It must not cost the other files their table.
-            reason = f"A person's decisions could not be laid over it. {type(error).__name__}: {error}"
+            reason = f"A person's decisions could not be applied to it. {type(error).__name__}: {error}"
             records = self._current(row)
         records = [in_doubt(one, reason) for one in records] if reason else records
         return row.with_records(records) if decisions else row.model_copy(update={"records": records})

@@ -98,7 +98,7 @@ def _mact(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
 
 def _search(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
     if node == "select_pages":
-        yield "Reads page(s)", ", ".join(map(str, said["shown"]))
+        yield "Pages to show", ", ".join(map(str, said["shown"]))
         yield "As text", ", ".join(map(str, said.get("beside") or []))
     elif node == "follow_up":
         yield "Understood as", said["question"]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from docjury.plumbing.plurals import counted, pages_named
+
 Line = tuple[str, str | None]
 """A label, which may be empty, and its text."""
 
@@ -15,11 +17,11 @@ def _leaves(data: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any
 def _record(data: Mapping[str, Any], label: str = "") -> Iterator[Line]:
     given = [(name, value) for name, value in _leaves(data) if value not in (None, [])]
     yield label, ", ".join(f"{name}: {value}" for name, value in given if not isinstance(value, list))
-    yield from ((name, f"{len(rows)} row(s)") for name, rows in given if isinstance(rows, list))
+    yield from ((name, counted(len(rows), "row")) for name, rows in given if isinstance(rows, list))
 
 
 def _pages(part: Mapping[str, Any]) -> str:
-    return f"page(s) {', '.join(map(str, part['pages']))}"
+    return pages_named(part["pages"])
 
 
 def _shares(shares: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
@@ -66,8 +68,7 @@ def extraction_lines(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
     if node == "split":
         yield "Documents", "; ".join(map(_pages, said["parts"]))
     if node == "judge":
-        yield from (
-            (one["rule"], one["outcome"]) for one in said.get("checks", ()) if one["outcome"] != "skipped"
-        )
+        made = (one for one in said.get("checks", ()) if one["outcome"] != "skipped")
+        yield from ((f"Check {one['outcome']}", one["detail"]) for one in made)
     if "part" in said:
         yield from (_of_a_document if "told" in said else _as_0_2_stored_it)(node, said)

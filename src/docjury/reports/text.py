@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from textwrap import indent
 from typing import Any
 
+from docjury.plumbing.plurals import counted
 from docjury.plumbing.printing import one_line, plain
 from docjury.run_store.run import StoredRun
 from docjury.run_store.steps import Step
@@ -22,7 +23,7 @@ def cost(usage: Mapping[str, float]) -> str:
     if not usage.get("calls"):
         return seconds
     return (
-        f"{seconds}, {usage['calls']:.0f} call(s), {usage['prompt_tokens']:.0f} tokens in "
+        f"{seconds}, {counted(usage['calls'], 'call')}, {usage['prompt_tokens']:.0f} tokens in "
         f"({usage['cached_tokens']:.0f} cached), {usage['completion_tokens']:.0f} out"
     )
 

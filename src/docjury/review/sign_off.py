@@ -11,6 +11,7 @@ from docjury.decisions import earlier
 from docjury.decisions.log import Entry
 from docjury.decisions.model import Decision, Draw, Sample, Signature, Signed, version_of
 from docjury.errors import Conflict, ReviewError
+from docjury.plumbing.plurals import counted
 from docjury.review.bounds import risk_of, size_needed
 from docjury.review.desk import Desk
 from docjury.review.samples import Pooled, SampleReport, with_bounds
@@ -111,7 +112,9 @@ def sign_off(desk: Desk, bound: float | None = None, confidence: float | None = 
     bound = chosen[0] or BOUND if bound is None else bound
     confidence = chosen[1] or CONFIDENCE if confidence is None else confidence
     if not (0.0001 <= bound < 1 and 0.5 <= confidence < 1):
-        raise ReviewError("The bound must be from 0.0001 to under 1, and the confidence from 0.5 to under 1.")
+        raise ReviewError(
+            "The highest error rate must be from 0.0001 to under 1, and the confidence from 0.5 to under 1."
+        )
     values = [checked(desk, one, with_places=one is draws[-1]) for one in draws]
     reports = with_bounds(draws, values, confidence)
     sample, signed = _latest(desk, draws[-1], reports[-1]) if draws else None, None
@@ -187,7 +190,7 @@ def sign(desk: Desk, by: str, note: str | None) -> None:
         ):
             raise ReviewError("Some files have yet to be read. Run the job to its end first.")
         if report.open:
-            raise ReviewError(f"{report.open:,} doubt(s) are left. Review them first.")
+            raise ReviewError(f"{counted(report.open, 'doubt is', 'doubts are')} left. Review them first.")
         if report.answered and not (report.sample and report.sample.upper_bound is not None):
             raise ReviewError("Draw a sample of the job as it is now, and check all of it first.")
         signed = Signed(job=_job_digest(desk))

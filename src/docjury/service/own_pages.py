@@ -7,7 +7,7 @@ from typing import Any
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError
 
-_LISTS_OF_PAGES = ("Reads page(s)", "As text", "To read")
+_LISTS_OF_PAGES = ("Pages to show", "As text", "To read")
 
 
 def with_own_pages(conversation: list[dict[str, Any]], sha: str) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ from docjury.decisions.model import (
 )
 from docjury.decisions.row_ids import id_of
 from docjury.errors import ReviewError
+from docjury.plumbing.plurals import counted
 from docjury.records.record import Record
 
 AnyItem = TypeVar("AnyItem", bound=Item)
@@ -67,7 +68,9 @@ def _added(draft: Draft, change: Change) -> AddRow:
         lower = (at for at, row in enumerate(rows) if row.place and row.place > place)
         count = count if named else next(lower, len(rows))
     if not 0 <= count <= len(rows):
-        raise ReviewError(f"{table} has {len(rows)} row(s), so a new one is row 1 to {len(rows) + 1}.")
+        raise ReviewError(
+            f"{table} has {counted(len(rows), 'row')}, so a new one is row 1 to {len(rows) + 1}."
+        )
     beside = [id_of(one.cells, one.place) for one in draft.lines[table] if not one.is_added]
     line = draft.blank_line(table, _holder(draft, table, count, change.parent))
     line.id, line.place = f"added {secrets.token_hex(6)}", place or None
@@ -86,7 +89,7 @@ def _removed(record: Record, draft: Draft, change: Change) -> RemoveRow:
 def _accepted(record: Record, change: Change) -> Acceptance:
     checks = record.checks[change.check :][:1] if change.check is not None else []
     if not checks or checks[0].outcome != "failed":
-        raise ReviewError("That is no failed check.")
+        raise ReviewError("That check does not fail, so there is nothing to accept.")
     if checks[0].kind == "awaits_reading":
         raise ReviewError("These pages have yet to be read as you decided. Run the job again, or undo that.")
     return accepting(checks[0], record)

@@ -89,8 +89,7 @@ function checkCard({ failed }, choice) {
   }
   const isAwaited = failed.kind === "awaits_reading";
   return [
-    h("h2", {}, isAwaited ? "It has yet to be read so" : "A check fails"), h("p.reason", {}, failed.detail),
-    !isAwaited && h("p.soft", {}, h("code", {}, failed.rule)),
+    h("h2", {}, isAwaited ? "It has yet to be read as you decided" : "A check fails"), h("p.reason", {}, failed.detail),
     failed.reviewed_by ? h("p.soft", {}, `${failed.reviewed_by} has accepted that the document itself fails it.`)
       : !isAwaited && [h("p.soft", {}, "Correct the value that was misread. The check stays open until it passes, or you accept that it fails."),
         h("div.row", {}, choice("The document itself is wrong…", "accept", "↵"))],
