@@ -3,17 +3,17 @@
 import secrets
 import time
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from docjury.batching import sealed_rows
 from docjury.batching.locked import is_locked
+from docjury.batching.migrations import identity_named
 from docjury.batching.progress import Progress
 from docjury.decisions.log import Log
 from docjury.decisions.model import Decision, Duplicate
 from docjury.ledger import lists
 from docjury.ledger.database import open_ledger
 from docjury.ledger.findings import File, Findings, Terms, slot_of
-from docjury.ledger.identities import digest, identity_of, name_of
+from docjury.ledger.identities import digest
 from docjury.ledger.pile import Pile
 from docjury.records.batch_row import BatchRow
 
@@ -88,19 +88,6 @@ class Copies:
         is_held &= row.outdated != "file changed"
         return row.with_records(records) if is_held else row.model_copy(update={"records": records})
 
-    def _by_name(self, name: str) -> str | None:
-        """For a mark that has no identity but only a name, whose folder may be spelt otherwise by now."""
-        file, comma, pages = name.partition(", page")
-        for condition, spelt in (
-            ("file = ?", file),
-            ("substr('/' || file, -length(?1)) = ?1", f"/{PurePath(file).name}"),
-        ):
-            for _, _, row in self._progress.rows_where(f"{condition} ORDER BY place", spelt):
-                for record in row.records:
-                    if not comma or name_of(record, "") == comma + pages:
-                        return identity_of(record)
-        return None
-
     def enter(self, pair: int, row: BatchRow | None, decisions: Sequence[Decision], log: Log) -> set[int]:
         """Gives the other rows whose standing this may change."""
         if not self._schemas:
@@ -113,7 +100,7 @@ class Copies:
             another = "SELECT 1 FROM pairs WHERE sha256 = ? AND file = ?"
             if one.file != row.file and self._run(another, row.sha256, one.file):
                 return None
-            return (one.of or self._by_name(one.new) or "gone") if one.new else ""
+            return (one.of or identity_named(self._progress, one.new) or "gone") if one.new else ""
 
         file = File(
             row.file,

@@ -1,10 +1,8 @@
 """Whether a finished row still holds. It goes stale when the user changes what shapes answers, never on an upgrade."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from typing import Any
 
 from docjury.batching.plan import digest_of
@@ -12,7 +10,7 @@ from docjury.batching.questions import Question
 from docjury.batching.worker import Job
 from docjury.documents.limits import MAX_PAGES
 from docjury.documents.ranges import parse_pages
-from docjury.plumbing.layers import dotted, merge, nested
+from docjury.plumbing.layers import dotted
 from docjury.prompts import Prompts
 from docjury.runtime.workspace import Workspace
 from docjury.schemas.loading import is_built_in
@@ -37,7 +35,7 @@ def _settings(settings: Settings) -> dict[str, Any]:
     return dotted(settings.model_dump(mode="json", exclude=_WHERE_MODELS_RUN))
 
 
-def _traits(profile: Profile) -> dict[str, Any]:
+def traits_of(profile: Profile) -> dict[str, Any]:
     return {role: profile.server_for(role).model_dump(mode="json", include=_SERVER_TRAITS) for role in ROLES}
 
 
@@ -60,45 +58,32 @@ class Choices:
     models: Mapping[str, str]
 
     @cached_property
-    def _base(self) -> str:
+    def base(self) -> str:
         return self.space.profile.built_in or "gpu"
 
     @cached_property
-    def _own_settings(self) -> dict[str, Any]:
-        return _differences(_settings(self.job.settings), _settings(built_in_settings(self._base)))
+    def own_settings(self) -> dict[str, Any]:
+        return _differences(_settings(self.job.settings), _settings(built_in_settings(self.base)))
 
     @cached_property
-    def _own_prompts(self) -> dict[str, str]:
+    def own_prompts(self) -> dict[str, str]:
         return _differences(self.space.prompts.hashes(), Prompts(self.space.profile.prompt_set).hashes())
 
     @cached_property
-    def _pages(self) -> list[int]:
+    def pages(self) -> list[int]:
         return parse_pages(self.job.pages, MAX_PAGES)
 
     def key(self, question: Question) -> str:
         """A row holds for as long as this stays the same."""
         profile = self.space.profile
-        usual = load_profile(self._base)
+        usual = load_profile(self.base)
         usual = usual.at(self.job.settings.base_url) if self.job.settings.base_url else usual
-        traits = {role: _differences(own, _traits(usual)[role]) for role, own in _traits(profile).items()}
-        chosen = [self._base, self._own_settings, profile.prompt_set, self._own_prompts, _by_role(traits)]
+        traits = {role: _differences(own, traits_of(usual)[role]) for role, own in traits_of(profile).items()}
+        chosen = [self.base, self.own_settings, profile.prompt_set, self.own_prompts, _by_role(traits)]
         schemas = (self.job.schemas[name].for_reading() for name in sorted(self.job.schemas))
         chosen += [
             one.model_dump(mode="json", exclude_defaults=True) for one in schemas if not is_built_in(one)
         ]
         return digest_of(
-            self.job.graph, self._pages, chosen, _by_role(self.models), question.text, question.type
+            self.job.graph, self.pages, chosen, _by_role(self.models), question.text, question.type
         )
-
-    def format_1_key(self, question: Question) -> str:
-        """The key that the same choices had in format 1, which hashed all of 0.1.0's defaults with them."""
-        then = json.loads(files("docjury.batching").joinpath("format_1_defaults.json").read_bytes())
-        profile, roles = self.space.profile, then["roles"]
-        settings = merge(then["settings"].get(self._base, {}), nested(self._own_settings))
-        prompts = then["prompts"].get(profile.prompt_set or "default", {}) | self._own_prompts
-        models, servers = (
-            {role: self.models[role] for role in roles},
-            [_traits(profile)[role] for role in roles],
-        )
-        shape = digest_of("0.1.0", self.job.graph, self._pages, settings, prompts, models, servers)
-        return digest_of(shape, question.text, question.type)

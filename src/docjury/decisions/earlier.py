@@ -24,6 +24,8 @@ _KINDS: dict[str, CheckKind] = {
     "model": "unread",
     "reading": "unread",
 }
+_LABEL_WORDS = 4
+"""A lesson of 0.2.0 has only so many of a label's last words."""
 _TYPES_OF_VALUES = {int: "number", float: "number", bool: "yesno", str: "date"}
 
 
@@ -80,6 +82,8 @@ def current_decision(stored: dict[str, Any]) -> dict[str, Any]:
     """It keeps its `format`, since a decision of format 1 meant more than it says."""
     if stored.get("format") != 1:
         return stored
+    if (lesson := stored.get("lesson")) and len(lesson["label"].split()) == _LABEL_WORDS:
+        stored = stored | {"lesson": lesson | {"label_may_be_cut": True}}
     if row := stored.get("row"):
         own = row | {"id": _current_id(row["id"])}
         return stored | {"table": stored["field"].partition(".")[0], "row": own}

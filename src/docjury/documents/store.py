@@ -23,6 +23,7 @@ from PIL import Image
 from docjury.documents import file_checks, pdf, recent
 from docjury.documents.collection import Collection
 from docjury.documents.laid_out import kinds
+from docjury.documents.migrations import view_of_a_locked_page
 from docjury.documents.original import LAID_OUT, Original
 from docjury.documents.passwords import Passwords
 from docjury.documents.ranges import check_page
@@ -303,7 +304,7 @@ class PageStore:
         return any(path.exists() for path in self._places(sha, f"{name}.r{READER}.json"))
 
     def _places(self, sha: str, name: str) -> list[Path]:
-        """Where a derived file may be. That of a locked document is in the clear only if 0.1.0 stored it."""
+        """Where a derived file may be. Under its sealed name for each known password, or in the clear."""
         hidden = (f"{key.disguise(name)}.sealed" for key in self._passwords.keys_of(sha))
         return [self._folder(sha) / each for each in (*hidden, name)]
 
@@ -360,7 +361,7 @@ class PageStore:
         try:
             turn = self.text(sha, page).turn if turn is None else turn
         except PasswordNeeded:
-            if earlier := disk.read(self._folder(sha) / f"view-{page}-{key}.json"):  # As 0.1.0 drew it.
-                return str(json.loads(earlier))
+            if earlier := view_of_a_locked_page(self._folder(sha), page, key):
+                return earlier
             raise
         return str(self.derived(sha, f"view-{page}-{key}-{turn}", draw))

@@ -1,6 +1,7 @@
 """What a correction teaches about an issuer's layout: where a field stands, and by which label. Never its value."""
 
 from collections.abc import Iterator, Sequence
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -17,8 +18,6 @@ _SAME_LAYOUT = 0.5
 """The share of the fixed words of one first page that another must have."""
 _SAME_LAYOUT_WITHOUT_ISSUER = 0.6
 _MOST_WORDS = 120
-_STORED_LABEL_WORDS = 4
-"""Lessons of 0.2.0 have only so many of a label's last words."""
 
 
 class Lesson(TypedDict):
@@ -29,6 +28,8 @@ class Lesson(TypedDict):
     """What its first page prints outside the rows."""
     label: str
     """Empty where the field has none."""
+    label_may_be_cut: NotRequired[bool]
+    """Whether the printed label may have more words before these."""
     is_below: bool
     page: int
     """Counted from the document's first page, which is 0."""
@@ -104,9 +105,10 @@ def taught_labels(lessons: Sequence[Lesson]) -> dict[str, str]:
     return {lesson["field"]: lesson["label"] for lesson in lessons if lesson["label"]}
 
 
-def _by_label(labelled: Labelled, label: str) -> Iterator[Span]:
+def _by_label(labelled: Labelled, lesson: Lesson) -> Iterator[Span]:
     """What a label governs, and the rest of its line: a rate or a code may come before the value."""
-    wanted, may_be_cut = _squashed(label), len(label.split()) == _STORED_LABEL_WORDS
+    label, may_be_cut = lesson["label"], lesson.get("label_may_be_cut")
+    wanted = _squashed(label)
     for printed, spans in labelled.by_label.items():
         if _squashed(printed) == wanted or (may_be_cut and _squashed(printed).endswith(wanted)):
             yield from spans
@@ -140,7 +142,7 @@ def _with_lines_below(first: Span, count: int) -> Spans:
 def taught(labelled: Labelled, lesson: Lesson) -> Spans:
     """What this document prints at the lesson's place."""
     field, (left, top, right, _) = labelled.schema.fields[lesson["field"]], lesson["box"]
-    spans = _by_label(labelled, lesson["label"]) if lesson["label"] else _by_position(labelled.pages, lesson)
+    spans = _by_label(labelled, lesson) if lesson["label"] else _by_position(labelled.pages, lesson)
 
     def distance(span: Span) -> float:
         return min(abs(span.box[0] - left), abs(span.box[2] - right)) + abs(span.box[1] - top) / 2

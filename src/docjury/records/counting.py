@@ -26,7 +26,7 @@ def kind_of(record: Record) -> str | None:
     """Such as `invoice` or `credit_note`. A schema without a `kind` may still mark credit notes with `is_credit`."""
     if (cell := record.fields.get("kind")) and cell.value:
         return cell.value
-    kind: str | None = record.terms.get("kind")  # Of a record that was read before there were kinds.
+    kind: str | None = record.terms.get("kind")  # A schema may make it a hidden field.
     return kind or ("credit_note" if record.terms.get("is_credit") == "true" else None)
 
 

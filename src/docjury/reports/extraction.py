@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from docjury.plumbing.plurals import counted, pages_named
+from docjury.run_store.migrations import as_told_today
 
 Line = tuple[str, str | None]
 """A label, which may be empty, and its text."""
@@ -28,16 +29,6 @@ def _shares(shares: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
     for share in shares:
         label = _pages(share).capitalize() if shares[1:] else ""
         yield from _record(share["reading"]["data"], label) if share["reading"] else [(label, share["fault"])]
-
-
-def _as_0_2_stored_it(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
-    if node == "geometry" and (draft := said.get("draft")):
-        fields = {name: found[0]["answer"] for name, found in draft["fields"].items()}
-        yield from _record(fields | {name: ways[0] for name, ways in draft["tables"].items() if ways})
-    elif node == "judge":
-        yield "Sent back", (said.get("mistake") or {}).get("text")
-    elif said.get("extracted"):
-        yield from _record(said["extracted"][-1]["fields"] | said["extracted"][-1]["tables"])
 
 
 def _of_a_document(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
@@ -71,4 +62,4 @@ def extraction_lines(node: str, said: Mapping[str, Any]) -> Iterator[Line]:
         made = (one for one in said.get("checks", ()) if one["outcome"] != "skipped")
         yield from ((f"Check {one['outcome']}", one["detail"]) for one in made)
     if "part" in said:
-        yield from (_of_a_document if "told" in said else _as_0_2_stored_it)(node, said)
+        yield from _of_a_document(*as_told_today(node, said))

@@ -48,3 +48,17 @@ def settings_change(state: Mapping[str, Any]) -> dict[str, Any]:
         # Only complete settings have a fingerprint.
         if isinstance(stored := state.get(key), dict) and stored.get("fingerprint")
     }
+
+
+def as_told_today(node: str, state: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    """A step on one document, as far as a report tells of it. 0.2.0 kept its readings in another form."""
+    if "told" in state:
+        return node, state
+    if node == "geometry" and (draft := state.get("draft")):
+        fields = {name: found[0]["answer"] for name, found in draft["fields"].items()}
+        tables = {name: ways[0] for name, ways in draft["tables"].items() if ways}
+        return node, {"by_geometry": {"data": fields | tables}}
+    if node == "judge":
+        return node, {"sent_back": (mistake := state.get("mistake")) and {"mistakes": [mistake["text"]]}}
+    latest = state.get("extracted", [])[-1:]
+    return "extractor", {"shares": [{"reading": {"data": one["fields"] | one["tables"]}} for one in latest]}

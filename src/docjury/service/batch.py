@@ -14,6 +14,7 @@ from docjury import graphs
 from docjury.batching.asking import Asking
 from docjury.batching.documents import Passwords, are_einvoices, contents_of
 from docjury.batching.engine import Batch, engine_for
+from docjury.batching.migrations import format_1_key
 from docjury.batching.output import check_out, own_files
 from docjury.batching.plan import Command, digest_of
 from docjury.batching.progress import Progress
@@ -65,7 +66,7 @@ def _command(
     return Command(
         contents_of(found),
         keys={question.name: choices.key(question) for question in asked},
-        format_1_keys={question.name: choices.format_1_key(question) for question in asked},
+        format_1_keys={question.name: format_1_key(choices, question) for question in asked},
         setup=digest_of(choices.job.settings.model_dump(mode="json")),
         prune=prune,
         weights=weights,

@@ -14,14 +14,9 @@ from docjury.plumbing import disk
 from docjury.plumbing.home import home
 from docjury.schemas.loading import load_schema
 from docjury.schemas.model import Schema
+from docjury.service.jobs.migrations import task_of
 
 FORMAT = 3
-"""Format 2 notes which built-in schema a job has. Format 3 has a list of schemas, and notes the locked PDFs."""
-_BUILT_IN_OF_FORMAT_1 = (
-    "dc0b9d697888300e58f9922e2922288c",
-    "f0651e59819d30f83b2fc838e24039ff",
-    "0f4436ea03e5ee45acfa3c5cd71ec2a5",
-)
 RESULTS = "results.xlsx"
 """The output that a job's progress file is named after. Its tables are made when they are downloaded."""
 
@@ -81,21 +76,6 @@ class Job(BaseModel):
         disk.write(self.folder / "job.json", json.dumps(self.model_dump(mode="json")).encode())
 
 
-class _Earlier(BaseModel):
-    """What formats 1 and 2 have in place of a `task`."""
-
-    given: dict[str, JsonValue] | None = Field(alias="schema")
-    built_in: str | None = None
-    questions: list[Asked] | None
-    locale: str | None
-
-    def task(self) -> Task:
-        schema: str | dict[str, JsonValue] | None = self.built_in or self.given
-        if self.given and digest_of(self.given) in _BUILT_IN_OF_FORMAT_1:
-            schema = str(self.given["name"])
-        return Task(schemas=[schema] if schema else [], questions=self.questions, locale=self.locale)
-
-
 def _root() -> Path:
     return home().resolve() / "jobs"
 
@@ -111,5 +91,5 @@ def read_job(job: str) -> Job:
     if stored["format"] > FORMAT:
         raise InputError(f"The job {job} has format {stored['format']}, which needs a newer docjury.")
     if stored["format"] < FORMAT:
-        stored |= {"format": FORMAT, "task": _Earlier.model_validate(stored).task()}
+        stored |= {"format": FORMAT, "task": task_of(stored)}
     return Job.model_validate(stored)
