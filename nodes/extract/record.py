@@ -96,7 +96,9 @@ def _rows_unseen(judgement: Judgement) -> Iterator[Check]:
     """That geometry finds no rows does not show that there are none."""
     for name, table in judgement.schema.tables.items() if judgement.readings[0].source == "geometry" else ():
         if not (table.labelled or table.parent or judgement.claims.tables[name]):
-            yield _failed(name, "unread", f"Code alone found no {spoken(name)}. Look for them on the page.")
+            yield _failed(
+                name, "unread", f"No {spoken(name)} were found without a model. Look for them on the page."
+            )
 
 
 def _sign_checks(state: DocumentState, judgement: Judgement) -> Iterator[Check]:
@@ -143,7 +145,10 @@ def record_from(state: DocumentState, context: AgentContext, judgement: Judgemen
     )
     for name, cell in made.fields.items():
         if cell.status == "not_found" and (name in gaps or state.get("crash")):
-            cell.status, cell.reason = "needs_review", state.get("crash") or f"{gaps[name]} for it."
+            cell.status, cell.reason = (
+                "needs_review",
+                state.get("crash") or f"{gaps[name]} for it. Look for it there.",
+            )
     return with_status(made.model_copy(update={"pages": state["part"]["pages"], "region": region_of(state)}))
 
 

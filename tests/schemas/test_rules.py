@@ -9,7 +9,7 @@ from docjury.schemas.model import Key
 from docjury.schemas.outcomes import outcome_of, outcomes
 from docjury.schemas.record_values import RecordValues
 from docjury.schemas.rules import formula_of, keys_named
-from docjury.schemas.sentences import comparison, sentence
+from docjury.schemas.sentences import sentence
 
 MONEY = ("a", "b", "c", "total", "paid", "amount_due", "totals.net", "P.O. if = 1", "from", "राशि")
 FIELDS = dict.fromkeys(MONEY, "money") | {
@@ -87,7 +87,6 @@ def test_an_outcome_has_its_places():
     assert (one.places, one.result, one.factors) == ((*factors, Key("total")), (Key("total"),), factors)
     assert (one.row, one.holds, one.is_equation, one.left, one.right) == (1, False, True, 6, 7)
     assert one.rule == "order.items.quantity * order.items.price = total"
-    assert comparison(one, schema_with(rule)) == "2 * 3.00 is not 7.00"
     assert [key.name for key in keys_named(rule, schema_with(rule))] == ["quantity", "price", "a", "total"]
     assert formula_of(f"{rule} if b or a = b") == rule.replace("?", "")
 

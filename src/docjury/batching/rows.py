@@ -76,6 +76,10 @@ def answered_row(
             )
             row.value, row.currency, row.scale = as_json(found.value), found.currency, as_json(found.scale)
         except Unparsed as cause:
-            reason = f"The answer has no {question.type} value: {cause}. {result.reason or ''}"
-            row.status, row.basis, row.reason = "needs_review", None, reason.strip()
+            reason = f"The answer has no {question.type} value: {cause}. Check the page, and type the value."
+            row.status, row.basis, row.reason = (
+                "needs_review",
+                None,
+                f"{reason} {result.reason or ''}".strip(),
+            )
     return row

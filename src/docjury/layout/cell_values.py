@@ -194,5 +194,5 @@ def answer_value(
         )
     notes = [note for page in at_hand for note in notes_on(page)]
     if notes and said.scale == 1 and not any(figure.percent for figure in figures(clean(answer))):
-        raise Unparsed(f'it is unclear whether "{notes[0].text[:80]}" holds for it')
+        raise Unparsed(f'the page says "{notes[0].text[:80]}", which may change this figure\'s scale or unit')
     return said

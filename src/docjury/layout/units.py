@@ -107,7 +107,7 @@ class Surroundings:
         if not in_own_row and table.exempts(figure):
             return 0
         if not (note.sure and heading.reaches) or (not in_own_row and table.may_exempt(figure, money)):
-            raise Unparsed(f'it is unclear whether "{note.text[:80]}" holds for it')
+            raise Unparsed(f'the page says "{note.text[:80]}", which may change this figure\'s scale or unit')
         if len(note.powers) == 1 and len(note.scale) > 2:
             return min(note.powers)
         return note.power or amounts.one_power(

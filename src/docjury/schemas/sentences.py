@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from docjury.schemas.arithmetic import EXACT
-from docjury.schemas.formulas import SIGNS, in_figures, needs_brackets, operation_of
+from docjury.schemas.formulas import SIGNS, needs_brackets, operation_of
 from docjury.schemas.model import Schema
 from docjury.schemas.outcomes import Outcome
 from docjury.schemas.rule_syntax import Call, Named, Term
@@ -13,8 +13,6 @@ from docjury.schemas.working import Worked, unit_of
 _SIGN_WORDS = {"+": "plus", "-": "less", "*": "times", "/": "divided by"}
 _ORDER_WORDS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least", "!=": "other than"}
 _DATE_WORDS = _ORDER_WORDS | {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
-_DENIALS = {"=": "is not", "~": "is not about", "!=": "is", "<": "is not below", ">": "is not above"}
-_DENIALS |= {"<=": "is above", ">=": "is below"}
 
 
 def spoken(name: str) -> str:
@@ -145,11 +143,3 @@ def sentence(outcome: Outcome, schema: Schema) -> str:
     """Such as `The subtotal, 164.00, plus the tax, 32.80, should come to 196.80, but the total is 198.60.`"""
     teller = _Teller(outcome, schema)
     return _in_a_row(outcome, schema, teller.equation() if outcome.is_equation else teller.order())
-
-
-def comparison(outcome: Outcome, schema: Schema) -> str:
-    """Such as `164.00 + 32.80 is not 198.60`. A stored decision to accept a failed check quotes this."""
-    sign = outcome.way.test.operator
-    return f" {sign if outcome.holds else _DENIALS[sign]} ".join(map(in_figures, outcome.sides)) + _why(
-        outcome, schema
-    )

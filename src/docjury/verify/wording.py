@@ -6,11 +6,12 @@ from typing import Any
 from docjury.documents.spelling import unread_script
 from docjury.documents.types import clipped, union
 from docjury.layout.page import Span, Value
+from docjury.plumbing.plurals import counted
 from docjury.records import record
 from docjury.records.record import Cell, Check, Document, Evidence, Record, Usage
 from docjury.schemas.model import Key, Schema, visible
 from docjury.schemas.rules import formula_of
-from docjury.schemas.sentences import comparison, sentence, spoken
+from docjury.schemas.sentences import sentence, spoken
 from docjury.verify.findings import Doubt, DoubtKind, Finding, Judgement, Verdict
 from docjury.verify.meanings import as_value, text_of
 from docjury.verify.places import Place
@@ -85,11 +86,10 @@ def detail_of(finding: Finding, schema: Schema) -> str:
     match finding.kind:
         case "rule" if finding.holds is None:
             return "It cannot be worked out from what is printed."
-        case "rule" if not finding.holds:
-            return sentence(finding.outcomes[0], schema)
         case "rule":
-            count = len(finding.outcomes)
-            return comparison(finding.outcomes[0], schema) if count == 1 else f"It holds in {count} rows"
+            more = len(finding.outcomes) - 1 if finding.holds else 0
+            others = f" That holds in {counted(more, 'more row')} too." if more else ""
+            return sentence(finding.outcomes[0], schema) + others
         case "check_digits":
             return f"{finding.quotes[0]} has {'the right' if finding.holds else 'wrong'} check digits."
         case "missing_row":

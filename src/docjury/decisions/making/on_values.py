@@ -69,7 +69,9 @@ def _new_cell(target: Target, change: Change, *, is_an_answer: bool = False) -> 
         evidence = [Evidence.model_validate(dict(rival))] if rival.box else []
         new = Content(answer=rival.answer, value=rival.value, evidence=evidence)
     if new.answer and new.value is None and target.field.type not in ("text", "name"):
-        raise ReviewError(f"{new.answer[:60]!r} has no value as it stands. Type the value instead.")
+        raise ReviewError(
+            f"{new.answer[:60]!r} cannot be turned into a value as it is written. Type the value instead."
+        )
     return new, [one.page for one in new.evidence[:1]]
 
 

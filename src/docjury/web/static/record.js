@@ -97,7 +97,7 @@ function checks(own, record) {
   return [
     flags(own, record, false),
     passed.length > 0 && h("details", {}, h("summary", {}, `${count(passed.length, "check")} passed`),
-      passed.map((check) => h("p.soft", {}, h("code", {}, check.rule), ` ${check.detail}`))),
+      passed.map((check) => h("p.soft", { title: check.rule }, check.detail))),
   ];
 }
 
