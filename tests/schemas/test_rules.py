@@ -146,6 +146,11 @@ def test_work_grows_with_the_rows(rule, monkeypatch):
             "The total, 120.00, less the amount paid, 20.00, should leave 100.00, but the amount due is 110.00.",
         ),
         (
+            "total - paid = amount_due",
+            record({"total": "120.50", "paid": "20.00", "amount_due": "110.5"}),
+            "The total, 120.50, less the amount paid, 20.00, should leave 100.50, but the amount due is 110.5.",
+        ),
+        (
             "total = totals.net * 1.19",
             record({"total": "1190.00", "totals.net": "1000.00"}),
             "The totals net, 1,000.00, times 1.19 comes to the total, 1,190.00.",

@@ -231,12 +231,6 @@ def record_of(
     return with_status(made)
 
 
-def fields_checked(check: Check, made: Record) -> str:
-    """The values that a failed check is about, named as `docjury correct` takes them."""
-    paths = set(check.places)
-    return _listed([place for place, cell in made.cells() if cell.path in paths]) or check.table or ""
-
-
 def with_status(made: Record) -> Record:
     """The record with the status and the reason that its cells and checks give it."""
     cells = dict(made.cells())

@@ -13,7 +13,6 @@ from docjury.records.counting import kind_of
 from docjury.records.pointers import pointer, value_at
 from docjury.records.record import Cell, Record
 from docjury.schemas.model import Schema, path_of, visible
-from docjury.verify.wording import fields_checked
 
 _FIRST = ("file", "pages", "status")
 _LAST = ("reason", "duplicate_of", "reviewed_by", "outdated", "error", "run_id")
@@ -156,16 +155,14 @@ def _add_exceptions(
 ) -> None:
     row, record = one.row, one.record
 
-    def add(
-        kind: str, reason: str | None, field: str | None = None, cell: Cell | None = None, rule: str = ""
-    ) -> None:
+    def add(kind: str, reason: str | None, field: str | None = None, cell: Cell | None = None) -> None:
         page, value = _page_of([cell] if cell else []), None
         with suppress(KeyError):  # The schema has lost the field since.
             if record and known and field and cell:
                 key = known.schema.key_of(field)
                 value = booked(record, key.table or key.name, known.schema.field_of(key), cell).value
         sheet.add(
-            [key and f"{key} {rule or field or kind}" for key in keys],
+            [key and f"{key} {field or kind}" for key in keys],
             [
                 *(row.file, one.pages, kind, field, cell and cell.answer, page, reason, value),
                 contents.link(row.file, page or one.page),
@@ -180,8 +177,7 @@ def _add_exceptions(
         add("duplicate", f"It repeats {record.duplicate_of}. {record.duplicate_reason or ''}".strip())
     for check in record.checks:
         if check.outcome == "failed":
-            kind = "failed check" + ", seen" * bool(check.reviewed_by)
-            add(kind, check.detail, fields_checked(check, record) or None, rule=check.rule)
+            add("failed check" + ", seen" * bool(check.reviewed_by), check.detail, check.rule)
     for place, cell in record.cells():
         if cell.status == "needs_review":
             add("needs review", cell.reason, place, cell)
