@@ -3,23 +3,26 @@
 import json
 from importlib.resources import files
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from docjury.batching.plan import digest_of
 from docjury.batching.progress import Progress
 from docjury.batching.questions import Question
-from docjury.batching.staleness import Choices, traits_of
 from docjury.ledger.identities import identity_of, name_of
 from docjury.plumbing.layers import merge, nested
 
+if TYPE_CHECKING:  # It loads the graphs, which `check` does without.
+    from docjury.batching.staleness import Choices
 
-def format_1_key(choices: Choices, question: Question) -> str:
+
+def format_1_key(choices: "Choices", question: Question) -> str:
     """The key that the same choices had in format 1, which hashed all of 0.1.0's defaults with them."""
     then = json.loads(files("docjury.batching").joinpath("format_1_defaults.json").read_bytes())
     profile, roles = choices.space.profile, then["roles"]
     settings = merge(then["settings"].get(choices.base, {}), nested(choices.own_settings))
     prompts = then["prompts"].get(profile.prompt_set or "default", {}) | choices.own_prompts
     models = {role: choices.models[role] for role in roles}
-    servers = [traits_of(profile)[role] for role in roles]
+    servers = [choices.traits[role] for role in roles]
     shape = digest_of("0.1.0", choices.job.graph, choices.pages, settings, prompts, models, servers)
     return digest_of(shape, question.text, question.type)
 

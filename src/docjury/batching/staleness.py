@@ -35,7 +35,7 @@ def _settings(settings: Settings) -> dict[str, Any]:
     return dotted(settings.model_dump(mode="json", exclude=_WHERE_MODELS_RUN))
 
 
-def traits_of(profile: Profile) -> dict[str, Any]:
+def _traits(profile: Profile) -> dict[str, Any]:
     return {role: profile.server_for(role).model_dump(mode="json", include=_SERVER_TRAITS) for role in ROLES}
 
 
@@ -73,12 +73,16 @@ class Choices:
     def pages(self) -> list[int]:
         return parse_pages(self.job.pages, MAX_PAGES)
 
+    @cached_property
+    def traits(self) -> dict[str, Any]:
+        return _traits(self.space.profile)
+
     def key(self, question: Question) -> str:
         """A row holds for as long as this stays the same."""
         profile = self.space.profile
         usual = load_profile(self.base)
         usual = usual.at(self.job.settings.base_url) if self.job.settings.base_url else usual
-        traits = {role: _differences(own, traits_of(usual)[role]) for role, own in traits_of(profile).items()}
+        traits = {role: _differences(own, _traits(usual)[role]) for role, own in self.traits.items()}
         chosen = [self.base, self.own_settings, profile.prompt_set, self.own_prompts, _by_role(traits)]
         schemas = (self.job.schemas[name].for_reading() for name in sorted(self.job.schemas))
         chosen += [
