@@ -85,6 +85,7 @@ def test_decisions_that_crash_hold_back_only_their_document(server, folder, out,
     docjury.extract_batch(folder, "invoice", out, base_url=server.url, settings={"extract.model": False})
     docjury.correct(out, "2.pdf", {"total": "5.00"})
     monkeypatch.setattr("docjury.batching.overlay.Overlay._judged", lambda *_: [][0])
+    out.unlink()  # One that is up to date would not be written again.
     docjury.open_review(out).write()
     assert ["IndexError" in row["reason"] for row in read_table(out)] == [False, True, False]
 
