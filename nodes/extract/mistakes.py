@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from docjury.nodes.extract.shares import name_of
 from docjury.prompts import phrase
-from docjury.schemas.model import CODES, Key
+from docjury.schemas.model import CODES, Key, Schema
 from docjury.verify.findings import Doubt, Finding, Judgement, Verdict
 from docjury.verify.meanings import text_of
 from docjury.verify.places import Place
@@ -82,14 +82,18 @@ def _of_a_doubt(doubt: Doubt, verdict: Verdict, judgement: Judgement) -> Iterato
     )
 
 
+def _missing_rows(finding: Finding, schema: Schema) -> Iterator[Mistake]:
+    for place in finding.places:
+        line = " ".join(cell.text for cell in place.cell.neighbours)
+        text = phrase("mistake_missing_row", name=_quoted(finding.rule), quote=_quoted(line))
+        yield Mistake(text, schema.lineage(finding.rule)[0], (place,), quote=line)
+
+
 def _of_a_finding(finding: Finding, judgement: Judgement) -> Iterator[Mistake]:
     """A failed sum is told without its result, which a model would give in place of what is printed."""
     schema = judgement.schema
     if finding.kind == "missing_row":
-        for place in finding.places:
-            line = " ".join(cell.text for cell in place.cell.neighbours)
-            text = phrase("mistake_missing_row", name=_quoted(finding.rule), quote=_quoted(line))
-            yield Mistake(text, schema.lineage(finding.rule)[0], (place,), quote=line)
+        yield from _missing_rows(finding, schema)
     verdicts = [judgement.verdicts[key] for key in finding.keys if key in judgement.verdicts]
     if len(verdicts) > _MOST_VALUES:
         verdicts = [one for one in verdicts if not one.claim.key.table] or verdicts[-1:]

@@ -108,6 +108,13 @@ def _by_real_path(password: Password) -> Passwords:
     return password
 
 
+def _check_options(ray: str | None, password: Password, concurrency: int | None, wait: float) -> None:
+    if ray and isinstance(password, Mapping):
+        raise InputError("With Ray, give one password for all the files.")
+    if (concurrency is not None and concurrency < 1) or not wait >= 0:
+        raise InputError("The concurrency must be 1 or more, and the wait 0 or more.")
+
+
 async def _run_batch(
     paths: Paths,
     questions: Questions,
@@ -132,11 +139,8 @@ async def _run_batch(
     steps: Listener | None = None,
 ) -> Batch:
     """With `names_from`, rows name their files relative to that folder. `steps` hears a lone row's run."""
-    if ray and isinstance(password, Mapping):
-        raise InputError("With Ray, give one password for all the files.")
+    _check_options(ray, password, concurrency, wait)
     tell = listen or (lambda _: None)
-    if (concurrency is not None and concurrency < 1) or not wait >= 0:
-        raise InputError("The concurrency must be 1 or more, and the wait 0 or more.")
     parse_pages(pages, MAX_PAGES)
     asked, path = await asyncio.to_thread(lambda: (_asked(questions, schemas), check_out(out)))
     own = {*own_files(path, schemas), home().resolve()}
