@@ -113,6 +113,19 @@ class Seen:
         return self.body.get("structured_outputs", {}).get("choice", [])
 
 
+_ports_used = set()
+
+
+def _listening(port):
+    """On a port that no earlier server of this process had, since a client remembers which engine it met there."""
+    while True:
+        http = _Http(("127.0.0.1", port), _Handler)
+        if port or http.server_port not in _ports_used:
+            _ports_used.add(http.server_port)
+            return http
+        http.server_close()
+
+
 class ScriptedServer:
     def __init__(
         self,
@@ -133,7 +146,7 @@ class ScriptedServer:
         self.context, self.slots, self.keep_images = context, slots, keep_images
         self.requests, self.connections = [], 0
         self._turns, self._pages, self._lock = {}, set(), threading.Lock()
-        self._http = _Http(("127.0.0.1", port), _Handler)
+        self._http = _listening(port)
         self._http.scripted, self._http.connections = self, set()
         self.port = self._http.server_port
         self.url = f"http://127.0.0.1:{self.port}/v1"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from docjury.decisions.earlier import current_decision
 from docjury.layout.page import Pages
 from docjury.readers.lessons import fitting, lesson_from, taught_labels
 from docjury.schemas.loading import load_schema
@@ -58,7 +59,8 @@ def test_a_lesson_that_an_earlier_release_stored():
         "lines": 1,
     }
     lines = [*BILL, "Our ticket for the berth: M-2204"]
-    taught = fitting(SCHEMA, Pages(texts(lines)), [stored])
+    decision = current_decision({"format": 1, "action": "correct", "lesson": stored})
+    taught = fitting(SCHEMA, Pages(texts(lines)), [decision["lesson"]])
     assert read(lines, lessons=taught)["order_number"] == "M-2204"
 
 
