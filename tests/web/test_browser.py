@@ -108,8 +108,15 @@ def test_from_a_folder_to_a_signed_spreadsheet(tab, month):
     expect(page.locator(".box.value")).to_be_in_viewport()
     expect(page.locator(".chosen")).to_contain_text("199.80")
     fits(page, "review")
-    while not page.locator(".finished").is_visible():
+    for _ in range(30):
+        if page.locator(".finished").is_visible():
+            break
         press(page, "Enter")
+        if page.get_by_role("dialog").is_visible():  # Enter alone does not accept a failed check.
+            page.get_by_role("dialog").locator("button.primary").click()
+            expect(page.get_by_role("dialog")).to_be_hidden()
+            press(page)
+    expect(page.locator(".finished")).to_be_visible()
     page.keyboard.press("Enter")
 
     page.get_by_label("Sample size").fill("4")
