@@ -22,7 +22,7 @@ def test_an_uploaded_schema_keeps_its_nesting_and_choices(tab, tmp_path):  # noq
     (file := tmp_path / "delivery.json").write_text(json.dumps(DELIVERY))
     page = tab()
     page.evaluate(SHOW)
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("input[type=file]").first.set_input_files(file)
     expect(page.locator("summary")).to_contain_text("P.O. number")
 
     def schema():
