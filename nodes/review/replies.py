@@ -13,6 +13,10 @@ from docjury.result import Result
 from docjury.schemas.model import Schema
 
 _CONFIRM = ...
+_EMPTY = (
+    "The reply is empty. Resume with the right value, true to accept what was read, "
+    "or false to leave it in doubt."
+)
 _VERDICT = re.compile(
     r"\s*(y|yes|n|no|ok|okay|true|false|skip|(accept|approv|confirm|reject)(e|ed)?)\W*", re.I
 )
@@ -34,10 +38,7 @@ def _is_a_verdict(resumed: object, shown: object) -> bool:
 def opened(resumed: object, record: Record | None, shown: object) -> Reply:
     """A value may come with who decides and why: `{"value": ..., "by": ..., "note": ...}`."""
     if isinstance(resumed, str) and not resumed.strip():
-        raise ReviewError(
-            "The reply is empty. Resume with the right value, true to accept what was read, "
-            "or false to leave it in doubt."
-        )
+        raise ReviewError(_EMPTY)
     if _is_a_verdict(resumed, shown):
         raise ReviewError(
             f"{resumed!r} would become the value. Resume with the boolean true to accept what was read, or false "
@@ -87,10 +88,7 @@ def for_a_record(value: object, record: Record, schema: Schema | None) -> dict[s
             raise ReviewError("Name the field that the value is for.")
         value = dict.fromkeys(doubts, value)
     if not value:
-        raise ReviewError(
-            "The reply is empty. Resume with the right value, true to accept what was read, "
-            "or false to leave it in doubt."
-        )
+        raise ReviewError(_EMPTY)
     shown = {place: cell.answer for place, cell in record.cells()}
     return {
         str(place): ("yes" if given else "no")
