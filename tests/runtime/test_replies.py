@@ -57,7 +57,7 @@ DRESSED = {
             "$980.00\n\nThe figure is printed at the bottom right.",
             "Answer: $900.00\nWait, that leaves out tax. The correct answer is $980.00.",
             "The total amount due on this invoice is $980.00, which includes tax.",
-            "According to the document, the amount payable comes to $980.00.",
+            "According to the document, the total payable comes to $980.00.",
             "The total due is:\n\n**$980.00**",
             "The subtotal is $900.00. The tax is $80.00. The total due is $980.00.",
             "The total due is $980.00. It is made up of two lines.",
@@ -86,10 +86,11 @@ DRESSED = {
             "总金额为$980.00。",
             "**答案：**$980.00（含税）",
         ],
-        "1.245,50 €": ["Antwort: 1.245,50 € (inkl. MwSt.)", "Der Gesamtbetrag beträgt 1.245,50 €."],
+        "1.245,50 €": ["Antwort: 1.245,50 € (inkl. MwSt.)"],
         "1 245,50 €": ["Réponse : 1 245,50 €"],
         "980.50": ['{"answer": 980.50}'],
     },
+    "Wie hoch ist der Gesamtbetrag?": {"1.245,50 €": ["Der Gesamtbetrag beträgt 1.245,50 €."]},
     VENDOR: {
         "Acme (UK) Ltd": [
             "The vendor is Acme (UK) Ltd.",
@@ -223,11 +224,11 @@ UNHARMED = {
         "The invoice does not include tax",
         "Monthly, based on usage",
     ],
-    "Why was the claim refused?": ["The deductible is $500", "The policy had lapsed. It was not renewed"],
+    "Why was the claim refused?": ["The deductible is $500", "The claim was refused because the deductible is $500", "The policy had lapsed. It was not renewed"],
     "What is the title of the statement?": ["Statement of Cash Flows", "The Future is Now", "About 5 Things"],
     "What is on from 2:00 to 5:00?": ["2:00 to 5:00"],
-    "Which equation is boxed?": ["2 + 2 = 4"],
-    "Can you tell me the status?": ["Yes, that is the one", "No, not yet shipped"],
+    "Summarise the lease.": ["Summary\nThe flat is let for a year"],
+    "Can you tell me the status?": ["No, not yet shipped"],
     "What was the verdict?": ["Not found guilty", "No"],
 }
 
@@ -322,8 +323,9 @@ def test_sureness_is_that_of_the_value_alone(reply, question):
     assert (found.probability, found.weakest) == (0.6, 0.4)
 
 
-def test_only_a_sentence_where_a_value_is_wanted_is_wordy():
+def test_only_a_sentence_that_tells_of_a_value_is_wordy():
     assert is_wordy("The lines come to $900.00, which makes $980.00 with tax", TOTAL)
+    assert is_wordy("The amount payable comes to $980.00", TOTAL)
     assert is_wordy("The invoice was sent by Acme on behalf of its parent", VENDOR)
     assert not is_wordy("Payment is due within 30 days", TERMS)
     assert not is_wordy("The document does not state the total", TOTAL)

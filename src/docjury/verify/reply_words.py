@@ -160,36 +160,3 @@ BUT: Table = {
 }
 AND: Table = {"en": "and", "de": "und", "fr": "et", "es": "y"}
 YES_OR_NO: Table = {"en": "yes, no", "de": "ja, nein", "fr": "oui, non", "es": "sí"}
-OPEN_QUESTION: Table = {
-    "en": "what, which, who, whom, whose, when, where, how, how much, why, can you, could you, would you, do you, "
-    "tell, give, list, name",
-    "de": "was, wer, wie, wann, wo, welche, welcher, welches, warum",
-    "fr": "quel, quelle, quels, quelles, qui, quand, où, combien, comment, pourquoi",
-    "es": "qué, cuál, cuáles, quién, cuándo, dónde, cuánto, cuántos, cómo",
-}
-"""What a question holds that yes or no cannot answer."""
-YES_OR_NO_QUESTION: Table = {
-    "en": "is, it's, are, was, were, does, do, did, has, have, had, can, could, will, would, should, must",
-}
-"""What a yes-or-no question starts with."""
-FIGURE_QUESTION: Table = {
-    "en": "how much, how many, how long, when, date, time, year, total, subtotal, amount, price, cost, "
-    "sum, number, percent, percentage, rate, ratio, balance, difference, average, change, increase, growth",
-    "de": "wie viel, wie viele, wie hoch, wann, betrag, gesamtbetrag, summe, datum",
-    "fr": "combien, quand, montant",
-    "es": "cuánto, cuántos, cuántas, cuándo, importe, fecha",
-    "zh": "多少, 金额, 日期",
-}
-"""A question that holds one of these wants a figure or a date."""
-COUNT_QUESTION: Table = {"en": "how many", "de": "wie viele", "es": "cuántos, cuántas"}
-NAME_QUESTION: Table = {"en": "which, who"}
-PROSE_QUESTION: Table = {
-    "en": "why, explain, describe, summarise, summarize, summary, say, says, quote, sentence, wording, "
-    "how does, how do, how is, how are, how can, how should, happen, happens, equation, formula, "
-    "title, headline, heading, slogan",
-    "de": "warum, erkläre, beschreibe",
-    "fr": "pourquoi, expliquez, décrivez",
-    "es": "por qué, explica",
-    "zh": "为什么",
-}
-"""The answer to a question that holds one of these may be a sentence."""

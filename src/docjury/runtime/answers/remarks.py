@@ -81,11 +81,11 @@ def _is_remark(head: str, gap: str, aside: str, question: Question) -> bool:
 
 def _is_a_clause_of_its_own(head: str, gap: str, aside: str, question: Question) -> bool:
     """What follows "12," may also be the rest of an address, a list or a date."""
-    clause = is_prose(aside) or (question.wants_figure and len(aside.split()) > 2 and aside[0].islower())
-    is_amount = unit_signs(head) and not unit_signs(aside)
+    is_amount = bool(unit_signs(head)) and not unit_signs(aside)
+    clause = is_prose(aside) or (is_amount and len(aside.split()) > 2 and aside[0].islower())
     more_figures = gap == ", " and re.search(r"\d", aside) and not is_amount
     goes_on = starts(words.AND, aside) or has(words.BUT, aside) or more_figures
-    told = gap != ", " or question.wants_figure or starts(words.OPENERS, aside)
+    told = gap != ", " or is_amount or starts(words.OPENERS, aside)
     return clause and told and not goes_on and _comments_on_figure(aside, question)
 
 

@@ -53,7 +53,9 @@ def _completes(subject: str, link: str, value: str, question: Question) -> bool:
     """Whether `value`, after this subject and its verb or colon, is the thing that was asked for."""
     shares, echoes = bool(stems(subject) & question.stems), question.is_echoed_by(subject)
     if is_figure(value):
-        return shares or question.wants_figure or (echoes and " " in subject.strip())
+        clause = re.split(_IS, subject)[-1]
+        names_it = question.is_named_by(clause) and clause == subject
+        return names_it or question.is_paraphrased_by(re.sub(r"\S*\d\S*", "", clause))
     if abstains(value):
         return shares
     if is_name(value) and has(words.LINKING_VERBS, link):
@@ -77,7 +79,7 @@ def _after_subject(sentence: str, question: Question) -> str | None:
         if not value or not (subject or "'" in link[0]) or not _leads_to_answer(subject, question):
             continue
         count, _, things = value.partition(" ")
-        if has(words.COUNT_QUESTION, question.text) and count.isdigit() and question.is_echoed_by(things):
+        if count.isdigit() and stems(things) and question.is_echoed_by(things):
             return count
         if _completes(subject, link[0], value, question):
             return value
@@ -93,7 +95,7 @@ def _added(sentence: str, question: Question) -> str | None:
         shares = stems(subject) & question.stems
         leads = subject.split()[-1].islower() and (is_prose(subject) or (shares and subject.count(" ") > 1))
         label = question.is_echoed_by(subject) and question.is_named_by(subject) and not value.isdigit()
-        if is_figure(value) and question.wants_figure and (leads or label):
+        if is_figure(value) and ((leads and shares and question.is_paraphrased_by(subject)) or label):
             return value
         if is_name(value) and has(words.LINKING_VERBS, subject) and shares and question.is_echoed_by(subject):
             return value
@@ -143,8 +145,6 @@ def from_sentence(sentence: str, question: Question, stressed: Sequence[str]) ->
     worked = re.fullmatch(r".*\d.{0,40}[-+*/×·÷−–x].{0,40}\d.*[=≈]([^=≈]+)", sentence[:400])
     if worked and len(sentence) <= 400 and is_figure(result := bare_value(worked[1], question)):
         return result
-    if question.wants_yes_or_no:
-        return None
     value = (
         _before_predicate(sentence, question)
         or _after_subject(sentence, question)
@@ -152,6 +152,6 @@ def from_sentence(sentence: str, question: Question, stressed: Sequence[str]) ->
     )
     if value and _has_rival(sentence, value, question):
         value = None
-    if value and (is_figure(value) or is_name(value) or not question.wants_figure):
+    if value and (is_figure(value) or is_name(value)):
         return value
     return _stressed(sentence, question, stressed) or value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from docjury.runtime.answers.lists import from_list, joined
-from docjury.runtime.answers.remarks import bare_value, without_remark
+from docjury.runtime.answers.remarks import bare_value
 from docjury.runtime.answers.sentences import from_sentence
 from docjury.runtime.answers.wording import (
     Question,
@@ -21,6 +21,7 @@ from docjury.verify.reply_words import any_of
 
 _LONGEST = 4000
 _SENTENCE_END = re.compile(rf"\n+|(?<=[.!]) (?={any_of(words.OPENERS)}[ :,])(?=[A-Z])|(?<=。)")
+_YES_OR_NO = re.compile(rf"({any_of(words.YES_OR_NO)})(?:[,.;:!]\s(?!\d)|\n| [-–—(])")
 _GREETING = re.compile(rf"^{any_of(words.GREETINGS)}[!.,]\s+")
 
 
@@ -49,10 +50,8 @@ def _leading(sentences: Sequence[str], question: Question, restated: set[str]) -
         if value.endswith(",") or not _comments(rest, value):
             continue
         # A heading or a first step is no value.
-        rivals = [
-            one for one in restated if one not in value and (question.wants_figure or not is_figure(one))
-        ]
-        unfit = question.wants_figure and (not re.search(r"\d", value) or "=" in "".join(rest))
+        rivals = [one for one in restated if one not in value]
+        unfit = "=" in "".join(rest) or question.is_echoed_by(value) or len(rest) > 2
         return value if is_value(value) or not (rivals or unfit or ": " in value) else None
     return None
 
@@ -100,7 +99,7 @@ def _from_sentences(text: str, question: Question, stressed: Sequence[str]) -> s
         return _from_sentences("\n".join([values[0], *sentences[1:]]), question, ())
     if re.search("[=≈]", sentences[-1]):
         return values[-1] or text
-    if _turns(text) or not (question.wants_figure or any(map(is_prose, sentences))):
+    if _turns(text) or not (restated or any(map(is_prose, sentences))):
         return text
     return _closing(sentences, restated, question) or _opening(sentences, values) or text
 
@@ -110,27 +109,23 @@ def short_answer(statement: str, question: str, stressed: Sequence[str] = ()) ->
     asked, text = Question(question.strip()), tidy(statement)
     if not text or len(text) > _LONGEST:
         return text
-    if asked.wants_yes_or_no and (
-        word := re.match(rf"({any_of(words.YES_OR_NO)})(?:[,.;:!]\s(?!\d)|\n| [-–—(])", text)
-    ):
-        return word[1]
+    if (verdict := _YES_OR_NO.match(text)) and is_prose(text[verdict.end() :]):
+        return verdict[1]
     if opens_with_abstention(text):
         return text
     if (listed := from_list(text, asked)) != text:
         return listed
-    if asked.wants_prose:
-        return without_remark(text, asked) if not is_prose(text.partition(" (")[0]) else text
     answer = tidy(_from_sentences(text, asked, stressed))
     items = re.split(rf",? {any_of(words.AND)} |, ", answer)
     return joined(items) if len(items) > 1 and set(items) <= set(stressed) else answer
 
 
 def is_wordy(answer: str, question: str) -> bool:
-    """Whether an answer is still a sentence, although the question wants a value."""
+    """Whether an answer is still a sentence that tells of a value, so that its model should shorten it."""
     asked = Question(question.strip())
-    if asked.wants_prose or not is_prose(answer) or abstains(answer):
+    if not is_prose(answer) or abstains(answer):
         return False
     narrates = starts(words.OPENERS, answer) and (
         has(words.DOCUMENTS, answer) or asked.is_restated_by(answer)
     )
-    return bool(asked.wants_figure or asked.wants_yes_or_no or narrates)
+    return narrates or (bool(re.search(r"\d", answer)) and not asked.is_qualified_by(answer))

@@ -1,9 +1,10 @@
-"""What a piece of a reply is, and what a question wants, judged by their wording."""
+"""What a piece of a reply is, and which of its words it has from the question."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from docjury.languages import terms
 from docjury.values import dates
 from docjury.values.grammar import SIGN
 from docjury.verify import reply_words as words
@@ -84,6 +85,8 @@ def is_value(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Question:
+    """A question as a set of words. What it means, or what kind of answer it wants, is for a model to say."""
+
     text: str
 
     @cached_property
@@ -91,23 +94,8 @@ class Question:
         return stems(self.text)
 
     @cached_property
-    def wants_prose(self) -> bool:
-        return has(words.PROSE_QUESTION, self.text)
-
-    @cached_property
-    def wants_figure(self) -> bool:
-        return has(words.FIGURE_QUESTION, self.text) and not (
-            self.wants_yes_or_no or starts(words.NAME_QUESTION, self.text)
-        )
-
-    @cached_property
-    def wants_yes_or_no(self) -> bool:
-        opens = starts(words.YES_OR_NO_QUESTION, self.text) and not starts(words.OPEN_QUESTION, self.text)
-        return bool(opens or (self.text.endswith(("?", "？")) and not has(words.OPEN_QUESTION, self.text)))
-
-    @cached_property
     def _topic(self) -> set[str]:
-        return stems(re.sub(any_of(words.OPEN_QUESTION, words.COUNT_QUESTION), "", self.text))
+        return self.stems - stems(" ".join(terms.small_words(self.text)))
 
     def is_named_by(self, text: str) -> bool:
         """Whether the text has every word for the thing that is asked for."""
@@ -116,10 +104,11 @@ class Question:
 
     def is_restated_by(self, text: str) -> bool:
         """Whether the text has most of the question's words."""
-        wanted = (
-            stems(re.sub(any_of(words.OPEN_QUESTION, words.FIGURE_QUESTION), "", self.text)) or self._topic
-        )
-        return bool(wanted) and len(wanted & stems(text)) >= 0.75 * len(wanted)
+        return bool(self._topic) and len(self._topic & stems(text)) >= 0.75 * len(self._topic)
+
+    def is_paraphrased_by(self, text: str) -> bool:
+        """Whether the text adds no word to the question, or one word beside one that they share."""
+        return len(stems(text) - self.stems) <= bool(stems(text) & self.stems)
 
     def is_echoed_by(self, text: str) -> bool:
         """Whether the text says nothing that the question does not."""

@@ -87,12 +87,17 @@ def _other_year(names: Iterable[str], question: str) -> bool:
     return bool(asked and printed) and not asked & printed
 
 
-def _words_before(label: Sequence[str], question: str) -> Iterator[str]:
-    """The question's words that stand just before one of the label's terms, and so may narrow it."""
-    for word, following in pairwise(question.split()[1:]):
-        is_telling = word.isalpha() and word.lower() not in terms.small_words(question)
-        if is_telling and following.islower() and {*terms.terms(following)} & {*label}:
-            yield word
+def _words_beside(label: Sequence[str], question: str) -> Iterator[str]:
+    """The question's words next to one of the label's terms, on either side, or with one joining word between.
+
+    A term in capitals has none: where nouns have capitals, those do not mark a name.
+    """
+    joining = terms.small_words(question)
+    telling = [(at, word) for at, word in enumerate(re.findall(r"\w+", question)) if at and word.lower() not in joining]
+    for (first_at, first), (second_at, second) in pairwise(telling):
+        for word, term in ((first, second), (second, first)):
+            if second_at - first_at <= 2 and word.isalpha() and term.islower() and {*terms.terms(term)} & {*label}:
+                yield word
 
 
 class QuestionLabels(LabelWitness):
@@ -128,7 +133,7 @@ class QuestionLabels(LabelWitness):
         return not isinstance(place.spans[0], Value) and terms.fold(place.text) in terms.fold(question)
 
     def _is_for_something_wider(self, label: str, span: Span) -> bool:
-        """Whether the question has the label, and before it a name or a kind of date that the pages do not bear out.
+        """Whether the question has the label, and beside it a name or a kind of date that the pages do not print.
 
         `Date` is not the `delivery date`, nor are `Net sales` those of an `iPhone`, however lenient the label judge.
         """
@@ -141,7 +146,7 @@ class QuestionLabels(LabelWitness):
             cell for cell in self._case.pages.cells() if not (is_a_date and (cell.is_prose or cell.values))
         )
         printed = terms.fold(" ".join(cell.text for cell in cells))
-        telling = _words_before(row, question)
+        telling = _words_beside(row, question)
         return any(
             (is_a_date or not one.islower()) and terms.terms(one)[0] not in own + printed for one in telling
         )
