@@ -72,9 +72,8 @@ def _decide(state: State, doubt: InReview, resumed: object) -> None:
         if record
         else replies.for_an_answer(reply.value, result)
     )
-    about = {"record": doubt["record"], "version": doubt["version"], "out": f"thread {result.run_id}"}
     if values:
-        subject.decide(values, by=reply.by, note=reply.note, **about)
+        subject.decide(values, by=reply.by, note=reply.note, record=doubt["record"], version=doubt["version"])
 
 
 async def _find_doubt(state: State, config: RunnableConfig, emit: Emit) -> Update:

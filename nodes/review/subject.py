@@ -59,7 +59,8 @@ class Subject:
         return {"document": document, "documents": list(read.values())}
 
     def decide(self, values: Mapping[str, object], **about: Any) -> None:
-        of_a_run.decide(self._result, self.schemas, self._locale, values, marking=self._marking, **about)
+        about |= {"marking": self._marking, "files": self._collection.members if self._collection else ()}
+        of_a_run.decide(self._result, self.schemas, self._locale, values, **about)
 
 
 def shown(result: Mapping[str, Any]) -> Result:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from docjury.result import Result
     from docjury.service.agent_tool import as_tool
     from docjury.service.ask import aask, ask
-    from docjury.service.audit import verify_audit
+    from docjury.service.audit import thread_audit, verify_audit
     from docjury.service.batch import abatch, aextract_batch, batch, extract_batch
     from docjury.service.check import acheck, check
     from docjury.service.check_batch import acheck_batch, check_batch
@@ -31,7 +31,7 @@ __all__ += ["aask", "abatch", "add_document", "as_tool", "ask", "batch", "evalua
 __all__ += ["Record", "aextract", "aextract_all", "aextract_batch", "extract", "extract_all", "extract_batch"]
 __all__ += ["acheck", "acheck_batch", "check", "check_batch", "correct", "open_review", "verify_audit"]
 __all__ += ["afork", "aresume", "delete_runs", "fork", "resume", "runs", "show", "steps"]
-__all__ += ["clear_ledger", "ledger_documents", "ledgers"]
+__all__ += ["clear_ledger", "ledger_documents", "ledgers", "thread_audit"]
 
 # Names are imported on first use, so that `docjury --help` and a refusal need not wait for LangChain.
 _MODULES = {
@@ -40,7 +40,7 @@ _MODULES = {
     "docjury.result": "Result",
     "docjury.service.agent_tool": "as_tool",
     "docjury.service.ask": "aask ask",
-    "docjury.service.audit": "verify_audit",
+    "docjury.service.audit": "thread_audit verify_audit",
     "docjury.service.batch": "abatch aextract_batch batch extract_batch",
     "docjury.service.check": "acheck check",
     "docjury.service.check_batch": "acheck_batch check_batch",

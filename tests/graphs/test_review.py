@@ -1,6 +1,7 @@
 """A doubt as an interrupt."""
 
 import datetime
+import hashlib
 import json
 import subprocess
 import sys
@@ -10,8 +11,11 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
+from typer.testing import CliRunner
 
 import docjury
+from docjury.cli import app
+from docjury.documents.store import page_store
 from docjury.graphs import GRAPHS, direct, extract
 from tests.extraction.records import LINES, TRUE
 from tests.graphs.test_nesting import THREAD, around
@@ -117,6 +121,25 @@ def test_a_corrected_answer_names_no_file_that_lacks_it(tmp_path, server, typed,
     assert asked(graph.invoke(start, THREAD))["document"].endswith("first.pdf")
     document = docjury.Result.model_validate(resumed(graph, typed)["result"]).document
     assert document.name.endswith(holder) if holder else document.pages == 2
+
+    docjury.delete_runs(all=True)
+    (one,) = docjury.thread_audit(THREAD["configurable"]["thread_id"])["decisions"]
+    assert (one["old"]["answer"], one["new"]["answer"], one["question"]) == (TOTAL, typed, start["question"])
+    assert [file["sha256"] for file in one["files"]] == [
+        hashlib.sha256(file.read_bytes()).hexdigest() for file in (first, second)
+    ]
+
+
+def test_a_threads_audit_trail_has_its_own_decisions_only(paused, start):
+    resumed(paused, {"value": "$5.00", "by": "Clerk"})
+    paused.invoke(start, OTHER, context={"reopen": True})
+    resumed(paused, {"value": TOTAL, "by": "Auditor"}, OTHER)
+    printed = CliRunner().invoke(app, ["export", "other", "audit", "--thread"]).stdout
+    assert [(one["by"], one["new"]["answer"]) for one in json.loads(printed)["decisions"]] == [
+        ("Auditor", TOTAL)
+    ]
+    with pytest.raises(docjury.UsageError, match="Nobody has decided"):
+        docjury.thread_audit("third")
 
 
 def test_reopening_replaces_a_mistaken_decision(start):
@@ -287,3 +310,9 @@ def test_a_decision_on_a_locked_pdf_is_sealed(tmp_path, home):
     )
     assert resumed(graph, TOTAL)["result"]["status"] == "reviewed"
     assert b"1,245.50" not in (home / "decisions.sqlite").read_bytes()
+
+    page_store().passwords.clear()
+    thread = THREAD["configurable"]["thread_id"]
+    with pytest.raises(docjury.UsageError, match="password"):
+        docjury.thread_audit(thread, password="wrong")
+    assert docjury.thread_audit(thread, password="opensesame")["decisions"][0]["new"]["answer"] == TOTAL

@@ -224,7 +224,11 @@ UNHARMED = {
         "The invoice does not include tax",
         "Monthly, based on usage",
     ],
-    "Why was the claim refused?": ["The deductible is $500", "The claim was refused because the deductible is $500", "The policy had lapsed. It was not renewed"],
+    "Why was the claim refused?": [
+        "The deductible is $500",
+        "The claim was refused because the deductible is $500",
+        "The policy had lapsed. It was not renewed",
+    ],
     "What is the title of the statement?": ["Statement of Cash Flows", "The Future is Now", "About 5 Things"],
     "What is on from 2:00 to 5:00?": ["2:00 to 5:00"],
     "Summarise the lease.": ["Summary\nThe flat is let for a year"],

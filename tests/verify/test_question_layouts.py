@@ -119,7 +119,12 @@ def test_only_the_value_by_the_chosen_label_passes(lines, question, label, right
         (OWNED, "What were iPhone net sales in 2020?", "Net sales › 2020", "11,303"),
         (("Date: 14 March 2026", "Total due: $5.00"), "What is the due date?", "Date", "14 March 2026"),
         (("Corner Shop", "Till 4\t14/03/2026"), "What is the due date?", "only date", "14/03/2026"),
-        (("Date: 14 March 2026", "Total: 5,00 €"), "Quelle est la date de livraison ?", "Date", "14 March 2026"),
+        (
+            ("Date: 14 March 2026", "Total: 5,00 €"),
+            "Quelle est la date de livraison ?",
+            "Date",
+            "14 March 2026",
+        ),
         (("Date: 14 March 2026", "Total: $5.00"), "What is the date of delivery?", "Date", "14 March 2026"),
         (OWNED, "What were the net sales of iPhone in 2020?", "Net sales › 2020", "11,303"),
         (PERSON, "What is the home phone number?", "Home phone", "555-0142"),

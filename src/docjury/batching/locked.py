@@ -9,12 +9,13 @@ from docjury.batching.overlay import overlay_of
 from docjury.batching.progress import FINISHED, Progress
 from docjury.decisions.log import Log
 from docjury.decisions.model import any_sealed
+from docjury.decisions.sealing import opens_with
 from docjury.documents.file_checks import examine
 from docjury.documents.finding import digest
 from docjury.documents.mail import is_mail, read_mail
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError, PasswordNeeded
-from docjury.plumbing.encryption import derive_key, sealed_for
+from docjury.plumbing.plurals import counted
 
 
 def note_lock(progress: Progress, sha: str) -> None:
@@ -57,7 +58,7 @@ def needs_password(progress: Progress, log: Log, sha: str) -> bool:
 
 def _fits(progress: Progress, log: Log, sha: str, password: str) -> bool:
     if sealed := log.unopened("sha256 = ?", sha).get(sha):
-        return sealed_for(sealed)[1] == derive_key(sha, password).id
+        return opens_with(sealed, password)
     with suppress(DocumentError):
         page_store().unlock(sha, password)
         return True
@@ -89,7 +90,7 @@ def unopened(progress: Progress, log: Log) -> dict[str, str]:
 
 def password_needed(files: Iterable[str], otherwise: str = "") -> PasswordNeeded:
     first, *others = files
-    named = f"{first} and {len(others)} more locked PDF(s)" if others else f"the locked PDF {first}"
+    named = f"{first} and {counted(len(others), 'more locked PDF')}" if others else f"the locked PDF {first}"
     return PasswordNeeded(
         f"Decisions on {named} are sealed, and need the password that they are made with. "
         f"Give it with --password (password= in Python), or in the app.{otherwise}"

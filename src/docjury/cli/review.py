@@ -75,7 +75,7 @@ def correct(
 
 
 def export(
-    out: OutArgument,
+    out: Annotated[str, typer.Argument(help="The output of extract or batch.")],
     what: Annotated[
         str,
         typer.Argument(
@@ -83,6 +83,9 @@ def export(
             help="The audit trail, the decided values, or a page to write with a picture for every row.",
         ),
     ],
+    thread: Annotated[
+        bool, typer.Option("--thread", help="OUT is the id of a LangGraph thread that paused for review.")
+    ] = False,
     password: PasswordOption = None,
 ) -> None:
     """Print a job's audit trail as JSON, or its decided values as lines for eval, calibration and training.
@@ -91,6 +94,14 @@ def export(
     """
     if what not in ("audit", "labels") and not what.lower().endswith(".html"):
         raise InputError(f"Cannot export {what}. Say audit, labels, or a file that ends in .html.")
+
+    if thread:
+        if what != "audit":
+            raise InputError(f"A thread has only an audit trail. Say audit in place of {what}.")
+        from docjury.service.audit import thread_audit
+
+        print(json.dumps(with_password(partial(thread_audit, out), password), indent=1))
+        return
 
     from docjury.service.review import open_review
 

@@ -109,6 +109,13 @@ class Log:
     def about(self, sha: str, *subjects: str) -> list[Decision]:
         return self._where(_ABOUT, sha, _spellings(sha, subjects))
 
+    def on_document(self, sha: str) -> list[Decision]:
+        return self._where("sha256 = ?", sha)
+
+    def documents_of(self, out: str) -> list[str]:
+        """Those on which decisions were made or shown there."""
+        return [sha for (sha,) in self.rows("SELECT sha256 FROM users WHERE out = ?", out)]
+
     def judged(self, sha: str, reading: str, version: int) -> list[Record]:
         """The records that `keep_judged` was given, if they can be opened."""
         query = "SELECT records FROM judged WHERE sha256 = ? AND reading = ? AND version = ?"

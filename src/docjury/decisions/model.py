@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from docjury.documents.types import Box, inside
+from docjury.documents.types import Box, DocumentInfo, inside
 from docjury.readers.lessons import Lesson
 from docjury.records.record import Cell, Evidence, Record
 
@@ -86,6 +86,8 @@ class Decision(BaseModel):
     """None until it is stored."""
     note: str | None = None
     file: str = ""
+    files: list[DocumentInfo] | None = None
+    """Where a question was put to several files at once, each of them."""
     out: str = ""
     question: str | None = None
     type: str | None = None

@@ -1,6 +1,6 @@
 """Deciding on a single run's result. The decisions go into the same log as those on an output."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from docjury.decisions.applying import Marking, for_users
@@ -11,6 +11,7 @@ from docjury.decisions.making.items import Item
 from docjury.decisions.making.people import person
 from docjury.decisions.model import version_of
 from docjury.decisions.overlay import Overlay
+from docjury.documents.types import DocumentInfo
 from docjury.errors import Conflict
 from docjury.records.batch_row import BatchRow
 from docjury.result import Extraction, Result
@@ -19,6 +20,11 @@ from docjury.schemas.model import Schema
 ANSWER = "answer"
 """The field under which a question's answer is decided."""
 _OF_AN_ANSWER = ("answer", "status", "reason", "basis", "support", "evidence", "rival", "checks")
+
+
+def output_of(thread_id: str) -> str:
+    """What the log has for a thread, where it has the path of an output."""
+    return f"thread {thread_id}"
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ def decide(
     version: int | None = None,
     by: str | None = None,
     note: str | None = None,
-    out: str = "",
+    files: Sequence[DocumentInfo] = (),
     marking: Marking | None = None,
 ) -> None:
     """Log the decisions that `docjury.correct` makes of these `values`, all or none. `result` is the run's own.
@@ -92,7 +98,10 @@ def decide(
     Raises `ReviewError`, or `Conflict` if `version` is not that of `standing` any more.
     """
     with open_log() as log:
-        item = _item(result, schemas, locale, log, out, marking)
+        item = _item(result, schemas, locale, log, output_of(result.run_id), marking)
         if version not in (None, version_of(item.decisions)):
             raise Conflict("Someone else has decided on this meanwhile. Look at it again.")
-        store(changed([item], values, Which(record=record), person(by), note))
+        changes = changed([item], values, Which(record=record), person(by), note)
+        for one in changes[0][1].decisions[len(item.decisions) :] if files else ():
+            one.files = list(files)
+        store(changes)

@@ -8,7 +8,7 @@ from typing import Any
 
 from docjury.documents.store import page_store
 from docjury.errors import PasswordNeeded
-from docjury.plumbing.encryption import Key, sealed_for
+from docjury.plumbing.encryption import Key, derive_key, sealed_for
 
 SEALED = "sealed"
 OF_THE_PAGE = ("answer", "value", "question")
@@ -23,6 +23,11 @@ def known_key(sha: str) -> Key | None:
 def can_open(sealed: bytes) -> bool:
     sha, wanted = sealed_for(sealed)
     return any(key.id == wanted for key in page_store().passwords.keys_of(sha))
+
+
+def opens_with(sealed: bytes, password: str) -> bool:
+    sha, wanted = sealed_for(sealed)
+    return derive_key(sha, password).id == wanted
 
 
 def disguised(sha: str, subject: str) -> str:

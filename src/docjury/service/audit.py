@@ -1,4 +1,4 @@
-"""`docjury.verify_audit`: whether a spreadsheet and its documents are those of an audit trail."""
+"""`docjury.thread_audit`, and `docjury.verify_audit`: whether a spreadsheet and its documents are those of a trail."""
 
 from os import PathLike
 
@@ -7,9 +7,10 @@ from docjury.batching.tables.files import SUFFIXES
 from docjury.documents import finding
 from docjury.errors import InputError
 from docjury.review import verifying
+from docjury.review.thread_audit import thread_audit
 from docjury.review.verifying import Verification
 
-__all__ = ["Verification", "verify_audit"]
+__all__ = ["Verification", "thread_audit", "verify_audit"]
 
 
 def verify_audit(

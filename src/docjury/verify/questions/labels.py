@@ -93,10 +93,19 @@ def _words_beside(label: Sequence[str], question: str) -> Iterator[str]:
     A term in capitals has none: where nouns have capitals, those do not mark a name.
     """
     joining = terms.small_words(question)
-    telling = [(at, word) for at, word in enumerate(re.findall(r"\w+", question)) if at and word.lower() not in joining]
+    telling = [
+        (at, word)
+        for at, word in enumerate(re.findall(r"\w+", question))
+        if at and word.lower() not in joining
+    ]
     for (first_at, first), (second_at, second) in pairwise(telling):
         for word, term in ((first, second), (second, first)):
-            if second_at - first_at <= 2 and word.isalpha() and term.islower() and {*terms.terms(term)} & {*label}:
+            if (
+                second_at - first_at <= 2
+                and word.isalpha()
+                and term.islower()
+                and {*terms.terms(term)} & {*label}
+            ):
                 yield word
 
 
