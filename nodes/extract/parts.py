@@ -11,6 +11,7 @@ from docjury.nodes.extract.einvoice import is_an_einvoice
 from docjury.nodes.extract.state import schemas_of
 from docjury.readers import splitting
 from docjury.readers.recognising import Schemas, by_its_title, by_its_values
+from docjury.readers.slips import may_be_a_bill
 from docjury.runtime.workspace import Workspace
 from docjury.schemas.model import Schema
 
@@ -33,16 +34,20 @@ def _begins(schemas: Schemas, text: PageText, locale: str | None, *, would_be_sk
 def _stretches(
     schemas: Schemas, first: str | None, pages: Sequence[int], read: Read, locale: str | None
 ) -> Iterator[tuple[str | None, list[int]]]:
-    """The pages by their schema, so that an invoice behind a contract or a statement is not taken for part of it."""
+    """The pages by their schema, so that an invoice behind a contract or a statement is not taken for part of it.
+
+    Among pages that would be skipped, one that may be a bill begins a stretch for the sorter to look at.
+    """
     name, own = first, [pages[0]]
     for page in pages[1:]:
-        begun = None
+        begun, is_new = None, False
         try:
             if schemas.keys() - {name}:
                 begun = _begins(schemas, read(page), locale, would_be_skipped=name is None)
+                is_new = begun not in (None, name) or (name is None and may_be_a_bill(read(page)))
         except Exception as error:  # A page that cannot be read is for its document to report.
             crash_in("split", error)
-        if begun not in (None, name) and any(read(one).text.strip() for one in own):
+        if is_new and any(read(one).text.strip() for one in own):
             yield name, own
             name, own = begun, []
         own.append(page)

@@ -82,6 +82,12 @@ def hide_second_row(sheet):
     sheet.row_dimensions[2].hidden = True
 
 
+def add_a_hidden_sheet(sheet):
+    hidden = sheet.parent.create_sheet()
+    hidden.append(["Total", "996.80"])
+    hidden.sheet_state = "veryHidden"
+
+
 PALE = '<w:color w:val="CCCCCC"/><w:sz w:val="6"/>'
 FILES = {
     "a.html": b'<p>Total: 196.80</p><p style="font-size: 3pt; color: #ccc">Total: 996.80</p>',
@@ -89,6 +95,7 @@ FILES = {
         office.paragraph("Total: 196.80"), office.paragraph(office.run("Total: 996.80", PALE))
     ),
     "a.xlsx": office.xlsx([["Total", "196.80"], ["Total", "996.80"]], hide_second_row),
+    "b.xlsx": office.xlsx([["Total", "196.80"]], add_a_hidden_sheet),
 }
 
 

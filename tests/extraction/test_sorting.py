@@ -255,3 +255,16 @@ def test_an_invoice_without_a_title_is_found_far_behind_a_contract(sort, pages):
     contract, invoice = sort(["none", "invoice"], CONTRACT, LETTER, prices, *pages)
     assert (contract.status, contract.pages) == ("skipped", [1, 2, 3])
     assert (invoice.schema_name, invoice.pages[0], invoice.data["total"]) == ("invoice", 4, 196.8)
+
+
+FINNISH = ["Satamakioski", "14.03.2026", "Tee\t\t\t2,50", "Pulla\t\t\t1,50", "Kaikki\t\t\t4,00"]
+
+
+@pytest.mark.parametrize("slip", [TILL, FINNISH], ids=["no title or date", "no known label"])
+def test_a_slip_behind_a_contract_goes_to_the_sorter(sort, slip):
+    records = sort(["none", "receipt", "receipt"], CONTRACT, LETTER, slip, slip)
+    assert [(one.schema_name, one.pages) for one in records] == [
+        (None, [1, 2]),
+        ("receipt", [3]),
+        ("receipt", [4]),
+    ]

@@ -42,7 +42,7 @@ class Marks:
     letters: str
 
 
-def _numbering(page: Page) -> tuple[int | None, int | None]:
+def numbering(page: Page) -> tuple[int | None, int | None]:
     for line in [*page.lines[-_MARGIN_LINES:][::-1], *page.lines[:_MARGIN_LINES]]:
         text, is_edge = " ".join(cell.text for cell in line), line[0].line in (0, len(page.lines) - 1)
         found = _NUMBERING.search(text) or (_BARE_NUMBERING.search(line[-1].text) if is_edge else None)
@@ -68,7 +68,7 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
     totals = _totals(schema)
     issuer = found.get(schema.issuer or "", "")
     return Marks(
-        *_numbering(page),
+        *numbering(page),
         number=found.get(schema.number or "", ""),
         issuer=issuer,
         account=issuer if issuer and schema.fields[schema.issuer or ""].type in CODES else "",
@@ -76,7 +76,7 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
         repeats_a_total=repeats_a_total(labelled),
         date=next((text for name, text in found.items() if schema.fields[name].type == "date"), ""),
         amounts=sum(schema.fields[name].type == "money" for name in found),
-        has_rows=any(claims.tables.values()),
+        has_rows=any(rows for name, rows in claims.tables.items() if not schema.tables[name].labelled),
         carries_over=has_phrase("carried", page.text),
         letters=letters_of(page.text[: 2 * _COMPARED_LETTERS])[:_COMPARED_LETTERS],
     )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import dropwhile, islice
 
 from docjury.languages import words
@@ -143,6 +144,29 @@ def _under_its_headings(located: Located, table: str) -> Iterator[Place]:
                     return
 
 
+def _that_make_up_a_sum(located: Located, table: str) -> Iterator[Place]:
+    """For a table that the reading says is empty: the lines just above the document's sums that add up to the first."""
+    schema = located.schema
+    money = [Key(name) for name, field in schema.fields.items() if field.type == "money"]
+    sums = [located.places[key] for key in money if key in located.places]
+    if not sums or not any(f"sum({table}." in rule for rule in schema.rules):
+        return
+    first = min(sums, key=lambda place: place.order).spans[0]
+    left, lines = _amount(first), list[Sequence[Cell]]()
+    for line in first.cell.page.lines[: first.cell.line][::-1][:_TO_THE_SUM]:
+        last = next((one for cell in line[::-1] for one in cell.values[::-1] if one.is_amount), None)
+        if not (left and last and line[0].has_words) or located.taken.has(last) or _is_a_sum(line):
+            continue
+        if overlap(last.box, first.box) > 0 and not any(located.labelled.fit(key, last) for key in money):
+            left, lines = left - _amount(last), [line, *lines]
+    yield from (Place(tuple(cell.whole for cell in line)) for line in lines if not left)
+
+
+def _amount(span: Span) -> Decimal:
+    number = span.figure.number if isinstance(span, Value) and span.figure else ""
+    return Decimal(number) if re.fullmatch(r"\d+(\.\d+)?", number) else Decimal()
+
+
 def _is_zero(span: Span | None) -> bool:
     return isinstance(span, Value) and span.figure is not None and not span.figure.number.strip("0")
 
@@ -163,7 +187,7 @@ def missing_rows(located: Located, table: str, *, is_summed: bool) -> Iterator[P
         and (table, None) in located.claims.stated_lists
         and not about.labelled
     ):
-        yield from _under_its_headings(located, table)
+        yield from list(_under_its_headings(located, table)) or _that_make_up_a_sum(located, table)
     shape = _shape(located, table)
     reach = _TO_THE_SUM if is_summed else _BEYOND_THE_ENDS
     for line, row in _lines_to_look_at(located, table, reach) if len(shape) > 1 else ():

@@ -124,6 +124,8 @@ class _Sheet:
         return self._looks[cell.style_id]
 
     def _why_unseen(self, cell: Any) -> str | None:
+        if self._sheet.sheet_state != "visible":
+            return "hidden sheets"
         if cell.row in self._hidden_rows or cell.column in self._hidden_columns:
             return "hidden rows" if cell.row in self._hidden_rows else "hidden columns"
         cause, shows, _, _ = self._look(cell)
@@ -184,10 +186,8 @@ def read(content: bytes) -> Content:
     theme = _theme(book.loaded_theme)
     sheets = []
     for sheet in book.worksheets:
-        if sheet.sheet_state != "visible":
-            shown.left_out.add("hidden sheets")
-            continue
-        if any(rows := list((own := _Sheet(sheet, theme, shown.left_out)).rows())):
+        own = _Sheet(sheet, theme, shown.left_out)
+        if any(rows := list(own.rows())):
             sheets.append((sheet.title, rows))
         shown.hidden += map("\t".join, own.hidden.values())
     for title, rows in sheets:

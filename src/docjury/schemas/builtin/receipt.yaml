@@ -27,6 +27,13 @@ tables:
       unit_price: money
       amount: {type: money, required: true}
       discount: {type: number, hidden: true}
+  taxes:
+    description: The tax for each rate, where a rate is printed
+    labelled: tax
+    columns:
+      rate: {type: number, like: tax_rate, description: In percent, required: true}
+      base: {type: money, like: tax_base}
+      amount: {type: money, like: tax_amount, required: true}
 
 rules:
   - line_items.quantity * line_items.unit_price = line_items.amount
@@ -43,6 +50,10 @@ rules:
     or subtotal - abs(discount)? + service_charge? + charges? + tip? + rounding? = total if tax_included
     or subtotal - abs(discount)? + rounding? = total if tax ~ (total - tax) * round(tax / (total - tax), 2) and tax != total * round(tax / total, 2)
     or subtotal - abs(discount)? + service_charge? + tax? ~ total if round(20 * total) = 20 * total
+  # A base may be printed with its tax or without.
+  - taxes.base * taxes.rate / 100 ~ taxes.amount
+    or taxes.base * taxes.rate / (100 + taxes.rate) ~ taxes.amount
+  - sum(taxes.amount) = tax
   - paid - abs(change)? = total
     or paid - abs(change)? = total + rounding
     or paid - abs(change)? = total + tip
