@@ -46,7 +46,6 @@ def document_graph() -> Graph:
             "mistake": "correction",
             "open_labels": "label_judge",
             "unconfirmed": "second_reading",
-            "begin_again": "geometry",
             "done": END,
         },
     )

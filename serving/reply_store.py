@@ -51,7 +51,7 @@ class ReplyStore:
             self._write(key, _REPLY.dump_json(reply).decode(), document)
 
     def keep_only(self, documents: Collection[str]) -> None:
-        """Erase the replies about any other document, and those of format 1, which do not name theirs."""
+        """Erase the replies about any other document, and those that do not name theirs."""
         with self._open() as database:
             database.execute("PRAGMA secure_delete = ON")
             gone = database.execute(

@@ -7,7 +7,7 @@ from functools import wraps
 from langgraph.errors import GraphBubbleUp
 
 from docjury.errors import DocjuryError, DocumentError, PasswordNeeded
-from docjury.nodes.extract.state import DocumentState, is_of_another_version
+from docjury.nodes.extract.state import DocumentState
 from docjury.readers.splitting import Part
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import Agent
@@ -55,8 +55,6 @@ def contained(work: Agent) -> Agent:
 
     @wraps(work)
     async def run(state: DocumentState, context: AgentContext) -> Update:
-        if is_of_another_version(state):
-            return {}
         try:
             return await work(state, context)
         except Exception as error:

@@ -8,8 +8,8 @@ from docjury.nodes.extract.correction import to_send_back
 from docjury.nodes.extract.crashes import contained
 from docjury.nodes.extract.judging import judged
 from docjury.nodes.extract.record import crashed_record, record_from
-from docjury.nodes.extract.shares import is_waiting, pages_read
-from docjury.nodes.extract.state import DocumentState, is_model_first, is_of_another_version, unread_document
+from docjury.nodes.extract.shares import pages_read
+from docjury.nodes.extract.state import DocumentState, is_model_first
 from docjury.records.record import Record
 from docjury.runtime.context import AgentContext
 from docjury.runtime.node import agent
@@ -51,22 +51,13 @@ async def _judge(state: DocumentState, context: AgentContext) -> Update:
 
 @agent(even_if_halted=True)
 async def judge(state: DocumentState, context: AgentContext) -> Update:
-    if is_of_another_version(state):
-        return unread_document() | {"halted": False}
     update: Update = {"sent_back": None, "open_labels": None} | await _judge(state, context)
     return update | (_done(crashed_record(state, context, update["crash"])) if update.get("crash") else {})
 
 
-def after_judge(
-    state: DocumentState,
-) -> Literal["mistake", "open_labels", "unconfirmed", "done", "begin_again"]:
-    """A document that an earlier version left half read is begun again."""
+def after_judge(state: DocumentState) -> Literal["mistake", "open_labels", "unconfirmed", "done"]:
     if state.get("records"):
         return "done"
     if state.get("sent_back"):
         return "mistake"
-    if state.get("open_labels"):
-        return "open_labels"
-    if any(map(is_waiting, state.get("second_shares", ()))):
-        return "unconfirmed"
-    return "begin_again"
+    return "open_labels" if state.get("open_labels") else "unconfirmed"

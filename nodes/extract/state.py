@@ -131,11 +131,6 @@ def unread_document() -> Update:
     return {"shares": [], "search_round": 0, "told": []}
 
 
-def is_of_another_version(state: DocumentState) -> bool:
-    """Whether 0.2.0 began the document. It kept its readings in another form."""
-    return "told" not in state
-
-
 def schema_of(state: DocumentState | ExtractState) -> Schema:
     return from_dump(state["run_schema"])
 

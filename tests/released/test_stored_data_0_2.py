@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import docjury
+from docjury.run_store.journal import Journal
 from tests.extraction import bills
 from tests.leftovers import forget_passwords, holders
 from tests.other_servers import Ollama
@@ -37,6 +38,28 @@ def test_the_runs_of_outputs_and_jobs_open_too(shown):
     for run_id, status in shown["listed"].items():
         run = docjury.show(run_id, html="report.html", password="sesame")
         assert run.as_json()["status"] == status
+
+
+def test_an_extraction_goes_on_from_each_of_its_steps(shown, server):
+    run_id = shown["runs"]["extraction"]["run_id"]
+    server.script = {"extractor": bills.invoice("HS-1")[1]}
+    for step in range(1, len(docjury.steps(run_id))):
+        (record,) = docjury.fork(run_id, step, {"run_settings.base_url": server.url}).records
+        assert (record.fields["total"].value, len(record.tables["line_items"])) == ("196.80", 3), (step, record.reason)
+
+
+def test_an_upgrade_that_is_cut_short_loses_no_run(shown, monkeypatch):
+    add, room = Journal.add, iter(range(40))
+
+    def add_until_the_disk_is_full(*entry):
+        if next(room, None) is None:
+            raise OSError("No space left on device")
+        add(*entry)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(Journal, "add", add_until_the_disk_is_full)
+        docjury.runs()
+    test_every_run_is_listed_and_shown_as_it_was(shown)
 
 
 def test_runs_resume_fork_and_are_followed_up(shown, server):

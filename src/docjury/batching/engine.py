@@ -14,6 +14,7 @@ from docjury.batching import locked
 from docjury.batching.copies import begin_a_command
 from docjury.batching.decided import decided_rows, reopen_splits
 from docjury.batching.documents import Document, Passwords, password_of
+from docjury.batching.migrations import adopting_earlier_rows
 from docjury.batching.output import Output
 from docjury.batching.plan import Command, plan
 from docjury.batching.progress import Progress, open_progress, progress_path
@@ -136,7 +137,8 @@ class Engine:
         progress, settings = self.progress, work.about["settings"]
         check_usable(progress.schemas, settings.get("ledger"), settings.get("locale"))
         self._before_pruning = progress.documents() if command.prune else None
-        plan(progress, command)
+        with adopting_earlier_rows(progress, command):
+            plan(progress, command)
         _unlock(progress, command.contents.documents, self._password)
         reopen_splits(progress)
         begin_a_command(progress, settings.get("ledger"), settings.get("locale"))

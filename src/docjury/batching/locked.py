@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from docjury.batching.migrations import was_locked_unnoted
 from docjury.batching.overlay import overlay_of
 from docjury.batching.progress import FINISHED, Progress
 from docjury.decisions.log import Log
@@ -44,10 +45,7 @@ def is_locked(progress: Progress, log: Log, sha: str) -> bool:
         return page_store().is_locked(sha)
     if progress.run("SELECT 1 FROM locked WHERE sha256 = ?", sha) or log.unopened("sha256 = ?", sha):
         return True
-    try:  # An earlier release did not note it.
-        return bool((file := _original_of(progress, sha)) and examine(file, None).locked)
-    except DocumentError as error:
-        return isinstance(error, PasswordNeeded)
+    return was_locked_unnoted(_original_of(progress, sha))
 
 
 def needs_password(progress: Progress, log: Log, sha: str) -> bool:
@@ -68,7 +66,7 @@ def _fits(progress: Progress, log: Log, sha: str, password: str) -> bool:
 
 
 def unlock(progress: Progress, log: Log, password: str | None, shas: Iterable[str] = ()) -> None:
-    """Try the password on `shas` and on the documents with decisions, and seal what 0.2.0 left in the clear."""
+    """Try the password on `shas` and on the documents with decisions, and seal those that are in the clear."""
     if password:
         decided = {*log.unopened(), *(sha for sha, _ in log.in_the_clear())}
         for sha in {*shas, *decided & progress.documents()}:

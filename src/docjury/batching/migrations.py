@@ -1,13 +1,17 @@
 """What the outputs of 0.1.0 and 0.2.0 noted otherwise than today's."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from docjury.batching.plan import digest_of
-from docjury.batching.progress import Progress
+from docjury.batching.plan import Command, digest_of
+from docjury.batching.progress import FINISHED, Progress
 from docjury.batching.questions import Question
+from docjury.documents.file_checks import examine
+from docjury.errors import DocumentError, PasswordNeeded
 from docjury.ledger.identities import identity_of, name_of
 from docjury.plumbing.layers import merge, nested
 
@@ -25,6 +29,29 @@ def format_1_key(choices: "Choices", question: Question) -> str:
     servers = [choices.traits[role] for role in roles]
     shape = digest_of("0.1.0", choices.job.graph, choices.pages, settings, prompts, models, servers)
     return digest_of(shape, question.text, question.type)
+
+
+@contextmanager
+def adopting_earlier_rows(progress: Progress, command: Command) -> Iterator[None]:
+    """Around a command's planning, so that no finished row is read again for the upgrade's sake.
+
+    Rows of format 1 get today's keys. Those that noted no weights get the served ones, so that a later change shows.
+    """
+    for name, key in command.earlier_keys.items():
+        progress.run("UPDATE pairs SET asked = ? WHERE name = ? AND asked = ?", command.keys[name], name, key)
+    yield
+    progress.run(
+        f"UPDATE pairs SET weights = ? WHERE weights IS NULL AND wanted IS NOT NULL AND {FINISHED}",
+        command.weights,
+    )
+
+
+def was_locked_unnoted(file: Path | bytes | None) -> bool:
+    """0.2.0 did not note which PDFs were locked. Once their pages are deleted, only the file can tell."""
+    try:
+        return bool(file and examine(file, None).locked)
+    except DocumentError as error:
+        return isinstance(error, PasswordNeeded)
 
 
 def identity_named(progress: Progress, name: str) -> str | None:

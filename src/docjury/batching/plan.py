@@ -32,8 +32,6 @@ class Command:
     contents: Contents
     keys: Mapping[str, str]
     """By each question's name, a hash of all that shapes its answers."""
-    format_1_keys: Mapping[str, str]
-    """The same, as format 1 computed it."""
     setup: str
     """A hash of all the settings. An open run goes on only under those that it began with."""
     prune: bool
@@ -42,6 +40,8 @@ class Command:
     names_from: Path | None = None
     readings: Mapping[str, str] = field(default_factory=dict)
     """For `check`, a hash of each file's readings. It follows the question's key, after a space."""
+    earlier_keys: Mapping[str, str] = field(default_factory=dict)
+    """By each question's name, for the migrations."""
 
 
 def digest_of(*parts: object) -> str:
@@ -74,11 +74,6 @@ class _Plan:
         moves = self._follow_moves()
         self._enter_documents()
         self._enter_skipped()
-        # An earlier release did not note a row's weights. They are taken for these, so a later change shows.
-        self._run(
-            f"UPDATE pairs SET weights = ? WHERE weights IS NULL AND wanted IS NOT NULL AND {FINISHED}",
-            (self._command.weights,),
-        )
         places = itertools.count()
         for path in self._in_order(moves.get(path, path) for path in self._known):
             self._settle(path, places)
@@ -160,13 +155,11 @@ class _Plan:
             if wanted is None and (self._command.prune or not (finished or elsewhere)):
                 self._run("DELETE FROM pairs WHERE rowid = ?", (rowid,))
                 continue
-            if asked and asked == self._command.format_1_keys.get(name):
-                asked = self._command.keys[name]
             outdated = self._why_outdated(path, name, asked, wanted, changed, weights) if finished else None
             self._run(
-                "UPDATE pairs SET place = ?, asked = ?, outdated = ?, error = CASE WHEN ? THEN error END "
+                "UPDATE pairs SET place = ?, outdated = ?, error = CASE WHEN ? THEN error END "
                 "WHERE rowid = ?",
-                (next(places), asked, outdated, bool(outdated), rowid),
+                (next(places), outdated, bool(outdated), rowid),
             )
 
     def _why_outdated(

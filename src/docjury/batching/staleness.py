@@ -45,7 +45,7 @@ def _by_role(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def weights_key(weights: Mapping[str, str]) -> str:
-    """It is kept beside a row's key, not in it, since the rows of earlier releases have none."""
+    """It is kept beside a row's key, not in it, since it is unknown while the server is down."""
     return digest_of(_by_role({role: wherever_served(own) for role, own in weights.items()}))
 
 

@@ -106,7 +106,6 @@ class Standing:
             self.catch_up(log)
 
     def _make_tables(self) -> None:
-        self._run("DROP TABLE IF EXISTS marks")  # Of earlier formats.
         for name, columns in _TABLES.items():
             for statement in f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} {columns}".split(";"):
                 self._run(statement)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docjury.decisions.earlier import current_decision
+from docjury.decisions.log_formats import FORMAT, GUARDS, TABLES
 from docjury.decisions.model import FORMAT as DECISION_FORMAT
 from docjury.decisions.model import Decision, OnValue, Undo, decision_from, in_force
 from docjury.decisions.sealing import as_stored, can_open, disguised, known_key, opened, sealed_text
@@ -20,34 +21,6 @@ from docjury.plumbing.encryption import HEADER
 from docjury.plumbing.home import home
 from docjury.records.record import Record
 
-FORMAT = 3
-_GUARDS = {
-    f"no_{change}": f"BEFORE {change} ON decisions BEGIN SELECT raise(ABORT, 'append only'); END"
-    for change in ("update", "delete")
-}
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS decisions (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, sha256 TEXT NOT NULL, subject TEXT NOT NULL,
-    teaches INTEGER NOT NULL, decision TEXT NOT NULL  -- JSON, or a blob if it is sealed.
-);
-CREATE INDEX IF NOT EXISTS by_document ON decisions (sha256, subject);
-CREATE INDEX IF NOT EXISTS lessons ON decisions (subject) WHERE teaches;
-{"".join(f"CREATE TRIGGER IF NOT EXISTS {name} {guard};" for name, guard in _GUARDS.items())}
--- Format 2 added the rest.
-CREATE INDEX IF NOT EXISTS sealed ON decisions (sha256) WHERE typeof(decision) = 'blob';
--- The outputs that show a document's decisions. One is `gone` once its job was deleted.
-CREATE TABLE IF NOT EXISTS users (sha256 TEXT, out TEXT, gone INTEGER DEFAULT 0, PRIMARY KEY (sha256, out));
-INSERT OR IGNORE INTO users (sha256, out) SELECT sha256, json_extract(decision, '$.out') FROM decisions
-WHERE sha256 != '' AND typeof(decision) = 'text';
-CREATE TABLE IF NOT EXISTS rewrites (number INTEGER PRIMARY KEY);
--- Format 3: a file's records as the judge left them after its latest decision. They outlast its pages.
-CREATE TABLE IF NOT EXISTS judged (
-    sha256 TEXT, reading TEXT, version INTEGER, records TEXT, PRIMARY KEY (sha256, reading)
-);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _NEW_USER = "INSERT OR IGNORE INTO users (sha256, out) VALUES (?, ?)"
 _ABOUT = "sha256 = ? AND subject IN (SELECT value FROM json_each(?))"
 _IN_THE_CLEAR = """
@@ -86,7 +59,7 @@ class Log:
                 raise RunError(f"{self.path} has format {version}, which needs a newer docjury.")
             database.execute("PRAGMA secure_delete = ON")
             if version < FORMAT:
-                database.executescript(_SCHEMA)
+                database.executescript(TABLES)
         except BaseException as error:
             database.close()
             if type(error) is sqlite3.DatabaseError:
@@ -152,7 +125,7 @@ class Log:
         return self.rows(f"""SELECT DISTINCT sha256, out FROM ({_IN_THE_CLEAR.format(which="!= ''")})""")
 
     def seal(self, shas: Iterable[str]) -> None:
-        """Seal what 0.2.0 stored in the clear, of those documents whose password is known."""
+        """Seal what is stored in the clear, of those documents whose password is known."""
         known = [sha for sha in shas if sha in page_store().passwords]
         query = _IN_THE_CLEAR.format(which="IN (SELECT value FROM json_each(?1))")
         if known and self.rows(query, json.dumps(known)):
@@ -195,10 +168,10 @@ class Log:
     def rewriting(self) -> Iterator[sqlite3.Connection]:
         """For sealing and erasing. The file is rebuilt afterwards, so that nothing of the old rows stays in it."""
         with self.writing() as database:
-            for name in _GUARDS:
+            for name in GUARDS:
                 database.execute(f"DROP TRIGGER {name}")
             yield database
-            for name, guard in _GUARDS.items():
+            for name, guard in GUARDS.items():
                 database.execute(f"CREATE TRIGGER {name} {guard}")
             database.execute("INSERT INTO rewrites VALUES (NULL)")
         self.rows("VACUUM")

@@ -23,7 +23,7 @@ from PIL import Image
 from docjury.documents import file_checks, pdf, recent
 from docjury.documents.collection import Collection
 from docjury.documents.laid_out import kinds
-from docjury.documents.migrations import view_of_a_locked_page
+from docjury.documents.migrations import lacks_pages, view_of_a_locked_page
 from docjury.documents.original import LAID_OUT, Original
 from docjury.documents.passwords import Passwords
 from docjury.documents.ranges import check_page
@@ -113,7 +113,7 @@ class PageStore:
             info = DocumentInfo(name=name, sha256=sha, pages=facts.pages)
             disk.make_folder(self._folder(sha))
             disk.once(self._folder(sha) / "info.json", lambda: self._keep(content, info, facts))
-            if self._record(sha)["pages"] != facts.pages:  # An earlier reader saw only a portfolio's cover.
+            if lacks_pages(self._record(sha)["pages"], facts.pages):
                 disk.write(self._folder(sha) / "info.json", self._keep(content, info, facts))
         if facts.locked and password:
             self._passwords.remember(sha, password)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docjury.documents.spelling import plain
 from docjury.languages import words
 from docjury.languages.terms import fold
+from docjury.ledger.migrations import keeps_its_old_verdict
 from docjury.records.counting import kind_of
 from docjury.records.record import Record
 from docjury.schemas.identity import Identifying
@@ -138,8 +139,7 @@ def facts_of(record: Record, fields: Identifying) -> Facts:
         record.pages[0],
         name_of(record, ""),
         (*sure, *by_total),
-        # A record without readings is from an earlier release, and its output may be signed off as it is.
-        (*sure, *(by_total if record.readings else ())),
+        sure if keeps_its_old_verdict(record) else (*sure, *by_total),
         tuple(keys(NUMBER, "invoice", code, "") if is_a_reminder and code else ()),
         tuple(keys(ISSUER)),
         _accounts(record, fields),

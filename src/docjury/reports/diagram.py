@@ -101,7 +101,7 @@ def _lay_out(
         Node(titles.get(n, n.strip("_")), top, n in visited, steps.get(n, [])) for n, top in tops.items()
     ]
     edges = []
-    # A run of an earlier release may have taken an edge that is gone.
+    # Each edge that the run took is drawn, whether or not the graph has it.
     for (source, target), label in (dict.fromkeys(taken, "") | drawn.edges).items():
         if {source, target} <= tops.keys():
             step = rows.index(target) - rows.index(source)

@@ -11,7 +11,7 @@ from docjury.plumbing.events import Listener, run_started
 from docjury.result import Result, result_from
 from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.database import run_config
-from docjury.run_store.migrations import is_outdated
+from docjury.run_store.migrations import begun_again, is_outdated
 from docjury.run_store.run_ids import new_run_id
 from docjury.run_store.saved import Change, frontier, namespace, put
 from docjury.run_store.saver import Saver
@@ -88,8 +88,9 @@ async def continue_run(
     """Go on with a stored run that `saver` holds. `change` first amends the state of each graph that is open."""
     config, open_graphs = run_config(run_id, graph), frontier(await read_checkpoints(saver, run_id))
     for item in sorted(open_graphs, key=lambda item: namespace(item.config), reverse=True):
-        if change or is_outdated(item):
+        if (again := begun_again(item)) or change or is_outdated(item):
             # Its tasks run again, on the replies in the call log.
             await saver.drop_writes(item.config)
-            await put(saver, internals.changed(item, change) if change else item, config)
+            own = again or item
+            await put(saver, internals.changed(own, change) if change else own, config)
     return await drive(graphs.compiled(graph, saver), None, config, listen)

@@ -21,7 +21,7 @@ from docjury.run_store.deleting import erase
 from docjury.run_store.drive import drive
 from docjury.run_store.edits import apply_edits
 from docjury.run_store.linked_edits import carry_over
-from docjury.run_store.migrations import settings_change
+from docjury.run_store.migrations import begun_again, settings_change
 from docjury.run_store.run import StoredRun, read_run
 from docjury.run_store.run_ids import new_run_id
 from docjury.run_store.saved import Change, frontier, in_namespace, namespace, subgraph_name
@@ -105,7 +105,8 @@ async def _draft(
     except _UNFIT as error:
         raise _unfit(error) from error
     saved = await read_checkpoints(draft, config["configurable"]["thread_id"])
-    return sorted(saved, key=lambda item: item.checkpoint["id"])
+    again = {item.checkpoint["id"]: begun_again(item) for item in frontier(saved)}
+    return sorted((again.get(item.checkpoint["id"]) or item for item in saved), key=lambda item: item.checkpoint["id"])
 
 
 def _copy_calls(steps: list[Step], run_id: str) -> None:

@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.constants import END, START
 
+from docjury.nodes.extract.state import unread_document
 from docjury.run_store import langgraph_internals as internals
 from docjury.run_store.saved import state_in
 
@@ -32,6 +34,24 @@ def upgraded(item: CheckpointTuple) -> CheckpointTuple:
         if node == "dispatch":
             return internals.redirected(item, node, "orchestrator")
     return item
+
+
+def _unread(state: Mapping[str, Any]) -> dict[str, Any]:
+    return unread_document() | {"halted": False} if "part" in state and "told" not in state else {}
+
+
+def begun_again(item: CheckpointTuple) -> CheckpointTuple | None:
+    """The checkpoint from which to go on with the documents that 0.2.0 left half read, if it has any.
+
+    It kept their readings in another form, so they start afresh.
+    """
+    due = internals.due_nodes(item)
+    again = item if due == {END} else internals.changed(item, _unread)
+    if again.checkpoint["channel_values"] == item.checkpoint["channel_values"]:
+        return None
+    for node in due - {START, "geometry", "read_document"}:
+        again = internals.redirected(again, node, "geometry")
+    return again
 
 
 def current_settings(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def _command(
     return Command(
         contents_of(found),
         keys={question.name: choices.key(question) for question in asked},
-        format_1_keys={question.name: format_1_key(choices, question) for question in asked},
+        earlier_keys={question.name: format_1_key(choices, question) for question in asked},
         setup=digest_of(choices.job.settings.model_dump(mode="json")),
         prune=prune,
         weights=weights,

@@ -152,7 +152,7 @@ async def acheck_batch(
     systems, contents = await in_daemon_thread(
         lambda: _paired(finding.named(paths), loaded, finding.named(readings), own, tell)
     )
-    command = Command(contents, {loaded.name: key}, {}, key, prune, None, readings=systems.keys)
+    command = Command(contents, {loaded.name: key}, key, prune, None, readings=systems.keys)
     async with engine_for(path, {loaded.name: loaded}, READABLE, password, tell, report=report) as engine:
         await engine.run(command, _Checking(loaded, systems, pages, locale, ledger, engine.progress))
         return await engine.finish()

@@ -31,7 +31,7 @@ def _still_locked(log: Log, sha: str, out: Path, password: str | None) -> str | 
 
 
 def _seal_decisions(log: Log, password: str | None) -> list[str]:
-    """Those that 0.2.0 left in the clear. Gives the locked PDFs for which the password is still missing."""
+    """Those on a locked PDF that are in the clear. Gives the locked PDFs for which the password is still missing."""
     names = [(sha, _still_locked(log, sha, Path(out), password)) for sha, out in log.in_the_clear()]
     log.seal(sha for sha, _ in names)
     return list({sha: name for sha, name in names if name and sha not in page_store().passwords}.values())

@@ -15,6 +15,7 @@ from docjury.documents import finding
 from docjury.errors import Conflict, UsageError
 from docjury.plumbing import bridge
 from docjury.run_store.deleting import delete_own
+from docjury.service.jobs.migrations import remove_stored_table
 from docjury.service.jobs.stored import RESULTS
 
 
@@ -41,7 +42,7 @@ def drop_rows(out: Path, is_dropped: Callable[[Path, str], bool]) -> None:
             progress.run(
                 "DELETE FROM pairs WHERE rowid IN (SELECT value FROM json_each(?))", json.dumps(dropped)
             )
-            out.unlink(missing_ok=True)  # An earlier release wrote it.
+            remove_stored_table(out)
             bridge.run(delete_dropped(progress, documents))
 
 

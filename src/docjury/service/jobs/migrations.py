@@ -4,6 +4,7 @@ Format 2 notes which built-in schema a job has. Format 3 has a list of schemas, 
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from pydantic import JsonValue
 
@@ -27,3 +28,8 @@ def task_of(stored: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
         "questions": stored["questions"],
         "locale": stored["locale"],
     }
+
+
+def remove_stored_table(out: Path) -> None:
+    """Formats 1 and 2 kept the table itself in the job's folder, where it would outlive a change to its rows."""
+    out.unlink(missing_ok=True)

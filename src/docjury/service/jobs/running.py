@@ -14,6 +14,7 @@ from docjury.batching.progress import open_progress, progress_path
 from docjury.plumbing.layers import Overrides
 from docjury.service.batch import abatch, aextract_batch
 from docjury.service.jobs.locks import passwords_of
+from docjury.service.jobs.migrations import remove_stored_table
 from docjury.service.jobs.stored import Job
 
 
@@ -31,7 +32,7 @@ class Tally(BaseModel):
 def _prepare(job: Job) -> dict[str, str]:
     with open_progress(progress_path(job.output)) as progress:
         progress.note(sealed_rows.NOTE, True)
-    job.output.unlink(missing_ok=True)  # An earlier release wrote it.
+    remove_stored_table(job.output)
     return passwords_of(job)
 
 
