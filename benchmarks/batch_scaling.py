@@ -1,7 +1,7 @@
 """Time for each document, and peak memory, of `docjury batch` on few documents and on many.
 
 The scripted server replies at once, so the time is docjury's own. It runs from the first call to the command's
-end, index page included: counting the start-up would flatter the larger batch.
+end, index page included: counting the start-up would flatter the larger batch, and so would more cores.
 Run: python benchmarks/batch_scaling.py
 """
 
@@ -29,7 +29,7 @@ def measure(count, graph):
     ):
         folder = Path(scratch)
         stock(folder, count)
-        environment = os.environ | {"DOCJURY_HOME": str(folder / "home")}
+        environment = os.environ | {"DOCJURY_HOME": str(folder / "home"), "DOCJURY_THREADS": "1"}
         with subprocess.Popen(command(folder, server, graph, 32), env=environment) as process:
             _, status, used = os.wait4(process.pid, 0)
         seconds = time.monotonic() - server.requests[0].start

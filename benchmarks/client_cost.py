@@ -1,6 +1,6 @@
 """What a text page costs the client in `docjury extract`, against the least that any client must do.
 
-Run: python -m benchmarks.client_cost [--few 10] [--many 110] [--only page rerun disk cores cold]
+Run: python -m benchmarks.client_cost [--few 10] [--many 610] [--only page rerun disk cores cold]
 
 A scripted server reads each invoice rightly and at once. All invoices have other figures. The floor opens the PDF,
 reads its characters' boxes, and renders and encodes one picture of the size that is sent. A cost for one more page is
@@ -87,8 +87,9 @@ class Job:
         self._command = [sys.executable, "-m", "docjury", "extract", *files, "--schema", "invoice"]
         self._command += ["--out", self.folder / "out.csv", "--base-url", server.url]
 
-    def run(self, cores=None):
-        cost = timed(self._command, os.environ | {"DOCJURY_HOME": str(self.folder / "home")}, cores)
+    def run(self, cores=None, threads=""):
+        own = {"DOCJURY_HOME": str(self.folder / "home"), "DOCJURY_THREADS": str(threads)}
+        cost = timed(self._command, os.environ | own, cores)
         if [row["status"] for row in read_table(self.folder / "out.csv")] != ["answered"] * self.count:
             raise RuntimeError("Not every document was answered.")
         return cost
@@ -104,13 +105,13 @@ def measure(scratch, server, files, few, rows):
     def jobs():
         return Job(scratch, files[:few], server), Job(scratch, files, server)
 
-    def for_one_more(pair, cores=None):
-        small, large = (job.run(cores) for job in pair)
+    def for_one_more(pair, cores=None, threads=""):
+        small, large = (job.run(cores, threads) for job in pair)
         return Cost((large.cpu - small.cpu) / more, (large.seconds - small.seconds) / more)
 
     if rows & {"page", "rerun", "disk"}:
         small, large = pair = jobs()
-        cpu = for_one_more(pair).cpu
+        cpu = for_one_more(pair, threads=1).cpu
         print(f"One more page: {1000 * cpu:.0f} ms of CPU, {cpu / least:.1f} times the floor")
         print(f"Disk: {(large.size() - small.size()) / more / 1000:.0f} kB a page")
     if "rerun" in rows:
@@ -132,7 +133,7 @@ def measure(scratch, server, files, few, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--few", type=int, default=10)
-    parser.add_argument("--many", type=int, default=110)
+    parser.add_argument("--many", type=int, default=610)
     parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ScriptedServer() as server:

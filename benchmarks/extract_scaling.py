@@ -1,6 +1,6 @@
 """Time and peak memory of `docjury extract`, on few documents and on many, and on a short statement and a long one.
 
-The scripted server replies at once. Times leave out the start-up, which would flatter the larger job.
+The scripted server replies at once. Times leave out the start-up and further cores, which would flatter the larger job.
 It cannot tell the invoices apart and gives no number, so each is held for review.
 Run: python -m benchmarks.extract_scaling [--documents 100 1000] [--pages 5 50]
 """
@@ -34,7 +34,7 @@ def measure(unit, count):
             server.script["extractor"] = lambda request: records[bills.pages_in(request)[0] - 1]
         command = [sys.executable, "-m", "docjury", "extract", folder / "in", "--out", folder / "out.csv"]
         command += ["--schema", "invoice" if unit == "documents" else "statement", "--base-url", server.url]
-        environment = os.environ | {"DOCJURY_HOME": str(folder / "home")}
+        environment = os.environ | {"DOCJURY_HOME": str(folder / "home"), "DOCJURY_THREADS": "1"}
         with subprocess.Popen(
             command, env=environment, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL
         ) as process:

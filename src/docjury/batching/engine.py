@@ -109,7 +109,7 @@ class Engine:
     ) -> None:
         self.progress, self._output = progress, output
         self._size, self._password, self._tell = size, password, tell
-        self._kept = 0
+        self._kept = self.rows_left = 0
         self._skipped: list[str] = []
         self._before_pruning: set[str] | None = None
 
@@ -123,8 +123,10 @@ class Engine:
         total = len(documents) * len(work.questions)
         tally = {"total": total, "done": self._kept, "kept": self._kept, "failed": 0}
         self._tell(dict(tally))
+        self.rows_left = total - self._kept
 
         def finished(error: str | None) -> None:
+            self.rows_left -= 1
             tally["done"] += 1
             tally["failed"] += error is not None
             self._tell(tally | {"error": error})

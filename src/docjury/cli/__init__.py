@@ -21,9 +21,9 @@ from docjury.cli import (
     train,
     web,
 )
-from docjury.cli.process import set_up
 from docjury.cli.terminal import complain
 from docjury.errors import DocjuryError, UsageError
+from docjury.plumbing.processes import set_up
 from docjury.plumbing.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

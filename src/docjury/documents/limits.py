@@ -66,7 +66,7 @@ def too_many_pixels() -> DocumentError:
 
 
 def threads() -> int:
-    """The cores that OCR may use: `DOCJURY_THREADS`, else all that this process has."""
+    """The cores that OCR and a batch may use: `DOCJURY_THREADS`, else all that this process has."""
     if wanted := os.environ.get("DOCJURY_THREADS", "").strip():
         if not wanted.isdecimal() or int(wanted) < 1:
             raise DocumentError(f"DOCJURY_THREADS is {wanted!r}. Set it to a whole number, 1 or more.")

@@ -1,7 +1,4 @@
-"""The process that runs pdfium, so that a crash or a hang in its native code fails one file and no more.
-
-It is a plain subprocess: `multiprocessing` would run the user's script again, and cannot fork beside threads.
-"""
+"""The process that runs pdfium, so that a crash or a hang in its native code fails one file and no more."""
 
 import atexit
 import math
@@ -9,7 +6,6 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -17,6 +13,7 @@ from typing import Any
 
 from docjury.documents import limits
 from docjury.errors import DocumentError
+from docjury.plumbing.processes import start_module
 
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core, and none is needed.
@@ -112,15 +109,8 @@ class Worker:
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    # It finds the modules that this process finds, but none in the working folder, where the documents are.
-    path = os.pathsep.join(entry for entry in sys.path if isinstance(entry, str) and entry)
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "docjury.documents.pdfium.serve"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": path},
-        start_new_session=True,  # Ctrl-C is for this process to handle.
-    )
+    pipe = subprocess.PIPE
+    return start_module("docjury.documents.pdfium.serve", stdin=pipe, stdout=pipe, environment=_ENVIRONMENT)
 
 
 def _stopped(code: int, hung: bool, place: str) -> WorkerStopped:

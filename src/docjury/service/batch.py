@@ -12,6 +12,7 @@ from typing import Any
 
 from docjury import graphs
 from docjury.batching.asking import Asking
+from docjury.batching.cores import on_more_cores
 from docjury.batching.documents import Passwords, are_einvoices, contents_of
 from docjury.batching.engine import Batch, engine_for
 from docjury.batching.migrations import format_1_key
@@ -21,7 +22,7 @@ from docjury.batching.progress import Progress
 from docjury.batching.questions import Question, Questions, read_questions
 from docjury.batching.staleness import Choices, weights_key
 from docjury.batching.watch import Watch
-from docjury.batching.worker import Job, local_worker
+from docjury.batching.worker import Job
 from docjury.documents import finding
 from docjury.documents.finding import Paths
 from docjury.documents.limits import MAX_PAGES
@@ -166,7 +167,9 @@ async def _run_batch(
     ) as engine:
         async with (
             space.client.lease(),
-            ray_workers(job, ray, wait) if ray else local_worker(job, steps) as worker,
+            ray_workers(job, ray, wait)
+            if ray
+            else on_more_cores(job, steps, lambda: engine.rows_left) as worker,
         ):
             weights = await _served_weights(job, space)
             models = await _served_models(job, space, engine.progress)
