@@ -231,6 +231,12 @@ UNHARMED = {
     ],
     "What is the title of the statement?": ["Statement of Cash Flows", "The Future is Now", "About 5 Things"],
     "What is on from 2:00 to 5:00?": ["2:00 to 5:00"],
+    "Is the total due under 1,000 dollars?": [
+        "The total due is $1,245.50, which is not under 1,000 dollars",
+        "The total due is $1,245.50",
+    ],
+    "Is the total due $500?": ["The total due is $980.00"],
+    "Why is the total due so high?": ["The total due is $980.00 because shipping is added"],
     "Summarise the lease.": ["Summary\nThe flat is let for a year"],
     "Can you tell me the status?": ["No, not yet shipped"],
     "What was the verdict?": ["Not found guilty", "No"],
@@ -290,6 +296,9 @@ def test_a_dressed_abstention_is_one(reply):
         ("Mean = (4 + 8) / 2\n     = 12 / 2\n     = 6", "(4 + 8) / 2"),
         ("Answer: $980 ($900 + $80)", "$900 + $80"),
         ("900 - (750 - 50) = 200", "900 - (750 - 50)"),
+        ("160,00 € + 50,5 € = 210,50 €", "160.00 + 50.5"),
+        ("1 440,00 - 400,00 = 1 040,00", "1440.00 - 400.00"),
+        ("42,58 × 1,789 + 1.000 ≈ 1.076,18", "42.58 × 1.789 + 1000"),
         ("900 + (750) = 1,650", "900 + (750)"),
     ],
 )

@@ -158,5 +158,12 @@ BUT: Table = {
     "es": "pero, sin embargo",
     "zh": "但",
 }
+BECAUSE: Table = {
+    "en": "because, since, due to, owing to",
+    "de": "weil, denn, wegen",
+    "fr": "parce que, car, en raison",
+    "es": "porque, debido a",
+    "zh": "因为",
+}
 AND: Table = {"en": "and", "de": "und", "fr": "et", "es": "y"}
 YES_OR_NO: Table = {"en": "yes, no", "de": "ja, nein", "fr": "oui, non", "es": "sí"}

@@ -22,6 +22,20 @@ _RESULT_FIRST = re.compile(
 )
 _BREAK = re.compile(r"\n[ \t\n]{0,20}(?=[=≈])")
 _LONGEST_CHAIN = 4
+_DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,])")
+_DECIMAL_POINT = re.compile(r"(?<![\d.])\d+\.\d\d?(?![\d.])|\d,\d{3}\.\d|[a-z]\(")
+_WITH_A_COMMA = re.compile(
+    rf"(?<![\d.,])(\d{{1,3}}(?:[. \xa0\u202f]\d{{3}})+|\d+)(?:,(\d+))?(?!\d)(?: ?{SIGN})?"
+)
+
+
+def _with_decimal_points(line: str) -> str:
+    """`1.440,50 €` as `1440.50`, in a line that plainly has decimal commas and calls no function."""
+    if not _DECIMAL_COMMA.search(line) or _DECIMAL_POINT.search(line):
+        return line
+    return _WITH_A_COMMA.sub(
+        lambda found: re.sub(r"\D", "", found[1]) + f".{found[2]}" * bool(found[2]), line
+    )
 
 
 def _bare(line: str) -> str:
@@ -38,7 +52,7 @@ def _bare(line: str) -> str:
 
 def _equations(text: str) -> Iterator[str]:
     """Each side of `a = b = c` set equal to those after it."""
-    for line in _BREAK.sub(" ", text).splitlines():
+    for line in map(_with_decimal_points, _BREAK.sub(" ", text).splitlines()):
         for spelling in dict.fromkeys([line, _bare(line)]):
             sides = [side.strip() for side in re.split("[=≈→]", spelling)]
             for at, left in enumerate(sides):

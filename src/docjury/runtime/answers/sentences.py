@@ -140,6 +140,13 @@ def _has_rival(sentence: str, value: str, question: Question) -> bool:
     return not question.is_echoed_by(figures) and not question.is_named_by(before)
 
 
+def _says_more(sentence: str, value: str, question: Question) -> bool:
+    """Whether the value is only a step to the answer, as in `The total is $980, which is not under $500`."""
+    before, _, after = sentence.partition(value)
+    goes_on = after.partition(" (")[0]
+    return question.is_narrower_than(before) or has(words.BECAUSE, goes_on) or has(words.BOUNDS, goes_on)
+
+
 def from_sentence(sentence: str, question: Question, stressed: Sequence[str]) -> str | None:
     """The value that a sentence or an equation gives, if it plainly gives one."""
     worked = re.fullmatch(r".*\d.{0,40}[-+*/×·÷−–x].{0,40}\d.*[=≈]([^=≈]+)", sentence[:400])
@@ -152,6 +159,6 @@ def from_sentence(sentence: str, question: Question, stressed: Sequence[str]) ->
     )
     if value and _has_rival(sentence, value, question):
         value = None
-    if value and (is_figure(value) or is_name(value)):
-        return value
-    return _stressed(sentence, question, stressed) or value
+    if not (value and (is_figure(value) or is_name(value))):
+        value = _stressed(sentence, question, stressed) or value
+    return None if value and _says_more(sentence, value, question) else value

@@ -118,6 +118,11 @@ class Question:
         """Whether the text has a negation, a bound or a sign that the question lacks."""
         return not self.is_echoed_by(" ".join(re.findall(QUALIFIER, text)))
 
+    def is_narrower_than(self, text: str) -> bool:
+        """Whether the question has a negation, a bound or a figure other than a year that the text lacks."""
+        figures = set(re.findall(r"\d+", self.text)) - set(terms.years_in(self.text))
+        return not stems(" ".join([*re.findall(any_of(words.BOUNDS), self.text), *figures])) <= stems(text)
+
     def is_altered_by(self, text: str) -> bool:
         """Whether the text has a figure, a scale, a negation or a bound that the question lacks."""
         telling = " ".join(re.findall(rf"{QUALIFIER}|{SCALE}|\d+", text))

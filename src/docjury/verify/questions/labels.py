@@ -95,7 +95,7 @@ def _words_beside(label: Sequence[str], question: str) -> Iterator[str]:
     joining = terms.small_words(question)
     telling = [
         (at, word)
-        for at, word in enumerate(re.findall(r"\w+", question))
+        for at, word in enumerate(re.findall(r"\w+", terms.with_whole_years(question)))
         if at and word.lower() not in joining
     ]
     for (first_at, first), (second_at, second) in pairwise(telling):
