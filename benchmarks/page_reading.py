@@ -16,8 +16,8 @@ import psutil
 
 from docjury.documents.store import PageStore
 from docjury.layout.page import Pages
-from docjury.readers.geometry import read_geometry
 from docjury.schemas.loading import load_schema
+from tests.readers.sheets import read_geometry
 
 COLUMNS = {"description": "text", "quantity": "number", "unit_price": "money", "amount": "money"}
 A_TABLE = {"name": "table", "tables": {"rows": {"columns": COLUMNS}}}

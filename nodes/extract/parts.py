@@ -6,6 +6,7 @@ from typing import Any
 from docjury.decisions.applying import split_decided
 from docjury.documents.ranges import parse_pages
 from docjury.documents.types import PageText
+from docjury.layout.page import Page
 from docjury.nodes.extract.crashes import crash_in, split_around_crashes
 from docjury.nodes.extract.einvoice import is_an_einvoice
 from docjury.nodes.extract.state import schemas_of
@@ -44,7 +45,7 @@ def _stretches(
         try:
             if schemas.keys() - {name}:
                 begun = _begins(schemas, read(page), locale, would_be_skipped=name is None)
-                is_new = begun not in (None, name) or (name is None and may_be_a_bill(read(page)))
+                is_new = begun not in (None, name) or (name is None and may_be_a_bill(Page(read(page))))
         except Exception as error:  # A page that cannot be read is for its document to report.
             crash_in("split", error)
         if is_new and any(read(one).text.strip() for one in own):

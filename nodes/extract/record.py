@@ -3,17 +3,22 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
+from docjury.layout.page import Page
 from docjury.nodes.common.cite import counted
 from docjury.nodes.extract.einvoice import is_xml_alone
+from docjury.nodes.extract.parts import decided_starts
 from docjury.nodes.extract.shares import names_of, pages_read
 from docjury.nodes.extract.state import (
     DocumentState,
     Sorting,
     is_model_first,
+    is_searched,
+    judge_of,
     region_of,
     schema_of,
     schemas_of,
 )
+from docjury.readers.slips import may_be_a_bill
 from docjury.records.claims import Claims
 from docjury.records.reading import Reading
 from docjury.records.record import Cell, Check, CheckKind, Document, Record, Usage
@@ -23,6 +28,7 @@ from docjury.schemas.model import visible
 from docjury.schemas.sentences import spoken
 from docjury.verify.findings import Judgement
 from docjury.verify.stored import left_out_checks
+from docjury.verify.text_index import letters_of
 from docjury.verify.wording import record_of, with_status
 
 _MOST_NAMES = 5
@@ -101,6 +107,27 @@ def _rows_unseen(judgement: Judgement) -> Iterator[Check]:
             )
 
 
+def _bills_unread(state: DocumentState, judgement: Judgement) -> Iterator[Check]:
+    """A page that has the form of a bill and gave no amount may be another document, which would be lost."""
+    if len(state["part"]["pages"]) == 1 or is_searched(state) or is_xml_alone(state) or decided_starts(state):
+        return
+    amounts = [one for one in judgement.verdicts.values() if one.claim.field.type == "money" and one.place]
+    used = {one.place.cell.page.number for one in amounts if one.place}
+    for page in judge_of(state).pages if used else ():
+        if page.number not in used and may_be_a_bill(page) and not _names_its_document(page, judgement):
+            detail = f"Page {page.number} may be another document: it looks like a bill, and gave no amount."
+            yield _failed("split", "split", detail)
+
+
+def _names_its_document(page: Page, judgement: Judgement) -> bool:
+    """By its number or its issuer, as a payment slip or an annex does."""
+    claims = (
+        judgement.claims.fields.get(name or "") for name in (judgement.schema.number, judgement.schema.issuer)
+    )
+    names = (letters_of(str(one.given)) for one in claims if one and not one.is_empty)
+    return any(len(name) > 3 and name in letters_of(page.text) for name in names)
+
+
 def _sign_checks(state: DocumentState, judgement: Judgement) -> Iterator[Check]:
     """The record of a credit note's XML has each amount with the other sign."""
     kind, total = (judgement.data.get(name) for name in ("kind", "total"))
@@ -138,7 +165,7 @@ def record_from(state: DocumentState, context: AgentContext, judgement: Judgemen
     """A field is `not_found` only if every page was read for it."""
     document, usage, checks = _about(state, context, _pages_read(state))
     checks += left_out_checks(context.space.store, document.sha256)
-    checks += [*_sign_checks(state, judgement), *_rows_unseen(judgement)]
+    checks += [*_sign_checks(state, judgement), *_rows_unseen(judgement), *_bills_unread(state, judgement)]
     gaps = _gaps(state, judgement)
     made = record_of(
         judgement, document, usage, context.run_id or "", [*_reading_checks(state, list(gaps)), *checks]

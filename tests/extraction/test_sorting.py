@@ -268,3 +268,21 @@ def test_a_slip_behind_a_contract_goes_to_the_sorter(sort, slip):
         ("receipt", [3]),
         ("receipt", [4]),
     ]
+
+
+@pytest.mark.parametrize("slip", [TILL, FINNISH], ids=["no title or date", "no known label"])
+def test_a_slip_behind_an_invoice_is_a_document_of_its_own(sort, slip):
+    invoice, receipt = sort(["invoice", "receipt"], LINES, slip)
+    assert (invoice.pages, receipt.pages, receipt.schema_name) == ([1], [2], "receipt")
+
+
+def test_a_bill_that_gave_no_amount_holds_the_record_that_has_its_page(server, tmp_path):
+    other = ["Toripuoti", "15.03.2026", "Kahvi\t\t\t3,20", "Leipä\t\t\t2,10", "Kaikki\t\t\t5,30"]
+    rows = [{"description": "Tee", "amount": "2,50"}, {"description": "Pulla", "amount": "1,50"}]
+    server.script |= {"extractor": {"vendor": "Satamakioski", "total": "4,00", "line_items": rows}}
+    (record,) = docjury.extract_all(
+        bills.pdf(tmp_path / "a.pdf", FINNISH, other), "receipt", base_url=server.url
+    )
+    assert [one.detail[:30] for one in record.checks if one.kind == "split"] == [
+        "Page 2 may be another document"
+    ]

@@ -2,8 +2,9 @@
 
 from docjury.documents.types import PageText, Row, Word
 from docjury.layout.page import Pages
-from docjury.readers.geometry import read_geometry
+from docjury.readers.geometry import reading_of
 from docjury.schemas.loading import load_schema
+from docjury.verify.labelled import Labelled
 
 EDGES = (0.08, 0.5, 0.63, 0.8)
 LETTER, HEIGHT, STEP = 0.008, 0.011, 0.015
@@ -51,3 +52,7 @@ def sums(*lines):
 HEAD = ["Harbour Supply Ltd", "", "Invoice no: 7731", "Date: 14 March 2026", ""]
 TABLE = ["Description\tQty\tPrice\tAmount", "Rope\t4\t12.50\t50.00", "Paint\t2\t25.00\t50.00"]
 BILL = [*HEAD, *TABLE, *sums("Total 100.00")]
+
+
+def read_geometry(schema, pages, lessons=()):
+    return reading_of(Labelled(schema, pages), lessons)

@@ -6,12 +6,11 @@ import pytest
 
 from docjury.documents.store import page_store
 from docjury.layout.page import Pages
-from docjury.readers.geometry import read_geometry
 from docjury.readers.splitting import split
 from docjury.schemas.loading import load_schema
 from docjury.schemas.model import Key
 from docjury.verify.judge import Judge
-from tests.readers.sheets import BILL, HEAD, TABLE, read, rows, sums, texts
+from tests.readers.sheets import BILL, HEAD, TABLE, read, read_geometry, rows, sums, texts
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -3,10 +3,9 @@
 import pytest
 
 from docjury.layout.page import Pages
-from docjury.readers.geometry import read_geometry
 from docjury.readers.splitting import split, split_at, texts_of
 from docjury.schemas.loading import load_schema
-from tests.readers.sheets import BILL, HEAD, TABLE, sums, texts
+from tests.readers.sheets import BILL, HEAD, TABLE, read_geometry, sums, texts
 
 OTHER = [line.replace("7731", "7732") for line in BILL]
 

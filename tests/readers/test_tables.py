@@ -6,10 +6,9 @@ from decimal import Decimal
 import pytest
 
 from docjury.layout.page import Pages
-from docjury.readers.geometry import read_geometry
 from docjury.records.pointers import value_at
 from docjury.schemas.loading import load_schema
-from tests.readers.sheets import EDGES, HEAD, TABLE, read, rows, sums, texts
+from tests.readers.sheets import EDGES, HEAD, TABLE, read, read_geometry, rows, sums, texts
 
 ROPE, PAINT = ["Rope", "4", "12.50", "50.00"], ["Paint", "2", "25.00", "50.00"]
 WIDE = (0.04, 0.1, 0.45, 0.55, 0.65, 0.75, 0.87)

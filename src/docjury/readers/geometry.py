@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
-from docjury.layout.page import Pages
 from docjury.readers.cells import Table
 from docjury.readers.columns import figures_by_line
 from docjury.readers.fields import Fields
@@ -75,8 +74,3 @@ def reading_of(labelled: Labelled, lessons: Sequence[Lesson] = ()) -> Reading:
         put(data, path, place.text)
         citations[path] = Citation(page=place.cell.page.number, box=place.box)
     return Reading(reader="geometry", source="geometry", data=data, citations=citations, is_heeded=False)
-
-
-def read_geometry(schema: Schema, pages: Pages, lessons: Sequence[Lesson] = ()) -> Reading:
-    """Values are text as it is printed. `lessons` are those that fit the document."""
-    return reading_of(Labelled(schema, pages), lessons)

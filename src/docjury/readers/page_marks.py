@@ -1,23 +1,18 @@
 """What a page, or a part of one, shows of the document that it belongs to."""
 
-import re
 from dataclasses import dataclass
 
 from docjury.documents.types import PageText
-from docjury.languages import words
-from docjury.layout.page import Page, Pages
+from docjury.layout.page import Pages
 from docjury.readers.geometry import reading_of
+from docjury.readers.numbering import numbering
 from docjury.readers.phrases import has_phrase
+from docjury.readers.slips import may_be_a_bill
 from docjury.records.claims import Claims
 from docjury.schemas.model import CODES, Key, Schema
 from docjury.verify.labelled import Labelled
 from docjury.verify.text_index import letters_of
 
-_PAGE, _OF = (words.pattern(group, section="words") for group in ("page", "of"))
-_NUMBERING = re.compile(rf"{_PAGE}\W{{0,3}}(\d{{1,3}})\b(?:\s*(?:/|{_OF})\s*(\d{{1,3}})\b)?")
-_BARE_NUMBERING = re.compile(rf"^(\d{{1,3}}) ?(?:/|{_OF}) ?(\d{{1,3}})$")
-_MARGIN_LINES = 8
-_LONGEST_MARGIN_LINE = 16
 _COMPARED_LETTERS = 3000
 
 
@@ -39,18 +34,9 @@ class Marks:
     amounts: int
     has_rows: bool
     carries_over: bool
+    is_a_bill: bool
+    """By its figures alone."""
     letters: str
-
-
-def numbering(page: Page) -> tuple[int | None, int | None]:
-    for line in [*page.lines[-_MARGIN_LINES:][::-1], *page.lines[:_MARGIN_LINES]]:
-        text, is_edge = " ".join(cell.text for cell in line), line[0].line in (0, len(page.lines) - 1)
-        found = _NUMBERING.search(text) or (_BARE_NUMBERING.search(line[-1].text) if is_edge else None)
-        if found and len(text.split()) < _LONGEST_MARGIN_LINE:
-            position, count = int(found[1]), int(found[2] or 0) or None
-            if position <= (count or position):
-                return position, count
-    return None, None
 
 
 def _totals(schema: Schema) -> list[str]:
@@ -78,6 +64,7 @@ def marks_of(schema: Schema, text: PageText, locale: str | None) -> Marks:
         amounts=sum(schema.fields[name].type == "money" for name in found),
         has_rows=any(rows for name, rows in claims.tables.items() if not schema.tables[name].labelled),
         carries_over=has_phrase("carried", page.text),
+        is_a_bill=may_be_a_bill(page),
         letters=letters_of(page.text[: 2 * _COMPARED_LETTERS])[:_COMPARED_LETTERS],
     )
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
-from docjury.documents.types import PageText
 from docjury.layout.page import Page
-from docjury.readers.page_marks import numbering
+from docjury.readers.numbering import numbering
 from docjury.values.figures import Figure
 
 _WORDS_OF_A_SLIP = 250
@@ -41,9 +40,8 @@ def _ties(figures: Sequence[Figure]) -> int:
     return ties
 
 
-def may_be_a_bill(text: PageText) -> bool:
-    """It is only a reason to ask the sorter. An undated list of prices, or a table in a report, is none."""
-    page = Page(text)
+def may_be_a_bill(page: Page) -> bool:
+    """It is only a reason to ask. An undated list of prices, or a table in a report, is none."""
     figures, (position, _) = _last_figures(page), numbering(page)
     if len(figures) < 2 or (position or 1) > 1:
         return False

@@ -94,6 +94,8 @@ def _by_totals(page: Marks, before: _SoFar) -> _Boundary:
         return _Boundary(True)
     if page.total and page.amounts > 1 and page.issuer:
         return _Boundary(True, "it has a total of its own, but no number or date")
+    if page.is_a_bill and not (before.issuer and before.issuer in page.letters):
+        return _Boundary(True, "it has the form of a bill of its own")
     if page.total:
         return _Boundary(False, "it has a total of its own")
     has_a_head = page.date and page.amounts and page.issuer and page.issuer == before.issuer

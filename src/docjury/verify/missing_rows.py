@@ -154,12 +154,18 @@ def _that_make_up_a_sum(located: Located, table: str) -> Iterator[Place]:
     first = min(sums, key=lambda place: place.order).spans[0]
     left, lines = _amount(first), list[Sequence[Cell]]()
     for line in first.cell.page.lines[: first.cell.line][::-1][:_TO_THE_SUM]:
-        last = next((one for cell in line[::-1] for one in cell.values[::-1] if one.is_amount), None)
-        if not (left and last and line[0].has_words) or located.taken.has(last) or _is_a_sum(line):
-            continue
-        if overlap(last.box, first.box) > 0 and not any(located.labelled.fit(key, last) for key in money):
-            left, lines = left - _amount(last), [line, *lines]
+        if left and (amount := _items_amount(line, first, located, money)):
+            left, lines = left - _amount(amount), [line, *lines]
     yield from (Place(tuple(cell.whole for cell in line)) for line in lines if not left)
+
+
+def _items_amount(line: Sequence[Cell], total: Span, located: Located, money: Sequence[Key]) -> Span | None:
+    """The amount that a line of words ends on, if it stands over the total and is no field's."""
+    last = next((one for cell in line[::-1] for one in cell.values[::-1] if one.is_amount), None)
+    if not (last and line[0].has_words) or located.taken.has(last) or _is_a_sum(line):
+        return None
+    is_a_field = any(located.labelled.fit(key, last) for key in money)
+    return last if overlap(last.box, total.box) > 0 and not is_a_field else None
 
 
 def _amount(span: Span) -> Decimal:
