@@ -5,23 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from docjury.documents.collection import Collection
+from docjury.documents.collection import Collection, in_its_document
 from docjury.runtime.state import Update
 
 
 def with_evidence_moved(result: Update, move: Callable[[dict[str, Any]], dict[str, Any]]) -> Update:
     listed = {key: list(map(move, result.get(key, []))) for key in ("evidence", "operands")}
     return result | listed | {"rival": result["rival"] and move(result["rival"])}
-
-
-def in_its_document(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
-    member, page = collection.origin(item["page"])
-    return item | {"document": member["name"], "page": page}
-
-
-def in_the_collection(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
-    member = [one["name"] for one in collection.members].index(item["document"])
-    return item | {"document": None, "page": collection.pages_of(member).start + item["page"] - 1}
 
 
 def by_document(result: Update, collection: Collection) -> Update:

@@ -45,7 +45,9 @@ def _next_doubt(state: State, result: Result, version: int) -> InReview | None:
 
 
 def _find(state: State) -> Update:
-    stored, version = Subject(state).standing()
+    stored, version = (subject := Subject.of(state)).standing()
+    if version:
+        subject.note_as_used()
     read, result = state.get("unreviewed") or state["result"] or {}, shown(stored)
     stored = stored | {"path": [*read["path"], *["review"] * len(state["put_to_review"])]}
     update: Update = {"unreviewed": read, "in_review": _next_doubt(state, result, version), "result": stored}
@@ -62,7 +64,7 @@ def _find(state: State) -> Update:
 
 
 def _decide(state: State, doubt: InReview, resumed: object) -> None:
-    subject, result = Subject(state), shown(state["result"] or {})
+    subject, result = Subject.of(state), shown(state["result"] or {})
     record = result.records[doubt["record"]] if isinstance(result, Extraction) else None
     reply = replies.opened(resumed, record, doubt["request"]["value"])
     if reply.value is False:

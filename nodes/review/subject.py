@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from docjury.decisions import of_a_run
-from docjury.documents.collection import Collection
+from docjury.decisions.applying import Marking
+from docjury.documents.collection import Collection, in_its_document, in_the_collection
 from docjury.documents.store import page_store
-from docjury.nodes.common.by_document import in_its_document, in_the_collection, with_evidence_moved
+from docjury.documents.types import DocumentInfo
+from docjury.nodes.common.by_document import with_evidence_moved
 from docjury.nodes.extract.remembering import marking_for
 from docjury.nodes.extract.state import schemas_of
 from docjury.result import Result, result_from
@@ -21,19 +23,37 @@ _DECIDED |= {"records", "as_read", "formula", "operands"}
 class Subject:
     """A decision holds for the pages that were asked about, and not for each file or page among them."""
 
-    def __init__(self, state: State) -> None:
-        self._read: dict[str, Any] = state.get("unreviewed") or state["result"] or {}
-        self._locale: str | None = state["run_settings"].get("locale")
-        self._source = state["source"]
-        self._collection = page_store().collection(state["source"]["sha256"])
-        self.schemas: dict[str, Schema] = schemas_of(state) if "records" in self._read else {}
-        self._marking = marking_for(state) if self.schemas else None
-        pages = f" (pages {state['page_range']})" if state["page_range"] else ""
-        own = self._read | {"understood_as": f"{state['question']}{pages}"}
+    def __init__(
+        self,
+        read: dict[str, Any],
+        source: DocumentInfo,
+        question: str,
+        page_range: str | None,
+        locale: str | None,
+        schemas: Mapping[str, Schema] = {},
+        marking: Marking | None = None,
+    ) -> None:
+        self._read, self._source, self._locale = read, source, locale
+        self.schemas, self._marking = schemas, marking
+        collection = page_store().collection(source["sha256"])
+        self._collection = collection and collection.in_any_order()
+        own = read | {"understood_as": f"{question} (pages {page_range})" if page_range else question}
         if self._collection:
             own = with_evidence_moved(own, partial(in_the_collection, self._collection))
-            own["document"] = own["document"] | state["source"]
+            own["document"] = own["document"] | source | {"sha256": self._collection.sha256}
         self._result = shown(own)
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        read = state.get("unreviewed") or state["result"] or {}
+        about = (
+            read,
+            state["source"],
+            state["question"],
+            state["page_range"],
+            state["run_settings"].get("locale"),
+        )
+        return cls(*about, schemas_of(state), marking_for(state)) if "records" in read else cls(*about)
 
     def standing(self) -> tuple[dict[str, Any], int]:
         """The result with every decision so far laid over it, and the version of those."""
@@ -58,8 +78,15 @@ class Subject:
         document = read.setdefault(member["name"], {**member, "pages_read": []})
         return {"document": document, "documents": list(read.values())}
 
+    def note_as_used(self) -> None:
+        """The thread's audit trail then has the decisions, wherever they were made."""
+        of_a_run.note_as_used(self._result)
+
     def decide(self, values: Mapping[str, object], **about: Any) -> None:
-        about |= {"marking": self._marking, "files": self._collection.members if self._collection else ()}
+        about["marking"] = self._marking
+        if files := self._collection:  # Stored, so that a corrected answer can be sought on its pages.
+            page_store().add_collection(self._source["name"], files.members, (), files.is_one, files.sha256)
+            about["files"] = files.members
         of_a_run.decide(self._result, self.schemas, self._locale, values, **about)
 
 

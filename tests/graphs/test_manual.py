@@ -32,7 +32,7 @@ def test_the_examples_run(monkeypatch):
 
         server.script = agreeing(TOTAL)
         exec(agent, names)
-        assert json.loads(names["messages"][2].content)["status"] == "answered"
+        assert json.loads(names["messages"][2].content)["status"] == "reviewed"
         sent = len(server.requests)
         exec(context, names)
         assert len(server.requests) > sent

@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -122,22 +123,45 @@ def test_a_corrected_answer_names_no_file_that_lacks_it(tmp_path, server, typed,
     document = docjury.Result.model_validate(resumed(graph, typed)["result"]).document
     assert document.name.endswith(holder) if holder else document.pages == 2
 
+    renamed = [second.rename(tmp_path / "a.pdf"), first]
+    again = graph.invoke(start | {"document": renamed}, OTHER)
+    asked_later = docjury.ask(renamed, start["question"], graph="direct")
+    assert (again["answer"], asked_later.answer, asked_later.status) == (typed, typed, "reviewed")
+    assert [(Path(one.document).name, one.page) for one in asked_later.evidence] == [("a.pdf", 1)] * bool(
+        holder
+    )
+
     docjury.delete_runs(all=True)
     (one,) = docjury.thread_audit(THREAD["configurable"]["thread_id"])["decisions"]
     assert (one["old"]["answer"], one["new"]["answer"], one["question"]) == (TOTAL, typed, start["question"])
-    assert [file["sha256"] for file in one["files"]] == [
-        hashlib.sha256(file.read_bytes()).hexdigest() for file in (first, second)
+    assert {file["sha256"] for file in one["files"]} == {
+        hashlib.sha256(file.read_bytes()).hexdigest() for file in renamed
+    }
+    assert [(Path(place["document"]).name, place["page"]) for place in one["old"]["evidence"]] == [
+        ("first.pdf", 1)
     ]
 
 
-def test_a_threads_audit_trail_has_its_own_decisions_only(paused, start):
+def test_a_later_question_gets_the_persons_answer(paused, invoice, server):
     resumed(paused, {"value": "$5.00", "by": "Clerk"})
-    paused.invoke(start, OTHER, context={"reopen": True})
-    resumed(paused, {"value": TOTAL, "by": "Auditor"}, OTHER)
-    printed = CliRunner().invoke(app, ["export", "other", "audit", "--thread"]).stdout
-    assert [(one["by"], one["new"]["answer"]) for one in json.loads(printed)["decisions"]] == [
-        ("Auditor", TOTAL)
-    ]
+    server.script = agreeing()
+    result = docjury.ask(invoice, QUESTION)
+    assert (result.answer, result.status, result.reviewed_by) == ("$5.00", "reviewed", "Clerk")
+    assert docjury.show(result.run_id).result.answer == TOTAL
+    assert docjury.ask(invoice, QUESTION, pages="1").answer == TOTAL
+    printed = CliRunner().invoke(app, ["ask", str(invoice), QUESTION]).stdout
+    assert "$5.00" in printed and "Clerk" in printed
+
+
+def test_a_threads_audit_trail_has_the_decisions_that_it_went_by(paused, start):
+    resumed(paused, {"value": "$5.00", "by": "Clerk"})
+    paused.invoke(start, OTHER)
+    (one,) = json.loads(CliRunner().invoke(app, ["export", "other", "audit", "--thread"]).stdout)["decisions"]
+    assert (one["by"], one["new"]["answer"], one["out"]) == (
+        "Clerk",
+        "$5.00",
+        f"thread {THREAD['configurable']['thread_id']}",
+    )
     with pytest.raises(docjury.UsageError, match="Nobody has decided"):
         docjury.thread_audit("third")
 

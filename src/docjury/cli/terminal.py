@@ -20,7 +20,10 @@ def complain(message: str) -> None:
 
 
 def _verdict_lines(result: "Result") -> Iterator[tuple[str, str]]:
-    yield "status", f"{result.status}, confidence {result.confidence:.2f}, support {result.support}"
+    if result.reviewed_by:
+        yield "status", f"{result.status} by {result.reviewed_by}"
+    else:
+        yield "status", f"{result.status}, confidence {result.confidence:.2f}, support {result.support}"
     said = {"basis": result.basis, "asked": result.understood_as, "reason": result.reason}
     yield from ((label, text) for label, text in said.items() if text)
 

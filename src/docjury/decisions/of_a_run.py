@@ -80,6 +80,11 @@ def standing(
     return result.model_copy(update={**decided, "reviewed_by": by}), version_of(item.decisions)
 
 
+def note_as_used(result: Result) -> None:
+    with open_log() as log:
+        log.note_user(result.document.sha256, output_of(result.run_id))
+
+
 def decide(
     result: Result,
     schemas: Mapping[str, Schema],

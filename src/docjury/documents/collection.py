@@ -1,10 +1,13 @@
 """Several documents as one, whose pages are theirs in turn. Graphs read it as they read any long document."""
 
+import hashlib
+import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 from docjury.documents.types import DocumentInfo
 
@@ -17,6 +20,12 @@ class Collection:
     """For each file that could not be read, a sentence with its name and the cause."""
     is_one: bool = False
     """The members are the pages of one document, so none is another company's or year's."""
+
+    def in_any_order(self) -> "Collection":
+        """The same documents, under a hash that their names and their order have no part in."""
+        members = self.members if self.is_one else sorted(self.members, key=lambda one: one["sha256"])
+        listed = json.dumps([self.is_one, *(one["sha256"] for one in members)])
+        return Collection(hashlib.sha256(listed.encode()).hexdigest(), members, (), self.is_one)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -32,3 +41,13 @@ class Collection:
         """The document that a page is from, and its number there."""
         member = self.member_at(page)
         return self.members[member], page - self._starts[member] + 1
+
+
+def in_its_document(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
+    member, page = collection.origin(item["page"])
+    return item | {"document": member["name"], "page": page}
+
+
+def in_the_collection(collection: Collection, item: dict[str, Any]) -> dict[str, Any]:
+    member = [one["name"] for one in collection.members].index(item["document"])
+    return item | {"document": None, "page": collection.pages_of(member).start + item["page"] - 1}

@@ -146,13 +146,18 @@ class PageStore:
         return json.dumps({**info, **asdict(facts)}).encode()
 
     def add_collection(
-        self, name: str, members: Sequence[DocumentInfo], unreadable: Sequence[str], is_one: bool
+        self,
+        name: str,
+        members: Sequence[DocumentInfo],
+        unreadable: Sequence[str],
+        is_one: bool,
+        sha: str | None = None,
     ) -> DocumentInfo:
-        """Stored documents as one. It holds no copy of them."""
+        """Stored documents as one, by default under the hash of their list. It holds no copy of them."""
         listed = json.dumps(
             {"format": FORMAT, "members": members, "unreadable": unreadable, "is_one": is_one}
         ).encode()
-        sha = hashlib.sha256(listed).hexdigest()
+        sha = sha or hashlib.sha256(listed).hexdigest()
         info = DocumentInfo(name=name, sha256=sha, pages=sum(member["pages"] for member in members))
         disk.make_folder(self._folder(sha))
         disk.once(self._folder(sha) / "members.json", lambda: listed)

@@ -1,6 +1,7 @@
 """The audit trail of a LangGraph thread: what people decided at its pauses."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -8,6 +9,7 @@ from docjury.decisions.log import Log, open_log
 from docjury.decisions.model import Decision, in_force
 from docjury.decisions.of_a_run import output_of
 from docjury.decisions.sealing import opens_with
+from docjury.documents.collection import Collection, in_its_document
 from docjury.documents.store import page_store
 from docjury.errors import PasswordNeeded, ReviewError
 from docjury.plumbing.version import VERSION
@@ -27,8 +29,18 @@ def _decisions_on(log: Log, sha: str, password: str | None) -> list[Decision]:
     return log.on_document(sha)
 
 
+def _told(decision: Decision) -> dict[str, JsonValue]:
+    """With several files, its evidence counts their pages as one. Here it names the file and that file's page."""
+    told: dict[str, Any] = decision.as_json()
+    for side in (told["old"], told["new"]) if decision.files else ():
+        files = Collection(decision.sha256, decision.files or (), ())
+        if isinstance(side, dict):
+            side["evidence"] = [in_its_document(files, one) for one in side.get("evidence", ())]
+    return told
+
+
 def thread_audit(thread_id: str, *, password: str | None = None) -> dict[str, JsonValue]:
-    """The decisions made at a thread's pauses, in their order, each with who made it and on which files.
+    """Every decision on the documents that a thread reviewed, with who made it, and where in `out`.
 
     It needs no checkpointer. `password` opens the decisions on a locked PDF.
     """
@@ -37,7 +49,7 @@ def thread_audit(thread_id: str, *, password: str | None = None) -> dict[str, Js
         for sha in log.documents_of(out):
             decisions = _decisions_on(log, sha, password)
             standing = {one.number for one in in_force(decisions)}
-            made += [(one, one.number in standing) for one in decisions if one.out == out]
+            made += [(one, one.number in standing) for one in decisions]
     if not made:
         raise ReviewError(
             f"Nobody has decided anything in the thread {thread_id!r}. Check its id and DOCJURY_HOME."
@@ -48,7 +60,7 @@ def thread_audit(thread_id: str, *, password: str | None = None) -> dict[str, Js
         "written": datetime.now(UTC).isoformat(timespec="seconds"),
         "thread": thread_id,
         "decisions": [
-            one.as_json() | {"undone": not stands}
+            _told(one) | {"undone": not stands}
             for one, stands in sorted(made, key=lambda pair: pair[0].number)
         ],
     }

@@ -61,9 +61,14 @@ def _listing(root: Path, path: str) -> dict[str, Any]:
     return {"files": files[:_MOST_LISTED], "has_more": len(files) > _MOST_LISTED}
 
 
-def _about_an_answer(result: Result) -> dict[str, Any]:
+def _about_an_answer(result: Result, root: Path) -> dict[str, Any]:
+    """Files go by the paths that the agent can give."""
     told = result.model_dump(mode="json", include={"status", "reason", "answer", "evidence"})
-    return {"status": result.status} | told | {"document": result.document.name}
+    told["document"] = result.document.name
+    for one in (told, *told["evidence"]):
+        if "document" in one:
+            one["document"] = one["document"].removeprefix(f"{root}{os.sep}")
+    return {"status": result.status} | told
 
 
 def _about_a_record(record: Record) -> dict[str, Any]:
@@ -113,7 +118,7 @@ def as_tool(
             raise InputError("Give a `question` or a `schema`, and not both.")
         if question:
             result = await ask_within(root, path, question, graph=graph, **options)
-            return _about_an_answer(result), result.model_dump(mode="json")
+            return _about_an_answer(result, root), result.model_dump(mode="json")
         if schema:
             records = await extract_within(root, path, None if schema == _ANY else schema, **options)
             return {"records": list(map(_about_a_record, records))}, [

@@ -9,12 +9,14 @@ from typing import Any, cast
 from docjury import graphs
 from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
+from docjury.nodes.review.subject import Subject, shown
 from docjury.plumbing import bridge
 from docjury.plumbing.layers import Overrides
 from docjury.result import Result
 from docjury.run_store.database import checkpoints
 from docjury.run_store.drive import Listener, run_question
 from docjury.run_store.run import read_run
+from docjury.runtime.questions import range_text
 from docjury.runtime.state import Turn, turns_after
 from docjury.runtime.workspace import Workspace, workspace
 from docjury.service.documents import Source, admit
@@ -69,9 +71,19 @@ async def aask(
     space, source = await asyncio.to_thread(prepare)
     more = {"earlier": list(earlier)} if earlier else None
     async with space.client.lease(), checkpoints() as saver:
-        return await run_question(
+        result = await run_question(
             saver, source, question, name, space.settings, pages=pages, listen=listen, more=more
         )
+    return await asyncio.to_thread(_as_decided, result, source, range_text(pages), space.settings.locale)
+
+
+def _as_decided(result: Result, source: DocumentInfo, page_range: str | None, locale: str | None) -> Result:
+    """What a person has decided on this question takes the place of the model's answer. The stored run keeps that."""
+    question = result.understood_as or result.question or ""
+    decided, version = Subject(
+        result.model_dump(mode="json"), source, question, page_range, locale
+    ).standing()
+    return shown(decided) if version else result
 
 
 def ask(
