@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from docjury.records.claims import Row
-from docjury.schemas.model import Key
+from docjury.schemas.model import FIGURES, Key
 from docjury.verify.locate import Located
 from docjury.verify.meanings import Meaning, comparable, unsigned
 from docjury.verify.sums import Sums
@@ -122,7 +122,21 @@ class Witness:
         if ours.citation.value is not None:  # Its sign is a person's.
             meanings, own = (unsigned(meanings[0]),), tuple(map(unsigned, own))
         is_same = not ours.is_empty and comparable(meanings[0]) in map(comparable, own)
+        if is_same and self._has_misread_its_row(key):
+            return "silent"
         return "agrees" if is_same else "differs"
+
+    def _has_misread_its_row(self, key: Key) -> bool:
+        """A weak reader that differs on a row's main figure agrees on another of its cells only by chance."""
+        main = key.table and key._replace(name=self.first.schema.tables[key.table].key)
+        is_a_figure = self.first.claims[key].field.type in FIGURES
+        return bool(
+            main
+            and main != key
+            and is_a_figure
+            and not self.reading.is_heeded
+            and self.vote(main) == "differs"
+        )
 
     def extra_rows(self, table: str) -> Iterator[int]:
         """Its rows that the first reading lacks."""
