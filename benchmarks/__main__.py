@@ -39,6 +39,7 @@ RUNS = {
     "router_baselines": ["DATA/router/train.jsonl DATA/router/test.jsonl"],
     "vllm_graphs": ["DATA"],
     "vllm_arguments": [""],
+    "ways_in": ["DATA/extraction/unlabelled/docs/40_* DATA/financebench/docs/MICROSOFT*"],
     "client_cost": [""],
     "page_reading": ["DATA/financebench/docs DATA/extraction/einvoice"],
     "cold_scan": ["DATA/readings.jsonl"],

@@ -1,6 +1,7 @@
 """What tells one model's weights from another's of the same name, so that their replies are kept apart."""
 
 import ast
+from functools import lru_cache
 from pathlib import Path
 
 from docjury.serving.endpoints import Endpoint
@@ -27,6 +28,7 @@ def own_weights(server: Server) -> str | None:
     return revision.read_text() if revision.is_file() else None
 
 
+@lru_cache(16)
 def wherever_served(weights: str) -> object:
     """What `Client.weights` says of the weights alone, for results that outlast a server's move or its options.
 

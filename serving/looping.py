@@ -1,5 +1,6 @@
 """Tells a model that is stuck from a table or list whose values repeat."""
 
+import operator
 import re
 
 _PIECE = re.compile(r"[A-Za-z]{1,16}|\d{1,16}|\S")
@@ -16,6 +17,8 @@ def is_looping(text: str, *, cut_off: bool) -> bool:
     if len(pieces) < 24 or len(set(zip(pieces, pieces[1:], pieces[2:], strict=False))) > 0.75 * len(pieces):
         return False
     for period in range(1, min(_LONGEST_UNIT, len(pieces) // 3) + 1):
+        if sum(map(operator.eq, pieces, pieces[period:])) + period < 0.4 * len(pieces):
+            continue
         run = longest = end = 0
         for place in range(period, len(pieces)):
             run = run + 1 if pieces[place] == pieces[place - period] else 0

@@ -45,7 +45,10 @@ def test_an_extraction_goes_on_from_each_of_its_steps(shown, server):
     server.script = {"extractor": bills.invoice("HS-1")[1]}
     for step in range(1, len(docjury.steps(run_id))):
         (record,) = docjury.fork(run_id, step, {"run_settings.base_url": server.url}).records
-        assert (record.fields["total"].value, len(record.tables["line_items"])) == ("196.80", 3), (step, record.reason)
+        assert (record.fields["total"].value, len(record.tables["line_items"])) == ("196.80", 3), (
+            step,
+            record.reason,
+        )
 
 
 def test_an_upgrade_that_is_cut_short_loses_no_run(shown, monkeypatch):

@@ -150,3 +150,11 @@ def test_the_index_puts_doubt_first_and_draws_no_page_again(rows, tmp_path, home
         label = np.asarray(crop.convert("L"))[:, : int(red_box(crop)[0] * crop.width) - 3]
         assert crop.width <= 440 and label.min() < 100
     assert set(home.glob("pages/**/*")) == stored
+
+
+def test_an_outputs_own_page_draws_only_the_most_doubtful_rows(rows, tmp_path):
+    doubtful = next(row for row in rows if row.file == "doubtful.pdf")
+    many = [doubtful.model_copy(update={"confidence": 1 - at / 100}) for at in range(60)]
+    write_index(many, tmp_path / "index.html", title="March", every_picture=False)
+    shown = (tmp_path / "index.html").read_text().split("<b>doubtful")[1:]
+    assert ["data:image" in one for one in shown] == [True] * 50 + [False] * 10

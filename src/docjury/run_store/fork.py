@@ -106,7 +106,9 @@ async def _draft(
         raise _unfit(error) from error
     saved = await read_checkpoints(draft, config["configurable"]["thread_id"])
     again = {item.checkpoint["id"]: begun_again(item) for item in frontier(saved)}
-    return sorted((again.get(item.checkpoint["id"]) or item for item in saved), key=lambda item: item.checkpoint["id"])
+    return sorted(
+        (again.get(item.checkpoint["id"]) or item for item in saved), key=lambda item: item.checkpoint["id"]
+    )
 
 
 def _copy_calls(steps: list[Step], run_id: str) -> None:

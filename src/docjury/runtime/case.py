@@ -57,6 +57,7 @@ def case_of(state: Work, store: PageStore, pages: Iterable[int] | None = None) -
         locale=state["run_settings"].get("locale"),
         origins=_origins(state, store, [text.page for text in texts]),
         before=before,
+        document=(store, sha),
     )
 
 

@@ -217,6 +217,8 @@ class Sums:
 
     def _is_an_implied_count(self, key: Key, outcome: Outcome) -> bool:
         """A whole quantity that is left out, or that OCR overlooked, follows from a printed price and amount."""
+        if key in self.located.places or key not in outcome.factors:
+            return False
         number, others = (
             self.chosen.get(key),
             [self.located.places.get(one) for one in outcome.places if one != key],
@@ -224,8 +226,7 @@ class Sums:
         is_a_count = (
             self.schema.field_of(key).type == "number" and isinstance(number, Decimal) and not number % 1
         )
-        are_printed = all(others) and len({one.spans for one in others if one}) == len(others) > 1
-        return key in outcome.factors and key not in self.located.places and is_a_count and are_printed
+        return is_a_count and all(others) and len({one.spans for one in others if one}) == len(others) > 1
 
     def _is_a_proof(self, outcome: Outcome) -> bool:
         """Zeros and repeats prove nothing, and neither does a sum through a figure that is not printed."""

@@ -1,12 +1,13 @@
 """What a ruling on a question is made from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, NotRequired
+from typing import Literal, NamedTuple, NotRequired, TypeVar, cast
 
 from typing_extensions import TypedDict
 
+from docjury.documents.recent import Recent
 from docjury.documents.types import PageText
 from docjury.layout.names import Names
 from docjury.layout.page import Before, Pages
@@ -16,6 +17,8 @@ from docjury.values.calculator import Calculation
 from docjury.verify.judge import Pixels
 from docjury.verify.places import Finder
 
+T = TypeVar("T")
+_LAID_OUT: Recent[object] = Recent(32)
 Status = Literal["answered", "needs_review", "not_found"]
 Given = Literal["image", "zoom", "text", "text_only", "choice"]
 """What a reader had: the image alone, an enlarged part, the image with its text, the text alone, or candidates."""
@@ -89,19 +92,27 @@ class Case:
     before: Before | None = None
     names_its_documents: bool = False
     """Whether a document's title may set its labels apart from another's. Only operands may come from several."""
+    document: Hashable = None
+    """What tells its document from any other. With it, a run's steps lay their pages out only once."""
 
-    @cached_property
-    def pages(self) -> Pages:
-        return Pages(self.texts, self.locale, self.before)
+    def _shared(self, make: Callable[[], T], *about: Hashable) -> T:
+        key = self.document, self.locale, tuple(text.page for text in self.texts), about
+        return make() if self.document is None else cast(T, _LAID_OUT.get(key, make))
 
     @cached_property
     def finder(self) -> Finder:
-        return Finder(self.pages)
+        return self._shared(lambda: Finder(Pages(self.texts, self.locale, self.before)))
+
+    @property
+    def pages(self) -> Pages:
+        return self.finder.pages
 
     @cached_property
     def names(self) -> Names:
         titles = {page: one.title for page, one in self.origins.items() if self.names_its_documents}
-        return Names(self.pages, self.question, titles)
+        return self._shared(
+            lambda: Names(self.pages, self.question, titles), self.pages, self.question, *titles.items()
+        )
 
     @cached_property
     def asked(self) -> Question:
