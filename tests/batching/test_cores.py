@@ -97,7 +97,7 @@ async def test_processes_are_started_only_where_python_is_the_limit_and_much_is_
 
     async def sleep(seconds):
         nonlocal now
-        if (now := now + 1) > 3:
+        if (now := now + 1) > 6:
             raise TimeoutError
 
     async def start(self, job):

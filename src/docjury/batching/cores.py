@@ -14,12 +14,14 @@ from docjury.documents.types import DocumentInfo
 from docjury.nodes.mact.tools import own_tools
 from docjury.plumbing.events import Listener
 from docjury.result import Result
-from docjury.runtime.turns import in_turn
+from docjury.runtime.turns import in_turn, own_turn
 from docjury.runtime.workspace import workspace
 
 _MOST_PROCESSES = 5
 """Beyond these, the batch's own process could not keep up with their rows."""
 _LOOK_EVERY_SECONDS = 0.5
+_LOOKS_IN_A_ROW = 3
+"""Replies that come in a wave keep it busy for a moment, even behind a slow server."""
 _BUSY = 0.7, 1.3
 """The cores that a process uses when Python is its limit. It uses more in OCR, which has threads of its own."""
 _WORTH_A_PROCESS_SECONDS = 5
@@ -36,6 +38,7 @@ class Cores:
         self.processes: list[WorkerProcess] = []
         self._homes: dict[str, WorkerProcess | None] = {}
         """Of each document that is under way. None stands for this process."""
+        self._was_server_full = False
 
     def _home(self, sha: str) -> WorkerProcess | None:
         if sha not in self._homes:
@@ -56,6 +59,7 @@ class Cores:
             raise
 
     async def answer(self, source: DocumentInfo, question: str, run_id: str) -> Result:
+        self._was_server_full |= bool((turn := own_turn.get()) and turn.is_server_full)
         try:
             if process := self._home(source["sha256"]):
                 with suppress(Failed):
@@ -75,13 +79,18 @@ class Cores:
         return result
 
     async def grow(self, rows_left: Callable[[], int]) -> None:
-        """Starts one more process whenever this one is busy and has far to go."""
+        """Starts one more process whenever this one is busy, the server is not, and there is far to go."""
+        looks = 0
         while len(self.processes) < min(limits.threads() - 1, _MOST_PROCESSES):
             began, used, left = time.monotonic(), time.process_time(), rows_left()
+            self._was_server_full = False
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
             seconds, done = time.monotonic() - began, left - rows_left()
             is_busy = _BUSY[0] < (time.process_time() - used) / seconds < _BUSY[1]
-            if is_busy and done > 0 and left / done * seconds > _WORTH_A_PROCESS_SECONDS:
+            is_far = done > 0 and left / done * seconds > _WORTH_A_PROCESS_SECONDS
+            looks = looks + 1 if is_busy and is_far and not self._was_server_full else 0
+            if looks == _LOOKS_IN_A_ROW:
+                looks = 0
                 self.processes.append(process := WorkerProcess())
                 await process.start(self._job)
 

@@ -12,6 +12,10 @@ class Turn:
     def __init__(self, places: asyncio.Semaphore) -> None:
         self._places, self._waiting, self._calls = places, asyncio.Lock(), 0
 
+    @property
+    def is_server_full(self) -> bool:
+        return self._places.locked()
+
     @asynccontextmanager
     async def taken(self) -> AsyncIterator[None]:
         async with self._waiting:
