@@ -106,7 +106,7 @@ def statement(pages, rows_a_page=30):
             size, is_in = Decimal(1000 + at * 37 % 9000) / 100, at % 3 == 0
             balance += 3 * size if is_in else -size
             row = {
-                "date": f"2026-{1 + at // 140:02}-{1 + at // 5 % 28:02}",
+                "date": f"{2026 + at // 1680}-{1 + at // 140 % 12:02}-{1 + at // 5 % 28:02}",
                 "description": f"Transfer {'in' if is_in else 'out'} R{at}",
             }
             row |= {"amount": f"{3 * size if is_in else size:.2f}", "balance": f"{balance:,.2f}"}

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 import docjury
 from tests.extraction import bills
 
@@ -43,3 +45,17 @@ def test_a_slip_with_a_total_alone_lacks_no_row(tmp_path):
     slip = bills.pdf(tmp_path / "a.pdf", ["Car park", "Amount\t\t\t4.00", "Total\t\t\t4.00"])
     record = docjury.check(slip, "receipt", {"total": "4.00", "line_items": []})
     assert not [one for one in record.checks if one.kind == "missing_row"]
+
+
+@pytest.mark.parametrize(("amount", "basis"), [("7.95", "jury"), ("3.60", None)])
+def test_a_weak_model_confirms_no_quantity_in_a_row_that_it_misread(tmp_path, server, amount, basis):
+    lines = ["Corner Shop", "Cheddar 8 oz\t\t\t7.95", "Bread\t\t\t3.60", "Total\t\t\t11.55"]
+    rows = [
+        {"description": "Cheddar", "quantity": "8", "amount": amount},
+        {"description": "Bread", "amount": "3.60"},
+    ]
+    server.script |= {"extractor": {"total": "11.55", "line_items": rows}}
+    slip, settings = bills.pdf(tmp_path / "a.pdf", lines), {"extract.heed_model": False}
+    record = docjury.extract(slip, "receipt", base_url=server.url, settings=settings)
+    quantity = record.tables["line_items"][0]["quantity"]
+    assert (quantity.answer, quantity.basis) == ("8", basis)
