@@ -56,8 +56,6 @@ def test_a_workbook(command, server, folder, tmp_path):
         "duplicate",
         "failed",
     }
-    failed = [row["field"].value for row in sheet(book, "Exceptions") if row["kind"].value == "failed check"]
-    assert failed == ["subtotal, tax, total"]
     assert command("export", "out.xlsx", "all.html")[0] == 0
     assert [command("export", "out.xlsx", name)[0] for name in ("out.html", "all.pdf")] == [2, 2]
     for name in ("out.html", "all.html"):

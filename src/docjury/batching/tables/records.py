@@ -1,7 +1,5 @@
 """The sheets of an extraction."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -13,7 +11,7 @@ from docjury.batching.tables.sheets import LONGEST_NAME, Entry, Sheet, beside, h
 from docjury.batching.tables.summary import Summary
 from docjury.records.counting import kind_of
 from docjury.records.pointers import pointer, value_at
-from docjury.records.record import Cell, Check, Record
+from docjury.records.record import Cell, Record
 from docjury.schemas.model import Schema, path_of, visible
 
 _FIRST = ("file", "pages", "status")
@@ -152,27 +150,12 @@ def _overview(one: Listed, known: Known | None, contents: Contents) -> dict[str,
     return about
 
 
-def _fields_of(check: Check, record: Record) -> str:
-    """Those that a schema's rule is about, in place of its formula. A column's cells count as one."""
-    paths = set(check.places) if check.kind == "rule" else ()
-    places = [place for place, cell in record.cells() if cell.path in paths]
-    columns = [re.sub(r"\.\d+\.", ".", place) for place in places]
-    counts = Counter(columns)
-    return ", ".join(
-        dict.fromkeys(
-            one if counts[column] == 1 else column for one, column in zip(places, columns, strict=True)
-        )
-    )
-
-
 def _add_exceptions(
     sheet: Sheet, one: Listed, known: Known | None, keys: Sequence[str], contents: Contents
 ) -> None:
     row, record = one.row, one.record
 
-    def add(
-        kind: str, reason: str | None, field: str | None = None, cell: Cell | None = None, shown: str = ""
-    ) -> None:
+    def add(kind: str, reason: str | None, field: str | None = None, cell: Cell | None = None) -> None:
         page, value = _page_of([cell] if cell else []), None
         with suppress(KeyError):  # The schema has lost the field since.
             if record and known and field and cell:
@@ -181,7 +164,7 @@ def _add_exceptions(
         sheet.add(
             [key and f"{key} {field or kind}" for key in keys],
             [
-                *(row.file, one.pages, kind, shown or field, cell and cell.answer, page, reason, value),
+                *(row.file, one.pages, kind, field, cell and cell.answer, page, reason, value),
                 contents.link(row.file, page or one.page),
             ],
         )
@@ -194,12 +177,7 @@ def _add_exceptions(
         add("duplicate", f"It repeats {record.duplicate_of}. {record.duplicate_reason or ''}".strip())
     for check in record.checks:
         if check.outcome == "failed":
-            add(
-                "failed check" + ", seen" * bool(check.reviewed_by),
-                check.detail,
-                check.rule,
-                shown=_fields_of(check, record),
-            )
+            add("failed check" + ", seen" * bool(check.reviewed_by), check.detail, check.rule)
     for place, cell in record.cells():
         if cell.status == "needs_review":
             add("needs review", cell.reason, place, cell)
