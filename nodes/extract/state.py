@@ -189,14 +189,14 @@ def _judge(
     schema: str,
     locale: str | None,
 ) -> Judge:
-    def before(number: int) -> Iterator[PageText]:
-        return stored_with_a_note(store, sha, [page for page in whole if page < number])
+    def others(number: int) -> Iterator[PageText]:
+        return stored_with_a_note(store, sha, whole)
 
     texts = (store.text(sha, page) for page in pages)
     own = Pages(
         (within(text, region) if region else text for text in texts),
         locale,
-        None if pages == whole else before,
+        None if pages == whole else others,
     )
     return _RememberingJudge(from_dump(json.loads(schema)), own, pixels_of(store, sha))
 

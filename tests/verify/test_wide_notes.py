@@ -8,6 +8,7 @@ from docjury.verify.questions.case import Case
 from docjury.verify.questions.outcome import outcome
 from tests.documents.pages import page_of
 from tests.extraction import bills
+from tests.samples import text_pdf
 from tests.verify.questions import said
 
 COVER = ["Harbour Group", "Annual report", "(in millions)"]
@@ -55,3 +56,16 @@ def test_an_extraction_heeds_it_too(report, server):
     server.script["extractor"] = {"revenue": "$1,577"}
     record = docjury.extract(report[0], {"fields": {"revenue": "money"}}, base_url=server.url)
     assert record.fields["revenue"].status == report[1]
+
+
+@pytest.mark.parametrize(
+    ("note", "status"),
+    [
+        ("All amounts in this report are in millions of dollars.", "needs_review"),
+        ("(in millions)", "answered"),
+    ],
+)
+def test_a_note_on_a_later_page_counts_if_it_is_for_all(tmp_path, server, note, status):
+    server.script["reader"] = "$1,577"
+    file = text_pdf(tmp_path / "a.pdf", [["Revenue: $1,577"], [note]])
+    assert docjury.ask(file, "What is the revenue?", base_url=server.url).status == status

@@ -218,24 +218,26 @@ class Page:
         return found
 
 
-Before = Callable[[int], Iterable[PageText]]
-"""A document's pages before a given one, whether or not a reader was shown them."""
+Others = Callable[[int], Iterable[PageText]]
+"""The pages of a page's document that may have a note for it, whether or not a reader was shown them."""
 
 
 class Pages:
     """The pages of one document that are at hand, and how it writes its values."""
 
     def __init__(
-        self, texts: Iterable[PageText], locale: str | None = None, before: Before | None = None
+        self, texts: Iterable[PageText], locale: str | None = None, others: Others | None = None
     ) -> None:
-        self.before = before or self._at_hand_before
+        self.others = others or self._others_at_hand
         self.wide_notes: dict[int, Note | None] = {}
         """By page, the note on scale that it has for the whole document, once that has been sought."""
+        self.notes_for: dict[int, Note | None] = {}
+        """By page, the one of those that may hold for it."""
         self.by_number = {text.page: Page(text) for text in texts}
         self.format = ValueFormat([page.text for page in self], locale)
 
-    def _at_hand_before(self, number: int) -> Iterable[PageText]:
-        return (page.source for page in self if page.number < number)
+    def _others_at_hand(self, number: int) -> Iterable[PageText]:
+        return (page.source for page in self if page.number != number)
 
     def __iter__(self) -> Iterator[Page]:
         return iter(self.by_number.values())

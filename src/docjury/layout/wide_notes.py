@@ -35,15 +35,21 @@ def _wide_note_on(text: PageText) -> Note | None:
     return next(filter(_is_of_amounts, notes), None)
 
 
-def wide_note(pages: Pages, number: int) -> Note | None:
-    """The first on a page before that one."""
+def _first_for(pages: Pages, number: int) -> Note | None:
+    """The first on another page. One on a later page must say that it holds for all."""
     found = pages.wide_notes
-    for text in pages.before(number):
+    for text in pages.others(number):
         if text.page not in found:
             found[text.page] = _wide_note_on(text)
-        if found[text.page]:
-            return found[text.page]
+        if (note := found[text.page]) and (text.page < number or note.everywhere):
+            return note
     return None
+
+
+def wide_note(pages: Pages, number: int) -> Note | None:
+    if number not in pages.notes_for:
+        pages.notes_for[number] = _first_for(pages, number)
+    return pages.notes_for[number]
 
 
 @lru_cache(8192)

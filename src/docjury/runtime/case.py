@@ -39,9 +39,13 @@ def case_of(state: Work, store: PageStore, pages: Iterable[int] | None = None) -
     texts = [store.text(sha, page) for page in sorted(state["pages_read"] if pages is None else pages)]
     collection = store.collection(sha)
 
-    def before(page: int) -> Iterator[PageText]:
-        first = page - collection.origin(page)[1] + 1 if collection else 1
-        return stored_with_a_note(store, sha, range(first, page))
+    def others(page: int) -> Iterator[PageText]:
+        own = (
+            collection.pages_of(collection.member_at(page))
+            if collection
+            else range(1, state["source"]["pages"] + 1)
+        )
+        return stored_with_a_note(store, sha, own)
 
     return Case(
         state["question"],
@@ -56,7 +60,7 @@ def case_of(state: Work, store: PageStore, pages: Iterable[int] | None = None) -
         pixels=pixels_of(store, sha),
         locale=state["run_settings"].get("locale"),
         origins=_origins(state, store, [text.page for text in texts]),
-        before=before,
+        others=others,
         document=(store, sha),
     )
 

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from docjury.documents.recent import Recent
 from docjury.documents.types import PageText
 from docjury.layout.names import Names
-from docjury.layout.page import Before, Pages
+from docjury.layout.page import Others, Pages
 from docjury.search.identity import Misfit
 from docjury.search.relevance import Question
 from docjury.values.calculator import Calculation
@@ -89,7 +89,7 @@ class Case:
     locale: str | None = None
     origins: Mapping[int, Origin] = field(default_factory=dict)
     """Empty for a single document."""
-    before: Before | None = None
+    others: Others | None = None
     names_its_documents: bool = False
     """Whether a document's title may set its labels apart from another's. Only operands may come from several."""
     document: Hashable = None
@@ -101,7 +101,7 @@ class Case:
 
     @cached_property
     def finder(self) -> Finder:
-        return self._shared(lambda: Finder(Pages(self.texts, self.locale, self.before)))
+        return self._shared(lambda: Finder(Pages(self.texts, self.locale, self.others)))
 
     @property
     def pages(self) -> Pages:
