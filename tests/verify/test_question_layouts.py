@@ -59,6 +59,11 @@ PRODUCTS = (
     "Sails",
     "Home\t9\t8",
 )
+BILLED = (
+    "Birch Paper Ltd",
+    "Bill to:\tInvoice number: INV-1000",
+    "Harbour Cafe Ltd\tInvoice date: 19 March 2026",
+)
 WARDS = ("Census of the wards", "\t21\t21-A\t21-B", "Men\t5,100\t2,485\t2,615", "Women\t5,400\t2,600\t2,800")
 REPAIRS = (
     "The hull was repaired at the yard of Kestrel Marine in the spring of that year.",
@@ -104,6 +109,7 @@ REPAIRS = (
         (REPAIRS, "Who inspected the engine?", "checked by", "Harbour Surveys", "Kestrel Marine"),
         (REPAIRS, "Who inspected the engine?", "checked by", "Harbour Surveys", "Harbour"),
         (PRODUCTS, "Which product follows the ropes?", 'after "Ropes"', "Paints", "Sails"),
+        (BILLED, "Who pays?", "Bill to", "Harbour Cafe Ltd", "Birch Paper Ltd"),
         (WARDS, "How many males live in 21-A?", "Men › 21-A", "2,485", "2,615"),
     ],
 )
