@@ -15,7 +15,7 @@ EXPECTED = {
     "3-mact-loop": ["path 1 executor | corrections: 1", "2/2: $1,245.50", "'passed': True"],
     "4-evaluation": ["'direct':", "'auto':", "text/markdown", "image/png"],
     "5-extraction": ["needs_review", "data:image/jpeg", "'reviewed_by': 'notebook'"],
-    "6-langgraph": ["'Came by post'", "is no value", "paid $1,245.50", 'error\n{"status": "answered"'],
+    "6-langgraph": ["'Came by post'", "is no value", "paid $1,245.50", 'error\n{"status": "reviewed"'],
 }
 
 

@@ -153,6 +153,17 @@ def test_a_later_question_gets_the_persons_answer(paused, invoice, server):
     assert "$5.00" in printed and "Clerk" in printed
 
 
+def test_it_gets_what_was_decided_in_a_batch_under_a_type(invoice, tmp_path):
+    docjury.batch(
+        invoice,
+        {"total": {"question": QUESTION, "type": "money"}},
+        out := tmp_path / "out.csv",
+        graph="direct",
+    )
+    docjury.correct(out, "invoice.pdf", {"total": "3300.00"})
+    assert docjury.ask(invoice, QUESTION, graph="direct").answer == "3300.00"
+
+
 def test_a_threads_audit_trail_has_the_decisions_that_it_went_by(paused, start):
     resumed(paused, {"value": "$5.00", "by": "Clerk"})
     paused.invoke(start, OTHER)

@@ -1,7 +1,7 @@
 """Deciding on a single run's result. The decisions go into the same log as those on an output."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from docjury.decisions.applying import Marking, for_users
 from docjury.decisions.log import Log, open_log
@@ -9,7 +9,7 @@ from docjury.decisions.making.commands import Which, changed
 from docjury.decisions.making.deciding import store
 from docjury.decisions.making.items import Item
 from docjury.decisions.making.people import person
-from docjury.decisions.model import version_of
+from docjury.decisions.model import in_force, version_of
 from docjury.decisions.overlay import Overlay
 from docjury.documents.types import DocumentInfo
 from docjury.errors import Conflict
@@ -56,7 +56,11 @@ def _item(
         records=result.records if isinstance(result, Extraction) else [],
     )
     overlay = Overlay(log, schemas, locale, result.graph)
-    return _MarkedItem(row, overlay.decisions_on(row), overlay, out, marking)
+    decisions = overlay.decisions_on(row)
+    # A single question has no type of its own, so it takes that of the batch in which it was last decided.
+    kinds = [one.type for one in in_force(decisions) if one.question == row.asked and not schemas]
+    types = {ANSWER: kinds[-1]} if kinds else {}
+    return _MarkedItem(row, decisions, replace(overlay, types=types), out, marking)
 
 
 def standing(
