@@ -82,7 +82,7 @@ def test_a_split_and_a_duplicate(out, read, month):
         ({"totl": 1}, "no field 'totl'. There are: vendor"),
         ({"date": "soon"}, "no date value"),
         ({"total": "1.00", "tax": "much"}, "no money value"),
-        ({"line_items.9.amount": 1}, "no field"),
+        ({"line_items.9.amount": 1}, "has 3 rows"),
         ({"date": "03/04/2026"}, "Write it as 2026-03-14"),
         ({"duplicate_of": "nothing.pdf"}, "no row for nothing"),
         ({"duplicate_of": "wrong.pdf"}, "does not repeat itself"),

@@ -1,6 +1,7 @@
 """`docjury batch`."""
 
 import json
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from docjury.service.batch import Batch
 
 _LOG_EVERY_SECONDS = 10
+
+_ROWS_FOR_A_PACE = 5
+"""The first rows also bear the time of starting."""
 
 
 def batch(
@@ -89,7 +93,12 @@ def write_or_print_records(out: Path | None, fill: Callable[[Path, "Listener"], 
             done = fill(table, listen)
         if out:
             return summarise(done, out, "file", sum(bool(record.get("duplicate_of")) for record in done))
-        sys.stdout.writelines(f"{json.dumps(record)}\n" for record in done)
+        for record in done:
+            print(json.dumps(record), flush=True)
+            if record.get("status") == "needs_review":
+                print(
+                    plain(f"{record['document']['name']} needs review. {record['reason']}"), file=sys.stderr
+                )
     raise typer.Exit(int(bool(done.failed)))
 
 
@@ -101,11 +110,16 @@ def summarise(done: "Batch", out: Path, unit: str, duplicates: int = 0) -> None:
             duplicates, "document repeats an earlier one and is", "documents repeat earlier ones and are"
         )
         print(f"{repeat} in no total. The column `duplicate_of` names the original.")
+        print("To count one after all, decide so in review. To ignore earlier outputs, pass --ledger none.")
     if done.outdated:
         print(f"{counted(done.outdated, 'row is', 'rows are')} outdated, and the column `outdated` says why.")
         print("With --prune, only the rows of this command's files and questions stay.")
     if done.report:
-        print(plain(f"To review the results, open {done.report}"))
+        print(
+            plain(
+                f"To read the results, open {done.report}. To review them: docjury app {shlex.quote(str(out))}"
+            )
+        )
     if done.failed:
         print(
             f"{done.failed:,} failed, and the column `error` says why. The same command retries them.",
@@ -119,7 +133,7 @@ def describe(tally: Mapping[str, Any], seconds: float) -> str:
     done, total = tally["done"], tally["total"]
     parts = [f"{done:,}/{total:,} rows"]
     parts += [f"{tally[key]:,} {key}" for key in ("kept", "failed") if tally[key]]
-    if new := done - tally["kept"]:
+    if (new := done - tally["kept"]) > min(_ROWS_FOR_A_PACE, total // 2):
         parts.append(f"{timedelta(seconds=round(seconds / new * (total - done)))} left")
     return ", ".join(parts)
 

@@ -70,7 +70,8 @@ def correct(
         if record["pages"]:
             print(*map(plain, _record_lines(file, Record.model_validate(record))), sep="\n")
         else:
-            said = f"{file}, {next(iter(record['fields']))}: {record['status']}. {record['reason'] or ''}"
+            ((name, cell),) = record["fields"].items()
+            said = f"{file}, {name}: {cell['answer'] or 'no answer'} ({record['status']}). {record['reason'] or ''}"
             print(plain(said.strip()))
 
 

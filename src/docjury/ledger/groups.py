@@ -24,7 +24,8 @@ _FIRST_FEW = 50
 _REASONS = {
     BYTES: "It has the same bytes as an earlier document.",
     NUMBER: "It has the same issuer and number as an earlier document.",
-    TOTAL: "It has the same issuer, date and total as an earlier document.",
+    TOTAL: "It has the issuer, date and total of an earlier document, but not its number. "
+    "If it is a bill of its own, mark it as no duplicate.",
 }
 _BY_A_PERSON = "A person has said that it is a duplicate."
 

@@ -95,7 +95,7 @@ def _by_totals(page: Marks, before: _SoFar) -> _Boundary:
     if page.total and page.amounts > 1 and page.issuer:
         return _Boundary(True, "it has a total of its own, but no number or date")
     if page.is_a_bill and not (before.issuer and before.issuer in page.letters):
-        return _Boundary(True, "it has the form of a bill of its own")
+        return _Boundary(True, "only its figures suggest a bill")
     if page.total:
         return _Boundary(False, "it has a total of its own")
     has_a_head = page.date and page.amounts and page.issuer and page.issuer == before.issuer
@@ -136,8 +136,10 @@ def split(schema: Schema, texts: Iterable[PageText], locale: str | None = None) 
         if parts and not before and not page.letters:
             continue  # The blank back of a sheet of several documents.
         is_new, cause = _boundary(page, before) if before else _Boundary(True)
-        other_way = "belong to the document before it" if is_new else "begin another document"
-        doubt = cause and f"Page {text.page} may {other_way}: {cause}."
+        taken = "the start of another document" if is_new else "a part of the document before it"
+        doubt = (
+            cause and f"Page {text.page} was taken for {taken}, but that is unsure: {cause}. Check the split."
+        )
         if parts:
             parts[-1]["doubt"] = parts[-1]["doubt"] or doubt
         if is_new or not before:

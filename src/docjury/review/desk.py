@@ -116,7 +116,7 @@ class Desk:
             raise ReviewError(
                 f"{file} may be any of: {', '.join(files[:5])}."
                 if files
-                else f"{self.progress.out.name} has no row for {file}."
+                else f"{self.progress.out.name} has no row for {file}. Give a name from its column `file`."
             )
         return found
 
@@ -220,6 +220,8 @@ def desk_of(out: Path, password: str | None = None) -> Iterator[Desk]:
     if not progress_path(out).is_file():
         raise NoSuchThing(
             f"{out} is no output of `docjury extract` or `docjury batch`: {progress_path(out).name} is not beside it."
+            if out.exists()
+            else f"There is no output {out}. Check the path."
         )
     with open_progress(progress_path(out)) as progress, open_log() as log:
         locked.unlock(progress, log, password)

@@ -42,10 +42,17 @@ def nest(*layers: Overrides) -> dict[str, Any]:
     return merge(*(_with_preset_spelt_out(nested(layer)) for layer in layers))
 
 
+_EXPECTED = {
+    "bool_parsing": "give true or false",
+    "int_parsing": "give a whole number",
+    "float_parsing": "give a number",
+}
+
+
 def _problem(error: Any) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
-        return f"Setting {key}: {error['msg']}."
+        return f"Setting {key}: {_EXPECTED.get(error['type']) or error['msg'].removeprefix('Value error, ')}."
     group: Any = Settings.model_fields[error["loc"][0]].default if len(error["loc"]) > 1 else None
     known = (type(group) if group else Settings).model_fields
     return f"Unknown setting {key}. The keys there are: {', '.join(known)}."

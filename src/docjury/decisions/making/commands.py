@@ -44,7 +44,7 @@ def _record_on(item: Item, which: Which) -> int:
     if len(held) != 1:
         starts = ", ".join(str(record.pages[0]) for record in records)
         problem = (
-            f"holds documents that begin on pages {starts}. Choose one with --page"
+            f"holds documents that begin on pages {starts}. Choose one with --page, by a page that it has"
             if records
             else f"has no record: {row.error or row.reason}"
         )
@@ -62,7 +62,11 @@ def _acceptances(item: Item, record: int, rule: str) -> Iterator[Change]:
     failed = {at: one.rule for at, one in enumerate(item.records[record].checks) if one.is_open}
     meant = [at for at, own in failed.items() if rule in ("", own)]
     if not meant:
-        raise ReviewError(f"No such check fails. Those that do: {'; '.join(failed.values()) or 'none'}.")
+        raise ReviewError(
+            f"No such check fails. Those that do: {'; '.join(failed.values())}."
+            if failed
+            else "No check of this document fails, so there is none to accept."
+        )
     return (Change(action="accept_check", record=record, check=at) for at in meant)
 
 

@@ -23,6 +23,8 @@ from docjury.verify.wording import evidence_of
 
 _CLICK = 0.004
 _EXAMPLES = {
+    "money": " Write it in digits, as 1245.50.",
+    "number": " Write it in digits, as 12.5.",
     "date": " Write it as 2026-03-14.",
     "currency": " Write its code, as EUR.",
     "yesno": " Write yes or no.",

@@ -18,6 +18,7 @@ from docjury.documents.types import clipped
 from docjury.errors import ReviewError
 from docjury.layout.cell_values import value_at
 from docjury.layout.page import Pages
+from docjury.plumbing.plurals import counted
 from docjury.readers.lessons import lesson_from
 from docjury.records.record import Cell, Evidence, Record
 from docjury.schemas.model import FIGURES, Key
@@ -77,6 +78,16 @@ def _new_cell(target: Target, change: Change, *, is_an_answer: bool = False) -> 
 
 def _cell_at(record: Record, place: str) -> Cell:
     if (cell := dict(record.cells()).get(place)) is None:
+        table, number, *_ = [*place.split("."), ""]
+        if (
+            number.isdecimal()
+            and table in record.tables
+            and not 0 < int(number[:9]) <= len(record.tables[table])
+        ):
+            count = counted(len(record.tables[table]), "row")
+            raise ReviewError(
+                f"There is no row {number}: {table} has {count}. To add one, give add_row={table}."
+            )
         columns = [
             f"{table}.ROW.{name}" for table, rows in record.tables.items() for row in rows[:1] for name in row
         ]
