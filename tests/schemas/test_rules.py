@@ -148,7 +148,7 @@ def test_work_grows_with_the_rows(rule, monkeypatch):
         (
             "total - paid = amount_due",
             record({"total": "120.50", "paid": "20.00", "amount_due": "110.5"}),
-            "The total, 120.50, less the amount paid, 20.00, should leave 100.50, but the amount due is 110.5.",
+            "The total, 120.50, less the amount paid, 20.00, should leave 100.50, but the amount due is 110.50.",
         ),
         (
             "total = totals.net * 1.19",

@@ -54,6 +54,12 @@ def _figure(worked: Worked, beside: Worked | None = None) -> str:
         short, long = (EXACT.quantize(value, max(one, Decimal("1e-12"))) for one in (unit, unit / 100))
         exact = EXACT.normalize(value)
         value = short if short == value else exact if unit_of(exact) >= Decimal("1e-6") else long
+    elif (
+        beside
+        and isinstance(beside.value, Decimal)
+        and unit_of(beside.value) < unit_of(value) == Decimal("0.1")
+    ):
+        value = EXACT.quantize(value, Decimal("0.01"))
     return f"{value:,f}"
 
 
@@ -112,7 +118,7 @@ class _Teller:
     def _statement(self, worked: Worked, beside: Worked) -> str:
         if worked.parts:
             return f"{self.phrase(worked)} comes to {_figure(worked, beside)}"
-        return f"{self._noun(worked) or 'what is printed'} is {_figure(worked)}"
+        return f"{self._noun(worked) or 'what is printed'} is {_figure(worked, beside)}"
 
     def equation(self) -> str:
         one, other = self.outcome.sides
