@@ -286,3 +286,8 @@ def test_a_bill_that_gave_no_amount_holds_the_record_that_has_its_page(server, t
     assert [one.detail[:30] for one in record.checks if one.kind == "split"] == [
         "Page 2 may be another document"
     ]
+
+
+def test_an_amount_that_is_no_number_hides_no_slip(sort):
+    records = sort(["none", "receipt"], CONTRACT, LETTER, [*TILL, "Points\t\t\t60.000.00"])
+    assert [(one.schema_name, one.pages) for one in records] == [(None, [1, 2]), ("receipt", [3])]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from docjury.layout.page import Page
@@ -30,8 +29,7 @@ def _last_figures(page: Page) -> list[Figure]:
 
 def _ties(figures: Sequence[Figure]) -> int:
     """How many amounts are the sum or the difference of those before them, and one more if any is repeated."""
-    amounts = [Decimal(one.number) for one in figures if re.fullmatch(r"[\d.]+", one.number)]
-    amounts = [one for one in amounts if one]
+    amounts = [size for one in figures if (size := one.size)]
     ties = int(len(set(amounts)) < len(amounts))
     for at, amount in enumerate(amounts):
         before = amounts[max(0, at - _LONGEST_SUM) : at][::-1]

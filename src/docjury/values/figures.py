@@ -6,6 +6,7 @@ The text has been through `clean`. A tab parts two cells, and a newline two rows
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -64,6 +65,11 @@ class Figure:
     def number(self) -> str:
         """The digits in canonical spelling, with `1,234` taken for thousands."""
         return canonical(self.digits)
+
+    @property
+    def size(self) -> Decimal | None:
+        """Without its sign and scale. None for digits that are no number, such as OCR's `60.000.00`."""
+        return Decimal(self.number) if re.fullmatch(r"\d+(\.\d+)?", self.number) else None
 
     @property
     def powers(self) -> set[int]:

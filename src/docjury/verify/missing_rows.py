@@ -169,8 +169,7 @@ def _items_amount(line: Sequence[Cell], total: Span, located: Located, money: Se
 
 
 def _amount(span: Span) -> Decimal:
-    number = span.figure.number if isinstance(span, Value) and span.figure else ""
-    return Decimal(number) if re.fullmatch(r"\d+(\.\d+)?", number) else Decimal()
+    return (span.figure.size if isinstance(span, Value) and span.figure else None) or Decimal()
 
 
 def _is_zero(span: Span | None) -> bool:
