@@ -164,6 +164,14 @@ def test_it_gets_what_was_decided_in_a_batch_under_a_type(invoice, tmp_path):
     assert docjury.ask(invoice, QUESTION, graph="direct").answer == "3300.00"
 
 
+def test_a_threads_trail_marks_only_what_was_taken_back_as_undone(paused, invoice, tmp_path):
+    resumed(paused, {"value": "$5.00", "by": "Clerk"})
+    docjury.batch([invoice], [QUESTION], out := tmp_path / "out.csv", graph="direct")
+    docjury.correct(out, "invoice.pdf", {"undo": ...}, by="Clerk")
+    made = docjury.thread_audit(THREAD["configurable"]["thread_id"])["decisions"]
+    assert [(one["action"], one["undone"]) for one in made] == [("correct", True), ("undo", False)]
+
+
 def test_a_threads_audit_trail_has_the_decisions_that_it_went_by(paused, start):
     resumed(paused, {"value": "$5.00", "by": "Clerk"})
     paused.invoke(start, OTHER)

@@ -299,9 +299,14 @@ def is_same_region(one: Box | None, other: Box | None) -> bool:
     return inside(one, other) if one and other else not one and not other
 
 
+def undone_among(decisions: Sequence[Decision]) -> set[int]:
+    """The numbers of those that were taken back."""
+    return {one.old for one in decisions if isinstance(one, Undo)}
+
+
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     """Without those that were undone, and the undoing."""
-    undone = {one.old for one in decisions if isinstance(one, Undo)}
+    undone = undone_among(decisions)
     return [one for one in decisions if not isinstance(one, Undo) and one.number not in undone]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from docjury.decisions.log import Log, open_log
-from docjury.decisions.model import Decision, in_force
+from docjury.decisions.model import Decision, undone_among
 from docjury.decisions.of_a_run import output_of
 from docjury.decisions.sealing import opens_with
 from docjury.documents.collection import Collection, in_its_document
@@ -44,24 +44,21 @@ def thread_audit(thread_id: str, *, password: str | None = None) -> dict[str, Js
 
     It needs no checkpointer. `password` opens the decisions on a locked PDF.
     """
-    out, made = output_of(thread_id), []
     with open_log() as log:
-        for sha in log.documents_of(out):
-            decisions = _decisions_on(log, sha, password)
-            standing = {one.number for one in in_force(decisions)}
-            made += [(one, one.number in standing) for one in decisions]
+        documents = log.documents_of(output_of(thread_id))
+        made = [one for sha in documents for one in _decisions_on(log, sha, password)]
     if not made:
         raise ReviewError(
             f"Nobody has decided anything in the thread {thread_id!r}. Check its id and DOCJURY_HOME."
         )
+    undone = undone_among(made)
     trail: dict[str, JsonValue] = {
         "format": FORMAT,
         "version": VERSION,
         "written": datetime.now(UTC).isoformat(timespec="seconds"),
         "thread": thread_id,
         "decisions": [
-            _told(one) | {"undone": not stands}
-            for one, stands in sorted(made, key=lambda pair: pair[0].number)
+            _told(one) | {"undone": one.number in undone} for one in sorted(made, key=lambda one: one.number)
         ],
     }
     (digest := Digest()).add(trail)

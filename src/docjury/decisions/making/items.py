@@ -11,7 +11,7 @@ from docjury.decisions.applying import on_the_answer
 from docjury.decisions.draft import Draft
 from docjury.decisions.log import Entry
 from docjury.decisions.making.answers import as_text
-from docjury.decisions.model import Decision, Duplicate, Undo, any_sealed, version_of
+from docjury.decisions.model import Decision, Duplicate, any_sealed, undone_among, version_of
 from docjury.decisions.overlay import Overlay
 from docjury.documents.store import page_store
 from docjury.errors import DocumentError, ReviewError
@@ -113,7 +113,7 @@ class Item:
         }
 
     def states(self) -> list[tuple[Decision, State]]:
-        undone, applied = {one.old for one in self.decisions if isinstance(one, Undo)}, self._applied()
+        undone, applied = undone_among(self.decisions), self._applied()
 
         def state(one: Decision) -> State:
             is_replaced = one.action in ("undo", "split", "sort", "duplicate", "sealed")
