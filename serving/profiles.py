@@ -155,6 +155,9 @@ class Profile(_Table):
     def used_servers(self) -> list[str]:
         return list(dict.fromkeys(name for role in ROLES for name in self.server_names(role)))
 
+    def uses_only_external_servers(self) -> bool:
+        return all(self.servers[name].engine == "external" for name in self.used_servers())
+
     def adapter_key(self, role: str) -> str | None:
         """The entry of `adapters` that applies to a role."""
         return _key(role, self.adapters)

@@ -168,8 +168,7 @@ def _cores() -> list[int]:
 @asynccontextmanager
 async def ray_workers(job: Job, address: str, wait: float) -> AsyncIterator[Worker]:
     """Uses the process's connection to Ray if it has one. It never starts a cluster."""
-    profile = workspace(job.settings).profile
-    if any(profile.servers[name].engine != "external" for name in profile.used_servers()):
+    if not workspace(job.settings).profile.uses_only_external_servers():
         raise InputError("With --ray, give a running server that every worker can reach, as with --base-url.")
     if address == "local":
         raise InputError("--ray takes the address of a running cluster, as HOST:PORT, or auto.")

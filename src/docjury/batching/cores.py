@@ -97,8 +97,7 @@ class Cores:
 
 def _can_be_shared(job: Job) -> bool:
     """A server that this process started, and the tools that were registered in it, are its own."""
-    profile = workspace(job.settings).profile
-    is_external = all(profile.servers[name].engine == "external" for name in profile.used_servers())
+    is_external = workspace(job.settings).profile.uses_only_external_servers()
     return (is_external or not job.calls_a_model) and not (own_tools([]) and not job.schemas)
 
 

@@ -47,14 +47,14 @@ def _cells_before(cell: Cell) -> list[Cell]:
     return line[cell.column + 1 :] if cell.page.is_right_to_left else line[: cell.column][::-1]
 
 
-def is_pair(cell: Cell) -> bool:
+def _is_pair(cell: Cell) -> bool:
     """Whether a cell holds a label with its own value, as in `Order: A-17`."""
     return bool(re.search(r"[^\W\d]\.? ?: ?\w", cell.text))
 
 
 def _label_cell(span: Span) -> Cell | None:
     found = next((cell for cell in _cells_before(span.cell) if _last_words(cell, len(cell.text))), None)
-    return None if found is None or is_pair(found) else found
+    return None if found is None or _is_pair(found) else found
 
 
 def _amounts_after(label: Cell, span: Span) -> set[str]:
@@ -124,7 +124,7 @@ def heading_of(span: Span, line: Sequence[Cell]) -> str:
     while len(parts) < _HEADING_LINES and len(over := page.above(cell.whole, 0.7)) == 1:
         (cell,) = over
         is_a_title = len(cell.neighbours) < 2 and (span.cell.column == 0 or cell.box[2] - cell.box[0] > 0.12)
-        if any(map(is_figure_only, cell.neighbours)) or is_pair(cell) or is_a_title:
+        if any(map(is_figure_only, cell.neighbours)) or _is_pair(cell) or is_a_title:
             break
         parts.insert(0, _share_of(cell, span))
     return " ".join(parts).strip(" :")
@@ -155,21 +155,21 @@ def block_above(cell: Cell) -> Iterator[Cell]:
 
 def _is_plain_words(cell: Cell) -> bool:
     is_split_pair = any(other.text.startswith(":") for other in cell.neighbours[cell.column + 1 :][:1])
-    return cell.has_words and not is_pair(cell) and not is_split_pair
+    return cell.has_words and not _is_pair(cell) and not is_split_pair
 
 
 def _section(cell: Cell) -> tuple[str, bool]:
     """The head of a cell's block, and whether only labelled details stand between the two."""
     above = list(filter(_is_plain_words, block_above(cell)))
     heads = [one for one in above if not one.values]
-    marked = (one for one in heads if one.text.endswith(":") and not _has_a_value_beside(one))
+    marked = (one for one in heads if one.text.endswith(":") and not has_a_value_beside(one))
     head = next(marked, heads[-1] if heads else None)
     return (_trimmed(head.text), head is above[0]) if head and not head.is_prose else ("", False)
 
 
-def _has_a_value_beside(label: Cell) -> bool:
+def has_a_value_beside(label: Cell) -> bool:
     return any(
-        not other.text.endswith(":") and not is_pair(other)
+        not other.text.endswith(":") and not _is_pair(other)
         for other in label.neighbours[label.column + 1 :][:1]
     )
 

@@ -14,10 +14,10 @@ from docjury.layout.charts import Charts
 from docjury.layout.columns import are_aligned
 from docjury.layout.labels import (
     Labels,
+    has_a_value_beside,
     heading_lines,
     heading_of,
     is_figure_only,
-    is_pair,
     labelled_spans,
     labels_of,
 )
@@ -57,8 +57,7 @@ def _is_a_label(cell: Cell) -> bool:
 
 def _has_its_value(cell: Cell) -> bool:
     """Whether a cell is the label of the next one in its line, and so of nothing under it."""
-    following = cell.neighbours[cell.column + 1 :][:1]
-    return _is_a_label(cell) and any(not (one.text.endswith(":") or is_pair(one)) for one in following)
+    return _is_a_label(cell) and has_a_value_beside(cell)
 
 
 def _is_in_a_table(cell: Cell) -> bool:
