@@ -41,6 +41,15 @@ def test_rows_without_headings_are_missed_where_they_make_up_the_total(tmp_path)
     ]
 
 
+@pytest.mark.parametrize("rule", ["sum(goods.amount) = total", "total = sum( goods.amount )"])
+def test_they_are_missed_however_the_rule_is_spaced(tmp_path, rule):
+    (schema := tmp_path / "slip.yaml").write_text(
+        f"fields: {{total: money}}\ntables: {{goods: {{columns: {{amount: money}}}}}}\nrules: ['{rule}']"
+    )
+    record = docjury.check(bills.pdf(tmp_path / "a.pdf", SLIP[:5]), schema, {"total": "15,11", "goods": []})
+    assert "missing_row" in [one.kind for one in record.checks]
+
+
 def test_a_slip_with_a_total_alone_lacks_no_row(tmp_path):
     slip = bills.pdf(tmp_path / "a.pdf", ["Car park", "Amount\t\t\t4.00", "Total\t\t\t4.00"])
     record = docjury.check(slip, "receipt", {"total": "4.00", "line_items": []})

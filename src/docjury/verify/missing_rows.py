@@ -9,6 +9,7 @@ from itertools import dropwhile, islice
 from docjury.languages import words
 from docjury.layout.page import Cell, Span, Value, overlap
 from docjury.schemas.model import Key, visible
+from docjury.schemas.rules import keys_named, table_of
 from docjury.verify.locate import Located
 from docjury.verify.places import Place
 from docjury.verify.text_index import letters_of
@@ -149,7 +150,10 @@ def _that_make_up_a_sum(located: Located, table: str) -> Iterator[Place]:
     schema = located.schema
     money = [Key(name) for name, field in schema.fields.items() if field.type == "money"]
     sums = [located.places[key] for key in money if key in located.places]
-    if not sums or not any(f"sum({table}." in rule for rule in schema.rules):
+    on_the_document = (rule for rule in schema.rules if table_of(rule, schema) is None)
+    if not sums or not any(
+        key.table == table for rule in on_the_document for key in keys_named(rule, schema)
+    ):
         return
     first = min(sums, key=lambda place: place.order).spans[0]
     left, lines = _amount(first), list[Sequence[Cell]]()
