@@ -140,6 +140,7 @@ DRESSED = {
     "How much does the parcel weigh?": {"12 kg": ["The parcel weighs 12 kg."]},
     PAID: {
         "Yes": ["Yes, it is stamped PAID.", "Answer: **Yes** (it is stamped)", '{"answer": true}'],
+        "Nee": ["Nee, er staat geen betaling op de factuur."],
         "No": ["No. The balance is $5.", "No, the document does not mention a payment."],
     },
     REGIONS: {
@@ -181,6 +182,7 @@ UNHARMED = {
             "Life is Good",
             "Unknown, John",
             "It's a Wrap",
+            "N. Okafor and sons trading as builders merchants",
         ),
         *(
             "Made in the Image Ltd",

@@ -166,4 +166,3 @@ BECAUSE: Table = {
     "zh": "因为",
 }
 AND: Table = {"en": "and", "de": "und", "fr": "et", "es": "y"}
-YES_OR_NO: Table = {"en": "yes, no", "de": "ja, nein", "fr": "oui, non", "es": "sí"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from docjury.languages.words import entries
 from docjury.runtime.answers.lists import from_list, joined
 from docjury.runtime.answers.remarks import bare_value
 from docjury.runtime.answers.sentences import from_sentence
@@ -21,7 +22,8 @@ from docjury.verify.reply_words import any_of
 
 _LONGEST = 4000
 _SENTENCE_END = re.compile(rf"\n+|(?<=[.!]) (?={any_of(words.OPENERS)}[ :,])(?=[A-Z])|(?<=。)")
-_YES_OR_NO = re.compile(rf"({any_of(words.YES_OR_NO)})(?:[,.;:!]\s(?!\d)|\n| [-–—(])")
+_FIRST_WORD = re.compile(r"(\w{2,})(?:[,.;:!]\s(?!\d)|\n| [-–—(])")
+"""One that stands apart from the rest. A single letter, as in `N. Okafor`, is an initial."""
 _GREETING = re.compile(rf"^{any_of(words.GREETINGS)}[!.,]\s+")
 
 
@@ -109,8 +111,9 @@ def short_answer(statement: str, question: str, stressed: Sequence[str] = ()) ->
     asked, text = Question(question.strip()), tidy(statement)
     if not text or len(text) > _LONGEST:
         return text
-    if (verdict := _YES_OR_NO.match(text)) and is_prose(text[verdict.end() :]):
-        return verdict[1]
+    first = _FIRST_WORD.match(text)
+    if first and first[1].casefold() in entries("yes", "no") and is_prose(text[first.end() :]):
+        return first[1]
     if opens_with_abstention(text):
         return text
     if (listed := from_list(text, asked)) != text:
