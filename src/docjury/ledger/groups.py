@@ -24,7 +24,7 @@ _FIRST_FEW = 50
 _REASONS = {
     BYTES: "It has the same bytes as an earlier document.",
     NUMBER: "It has the same issuer and number as an earlier document.",
-    TOTAL: "It has the issuer, date and total of an earlier document, but not its number. "
+    TOTAL: "It has the issuer, date and total of an earlier document, and no number in common with it. "
     "If it is a bill of its own, mark it as no duplicate.",
 }
 _BY_A_PERSON = "A person has said that it is a duplicate."
