@@ -94,7 +94,10 @@ class LocalWorker:
         except RunError:
             raise RunTaken from None
         try:
-            if await saver.aget_tuple(config):
+            if last := await saver.aget_tuple(config):
+                # Its process may have died between a checkpoint and the run's row.
+                await saver.begin(run_id, source["sha256"])
+                await saver.record(run_id, job.graph, last.checkpoint)
                 return await continue_run(saver, run_id, job.graph, self._steps)
             if job.schemas:
                 return await run_extraction(

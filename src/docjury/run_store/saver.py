@@ -105,17 +105,31 @@ class Saver(BaseCheckpointSaver[str]):
         self, run_id: str, graph: str, checkpoint: Checkpoint, forked_from: str | None = None
     ) -> None:
         """Enter a run in the table, or bring its row up to date."""
+        key = await self._key(run_id)  # First, as a node that fails meanwhile releases the run and its key.
         question, source, _ = run_inputs(checkpoint)
         result = state_in(checkpoint).get("result") or {}
         if source:
             await asyncio.to_thread(page_claims.begin, source["sha256"], run_id, self.name)
         status = result.get("status", "unfinished")
-        key = await self._key(run_id)
         asked, answer = seal_text(key, question), seal_text(key, result.get("answer"))
         row = (graph, source.get("name"), source.get("sha256"), asked, status, answer)
         await self.sql(_RECORD, run_id, time.time(), *row, forked_from)
 
     async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        """A cancellation waits for it, or LangGraph could store the next checkpoint of a run that has no row."""
+        storing = asyncio.create_task(self._put_and_record(config, checkpoint, metadata, new_versions))
+        try:
+            return await asyncio.shield(storing)
+        finally:
+            await storing
+
+    async def _put_and_record(
         self,
         config: RunnableConfig,
         checkpoint: Checkpoint,
