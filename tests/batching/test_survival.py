@@ -4,12 +4,14 @@ import json
 import shutil
 import subprocess
 import threading
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
-from docjury.batching.progress import Progress
+from docjury.batching.progress import Progress, open_progress
 from docjury.errors import ServerError
 from docjury.runtime.call_log import CallLog
 from tests.batching.invoices import (
@@ -160,3 +162,19 @@ def test_a_run_that_another_process_holds_is_left_to_it(batch, server, folder, o
         fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
         batch(TOTAL, folder / "1.pdf")
         assert answers(out) == TOTALS[:1] and not held.read()
+
+
+def test_progress_is_not_closed_under_another_threads_change(tmp_path):
+    began = threading.Event()
+
+    def change(progress):
+        with progress.transaction():
+            began.set()
+            time.sleep(0.2)
+            progress.note("colour", "green")
+
+    with ThreadPoolExecutor() as pool, open_progress(tmp_path / "rows.csv.progress") as progress:
+        pool.submit(change, progress)
+        assert began.wait(60)
+    with open_progress(tmp_path / "rows.csv.progress") as progress:
+        assert progress.about("colour") == "green"

@@ -1,12 +1,17 @@
 """Changing a job over HTTP, and what the app is told of pages and of its model."""
 
+import asyncio
 import threading
+import time
+from contextlib import suppress
 
 from huggingface_hub import constants
 
 import docjury
+from docjury.batching import engine
 from docjury.runtime.doubts import record_lines
 from docjury.service import model_downloads
+from docjury.service.jobs.running import Run
 from tests.extraction import bills
 from tests.scripts import QUESTION, agreeing
 from tests.web.conftest import started, until
@@ -36,6 +41,37 @@ def test_a_running_job_outlives_refusals_and_takes_changes(api, server, month, i
         go_on.set()
     assert until(api, job)["state"] == "finished"
     assert states(api, job) == {"late.pdf": "read", "right.pdf": "read"}
+
+
+def test_a_cancelled_job_has_ended_its_planning(api, month, monkeypatch):
+    plan, began, ended = engine.plan, threading.Event(), threading.Event()
+
+    def slowly(*arguments):
+        began.set()
+        time.sleep(0.3)
+        plan(*arguments)
+        ended.set()
+
+    monkeypatch.setattr(engine, "plan", slowly)
+    job = started(api, month, questions=[QUESTION])
+    assert began.wait(60)
+    api.post(f"{job}/cancel").raise_for_status()
+    assert ended.is_set()
+
+
+def test_a_job_that_finishes_as_it_is_cancelled_does_not_go_on_with_new_files(
+    api, month, invoice, monkeypatch
+):
+    async def finishing_when_cancelled(run, *_):
+        run.began = time.monotonic()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+
+    monkeypatch.setattr(Run, "read", finishing_when_cancelled)
+    job = started(api, month, questions=[QUESTION])
+    until(api, job, lambda about: about["state"] == "running")
+    api.post(f"{job}/files", files={"file": ("late.pdf", invoice.read_bytes())}).raise_for_status()
+    assert api.post(f"{job}/cancel").json()["state"] == "stopped"
 
 
 def test_steps_name_each_documents_own_pages_and_a_deleted_page_is_not_found(api, server, month):

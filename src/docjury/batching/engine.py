@@ -25,7 +25,7 @@ from docjury.decisions.log import open_log
 from docjury.documents.types import PageSize
 from docjury.errors import InputError, PasswordNeeded, ServerError, StorageError
 from docjury.ledger.single import check_usable
-from docjury.plumbing.bridge import in_daemon_thread
+from docjury.plumbing.bridge import in_awaited_thread, in_daemon_thread
 from docjury.plumbing.home import home
 from docjury.plumbing.version import VERSION
 from docjury.run_store import page_claims
@@ -87,7 +87,7 @@ async def delete_dropped(progress: Progress, documents: set[str]) -> None:
         running = (await delete_own(runs, dropped)).running
         for run_id in set(runs) - set(running):
             progress.run("DELETE FROM runs WHERE run_id = ?", run_id)
-        await asyncio.to_thread(progress.scrub)
+        await in_awaited_thread(progress.scrub)
 
 
 async def _keep_written(output: Output) -> None:
@@ -118,7 +118,7 @@ class Engine:
         if skipped:
             more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
             self._tell({"notice": f"Skipped, in whole or in part: {', '.join(skipped[:5])}{more}."})
-        await asyncio.to_thread(self._prepare, command, work)
+        await in_awaited_thread(self._prepare, command, work)
         documents, self._kept = command.contents.documents, self.progress.tally().current
         total = len(documents) * len(work.questions)
         tally = {"total": total, "done": self._kept, "kept": self._kept, "failed": 0}
@@ -153,19 +153,19 @@ class Engine:
     async def _kept_written(self) -> AsyncIterator[None]:
         output = self._output
         had_index = output.index is not None and output.index.exists()
-        await asyncio.to_thread(output.write_table)  # Outdated rows are marked at once.
+        await in_awaited_thread(output.write_table)  # Outdated rows are marked at once.
         writer = asyncio.create_task(_keep_written(output))
         try:
             yield
         except BaseException as error:
             with suppress(InputError, PasswordNeeded, OSError, sqlite3.Error):
-                await asyncio.to_thread(output.write_table)
+                await in_awaited_thread(output.write_table)
                 if had_index and isinstance(error, ServerError):  # A failing server must not cost the page.
                     await self._write_index()
             raise
         finally:
             writer.cancel()
-        await asyncio.to_thread(output.write_table)
+        await in_awaited_thread(output.write_table)
 
     async def _write_index(self) -> None:
         await in_daemon_thread(lambda: self._output.write_index(self._size, _for_all(self._password)))
@@ -173,7 +173,7 @@ class Engine:
     async def finish(self) -> Batch:
         await self._write_index()
         output, end = self._output, self.progress.tally()
-        counts = (await asyncio.to_thread(Standing, self.progress)).totals().counts
+        counts = (await in_awaited_thread(Standing, self.progress)).totals().counts
         if self._before_pruning is not None:
             await delete_dropped(self.progress, self._before_pruning)
         return Batch(output.path, output.index, counts, self._kept, self._skipped, end.failed, end.outdated)
@@ -188,7 +188,7 @@ async def engine_for(
         out.parent.mkdir(parents=True, exist_ok=True)
         with open_progress(progress_path(out), to_run=True) as progress, page_claims.reserving():
             progress.claim_for(schemas)
-            output = await asyncio.to_thread(Output, out, progress, report=report)
+            output = await in_awaited_thread(lambda: Output(out, progress, report=report))
             yield Engine(output, progress, size, password, tell)
     except ServerError as error:
         error.args = (f"{error} The batch has stopped. {_GO_ON}",)

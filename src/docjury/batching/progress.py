@@ -180,7 +180,8 @@ class Progress:
         """Held from reading an item until the decision on it is stored."""
 
     def close(self) -> None:
-        self._database.close()
+        with self._lock:  # Closing it under another thread's statement would crash the process.
+            self._database.close()
 
     def run(self, statement: str, *values: object) -> list[Any]:
         with self._lock:

@@ -15,7 +15,7 @@ from docjury.batching.questions import Question
 from docjury.batching.rows import BatchRow, failed_row
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ProfileError, PromptError, RunError, ServerError
-from docjury.plumbing.bridge import in_daemon_thread
+from docjury.plumbing.bridge import in_awaited_thread, in_daemon_thread
 
 _MOST_READ_AHEAD = 32
 """The pictures of documents further ahead would have left memory by the time that they are sent."""
@@ -112,7 +112,7 @@ class Schedule:
     async def _read(self, loader: Loader, document: Document, pairs: list[Pair]) -> DocumentInfo | None:
         try:
             source = await in_daemon_thread(partial(loader.load, document))
-            await asyncio.to_thread(note_lock, self.progress, source["sha256"])
+            await in_awaited_thread(note_lock, self.progress, source["sha256"])
             await self.work.read(document.file, source, pairs)
         except Exception as error:
             cause = cause_of(error, document.file)

@@ -91,6 +91,20 @@ async def on_loop(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(), loop))
 
 
+async def to_its_end(work: Coroutine[Any, Any, T]) -> T:
+    """A cancellation waits for `work`, and takes effect after it."""
+    task = asyncio.create_task(work)
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await task
+
+
+async def in_awaited_thread(work: Callable[..., T], *arguments: object) -> T:
+    """Unlike with `asyncio.to_thread`, it does not go on changing a store after its cancelled caller has left."""
+    return await to_its_end(asyncio.to_thread(work, *arguments))
+
+
 def in_daemon_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
     """Unlike `asyncio.to_thread`, a download that is under way does not hold up Ctrl-C."""
     outcome: Future[T] = Future()

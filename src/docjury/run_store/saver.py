@@ -18,6 +18,7 @@ from langgraph.checkpoint.base import (
 
 from docjury.documents.store import page_store
 from docjury.errors import RunError
+from docjury.plumbing.bridge import to_its_end
 from docjury.plumbing.encryption import Key
 from docjury.run_store import page_claims
 from docjury.run_store.run_ids import no_such_run
@@ -123,11 +124,7 @@ class Saver(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         """A cancellation waits for it, or LangGraph could store the next checkpoint of a run that has no row."""
-        storing = asyncio.create_task(self._put_and_record(config, checkpoint, metadata, new_versions))
-        try:
-            return await asyncio.shield(storing)
-        finally:
-            await storing
+        return await to_its_end(self._put_and_record(config, checkpoint, metadata, new_versions))
 
     async def _put_and_record(
         self,

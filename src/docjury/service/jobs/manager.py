@@ -55,8 +55,7 @@ class Jobs:
     @contextmanager
     def _paused(self, job: str) -> Iterator[None]:
         """A running job has listed its files and its questions, so it stops for a change and goes on after it."""
-        if was_running := job in self._runs:
-            self.cancel(job)
+        was_running = self._stop(job)
         try:
             yield
         finally:
@@ -182,12 +181,17 @@ class Jobs:
             job.state, job.error = "failed", str(cause) if isinstance(cause, DocjuryError) else repr(cause)
         finally:
             with self._lock:
-                with self._changing(job.id) as stored:
-                    stored.state, stored.error = job.state, job.error
-                self._runs.pop(job.id, None)
-                if run.goes_again and job.state == "finished":
-                    self._begin(job.id)
+                if self._runs.get(job.id) is run:  # Otherwise `_stop` gave up waiting for it.
+                    self._end(job, run)
             run.ended.set()
+
+    def _end(self, job: Job, run: Run) -> None:
+        has_more = run.goes_again and job.state == "finished"
+        with self._changing(job.id) as stored:
+            stored.state, stored.error = "stopped" if has_more else job.state, job.error
+        del self._runs[job.id]
+        if has_more and not (run.future and run.future.cancelled()):
+            self._begin(job.id)
 
     def start(self, job: str) -> JobReport:
         """Also goes on with a job that was stopped, and retries its failed files."""
@@ -205,11 +209,20 @@ class Jobs:
         run = self._runs[job] = Run()
         run.future = bridge.start(self._work(stored, run))
 
-    def cancel(self, job: str) -> JobReport:
-        if (run := self._runs.get(job)) and run.future:
+    def _stop(self, job: str) -> bool:
+        """Whether it was running."""
+        with self._lock:
+            if not (run := self._runs.get(job)) or not run.future:
+                return False
             run.future.cancel()
-            if not run.ended.wait(30 if run.began else 1):
-                self._runs.pop(job, None)
+        if not run.ended.wait(30 if run.began else 1):
+            with self._lock:
+                if self._runs.get(job) is run:
+                    del self._runs[job]
+        return True
+
+    def cancel(self, job: str) -> JobReport:
+        self._stop(job)
         return self.describe(job)
 
     def delete(self, job: str) -> None:

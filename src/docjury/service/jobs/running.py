@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from docjury.batching import sealed_rows
 from docjury.batching.progress import open_progress, progress_path
+from docjury.plumbing.bridge import in_awaited_thread
 from docjury.plumbing.layers import Overrides
 from docjury.service.batch import abatch, aextract_batch
 from docjury.service.jobs.locks import passwords_of
@@ -60,7 +61,7 @@ class Run:
     async def read(self, job: Job, chosen: Overrides) -> None:
         self.began, task = time.monotonic(), job.task
         options = {**chosen, "locale": task.locale, "listen": self._listen, "report": False}
-        options |= {"names_from": job.files, "password": await asyncio.to_thread(_prepare, job)}
+        options |= {"names_from": job.files, "password": await in_awaited_thread(_prepare, job)}
         if task.questions:
             await abatch(job.files, [one.model_dump() for one in task.questions], job.output, **options)
         else:
