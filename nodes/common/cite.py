@@ -16,7 +16,7 @@ from docjury.runtime.context import AgentContext
 from docjury.runtime.doubts import with_its_doubt
 from docjury.runtime.node import Node, agent
 from docjury.runtime.state import State, Update, add_usage
-from docjury.verify.questions.outcome import outcome
+from docjury.verify.questions.outcome import outcome, overlooked
 
 
 def _about_the_answer(state: State, context: AgentContext, graph: str) -> Update:
@@ -103,9 +103,11 @@ def cite_node(graph: str, baseline: bool) -> Node:
     @agent(even_if_halted=True)
     async def cite(state: State, context: AgentContext) -> Update:
         verdict = await asyncio.to_thread(_about_the_answer, state, context, graph)
-        if verdict["status"] == "not_found" and next_move(state, baseline):
-            return {}
         store = context.space.store
+        if verdict["status"] == "not_found":
+            if next_move(state, baseline):
+                return {}
+            verdict |= await asyncio.to_thread(lambda: overlooked(case_of(state, store)))
         collection = await asyncio.to_thread(store.collection, state["source"]["sha256"])
         verdict = _without_overclaiming(verdict, state, collection.unreadable if collection else (), baseline)
         result = verdict | about_the_run(

@@ -82,6 +82,22 @@ def test_a_field_that_the_document_lacks_is_not_found(ask, server, name):
     assert (result.answer, result.status) == (None, "not_found")
 
 
+@pytest.mark.parametrize("name", GRAPHS)
+def test_a_value_by_the_questions_very_words_is_never_not_found(ask, server, name):
+    server.script = agreeing("Not found.")
+    result = ask(name, question="What is the total due?")
+    assert (result.answer, result.status) == (None, "needs_review")
+    assert "1,245.50" in result.rival.quote
+
+
+@pytest.mark.parametrize("line", ["Fax number:", "Fax number: -"])
+def test_a_field_left_blank_is_not_found(ask, server, tmp_path, line):
+    text_pdf(tmp_path / "form.pdf", [[line, "Phone number: 555 0101", "Thank you"]])
+    server.script = agreeing("Not found.")
+    result = ask("auto", document=tmp_path / "form.pdf", question="What is the fax number?")
+    assert result.status == "not_found"
+
+
 def test_a_printed_not_available_is_a_value(ask, server, tmp_path):
     text_pdf(tmp_path / "form.pdf", [["Fax number: Not available"]])
     server.script["reader"] = "Not available"

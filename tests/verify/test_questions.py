@@ -304,3 +304,38 @@ def test_a_year_that_the_pages_never_print_is_a_veto():
         for year in (2025, 2024)
     ]
     assert statuses == ["answered", "needs_review"]
+
+
+NUMBERED = (
+    "Invoice number\tBJ-1041",
+    "Order\t7731",
+    "Net total\t£300.00",
+    "VAT\t£60.00",
+    "Gross total\t£360.00",
+)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "status"),
+    [
+        ("What is the invoice amount?", "BJ-1041", "needs_review"),
+        ("What is the VAT number?", "£60.00", "needs_review"),
+        ("What is the VAT ID?", "60.00", "needs_review"),
+        ("What is the order date?", "7731", "needs_review"),
+        ("What is the VAT amount?", "£60.00", "answered"),
+        ("What is the invoice no.?", "BJ-1041", "answered"),
+    ],
+)
+def test_the_kind_of_value_that_is_asked_for_must_be_in_its_label_or_its_form(question, answer, status):
+    assert ruled(NUMBERED, question, answer)["status"] == status
+
+
+def test_the_label_judge_settles_a_kind_that_only_the_question_names():
+    assert ruled(NUMBERED, "What is the order number?", "7731", "Order")["status"] == "answered"
+
+
+def test_a_figure_that_is_not_printed_is_not_said_to_stand_by_a_label():
+    cited = [{"page": 1, "label": "Net total", "printed": "£100.00"}]
+    found = ruled(NUMBERED, "What is the gross total?", "£100.00", sources=cited)
+    assert '£300.00 stands by "Net total"' in found["reason"]
+    assert found["rival"]["quote"] == "Gross total: £360.00"

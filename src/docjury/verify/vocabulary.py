@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from rapidfuzz.distance import Levenshtein
 
 from docjury.languages.words import table
-from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema, path_of
+from docjury.schemas.model import CODES, FIGURES, Field, Key, Schema, Type, path_of
 from docjury.values import currencies
 from docjury.values.notes import note_in
 from docjury.verify.text_index import letters_of
@@ -161,6 +161,17 @@ def states_its_scale(schema: Schema, key: Key) -> bool:
     return any(map(note_in, own)) or any("scale" in terms or terms == {"unit"} for terms in names)
 
 
+def kinds_in(terms: Terms) -> set[str]:
+    """The kinds of value that these words name: a number, a name, an amount or a date."""
+    return {_KINDS[term] for term in terms & _KINDS.keys()}
+
+
+def kind_of_type(kind: Type) -> str:
+    return (
+        "amount" if kind in FIGURES else "date" if kind == "date" else "number" if kind in CODES else "name"
+    )
+
+
 class Name:
     """What a field or a column is called, in its schema and on documents."""
 
@@ -180,22 +191,12 @@ class Name:
         """How well a label names it."""
 
     def _kinds(self) -> set[str]:
-        own = {_KINDS[term] for term in self.terms & _KINDS.keys()}
-        kind = self.field.type
-        by_type = (
-            {"amount"}
-            if kind in FIGURES
-            else {"date"}
-            if kind == "date"
-            else {"number"}
-            if kind in CODES
-            else {"name"}
-        )
-        return own | by_type if not own or kind != "text" else own
+        own, kind = kinds_in(self.terms), self.field.type
+        return own | {kind_of_type(kind)} if not own or kind != "text" else own
 
     def _is_close(self, label: Terms) -> bool:
         ours, theirs = self.terms - _KINDS.keys(), label - _KINDS.keys()
-        if not {_KINDS[term] for term in label & _KINDS.keys()} <= self._kinds() | self.context:
+        if not kinds_in(label) <= self._kinds() | self.context:
             return False
         if (
             not ours & theirs

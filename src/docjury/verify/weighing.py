@@ -36,9 +36,10 @@ def _on_nothing(case: Case) -> Verdict:
 
 
 def _on_the_page(case: Case) -> Rival | None:
-    """What the page's text has in its place, or another value by its label."""
+    """What the page's text has in its place, unless that is another field's. Or else another value by its label."""
     is_misread = case.place and case.place.match == "near" and len(case.place.spans) == 1
-    span = case.place.spans[0] if case.place and is_misread else case.standing.rival
+    is_its_place = is_misread and not case.standing.means_another_field
+    span = case.place.spans[0] if case.place and is_its_place else case.standing.rival
     return case.rival_at(span) if span else None
 
 

@@ -12,7 +12,7 @@ from docjury.prompts import phrase
 from docjury.records.record import Basis
 from docjury.values.options import letter_for, options_in
 from docjury.verify.abstention import abstains
-from docjury.verify.questions import scales
+from docjury.verify.questions import scales, working
 from docjury.verify.questions.case import Case
 from docjury.verify.questions.documents import with_its_documents_weighed
 from docjury.verify.questions.formulas import Formula, formulas_for
@@ -104,11 +104,16 @@ def _in_any_order(trial: Trial, formula: Formula) -> Trial:
 
 
 def _trial_of(said: str, formula: Formula, letters: Collection[str], case: Case) -> Trial:
-    shape = formula.written_with({letter: letter for letter in letters})
+    parts = {letter: part_for(formula.operands[letter], case) for letter in letters}
+    negatives = [
+        letter
+        for letter, part in parts.items()
+        if any(scales.in_its_line(place.spans[0]).sign == "-" for place in part.places[:12])
+    ]
+    shape = formula.in_letters(letters, negatives)
     wanted = {
         one: phrase("operand_wanted", letter=one, formula=shape, question=case.question) for one in letters
     }
-    parts = {letter: part_for(formula.operands[letter], case) for letter in letters}
     return Trial(said, parts, wanted, case, are_operands=True)
 
 
@@ -154,13 +159,16 @@ def _as_computed(said: str, formula: Formula, case: Case) -> Ruling:
     if not trial.is_located:
         return replace(_ruling(trial, said, []), rival=None)
     cited = [one._replace(power=scales.operand_power(one.said, one.place, case)) for one in trial.cited]
-    powers = {name: one.power for name, one in zip(parts, cited, strict=False)}
-    answer, objections = scales.with_its_operands_scale(said, formula, powers, case)
+    operands = dict(zip(parts, cited, strict=False))
+    signed, slips = working.with_its_operands_signs(said, formula, operands)
+    slips += working.percentage_objections(said, formula, operands, case.question)
+    powers = {name: one.power for name, one in operands.items()}
+    answer, objections = scales.with_its_operands_scale(signed, formula, powers, case)
     first = places[0].spans[0]
     is_money = isinstance(first, Value) and first.is_amount and "%" not in said
     marks = scales.currency_objections(said, first, case) if is_money else ()
     twice = [] if trial.request else list(_counted_twice(cited))[:1]
-    ruling = _ruling(trial, answer, [*objections, *twice, *marks])
+    ruling = _ruling(trial, answer, [*slips, *objections, *twice, *marks])
     return replace(ruling, support="computed", cited=cited, formula=formula.text) if ruling.cited else ruling
 
 

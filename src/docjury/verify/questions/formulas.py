@@ -4,17 +4,19 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from string import ascii_uppercase
 
 from docjury.values.calculator import MAX_CHARACTERS, Calculation, calculate, rounds_to
 from docjury.values.grammar import OPERAND
 from docjury.values.text import normalise, numbers_in
+from docjury.verify.questions.likeness import figure_of
 
 _FIGURE = re.compile(rf"(\d{{4}}-\d\d-\d\d|{OPERAND})")
 _MOST_SUMS, _MOST_FORMS = 16, 3
 _PLACES = re.compile(r"round\((.*), ?\d\d?\)")
+_OWN_MINUS = re.compile(r"(?:^|[-−–+*×·x/÷,(\[])\s*[-−–][^\w)]*$")
 _CONVERSIONS = {"4", "7", "12", "24", "52", "60", "100", "360", "365", "1000", "1000000", "1000000000"}
 
 
@@ -56,9 +58,51 @@ class Formula:
 
     def value(self, values: Mapping[str, str]) -> float:
         """With other figures for its operands. It is not a number where it cannot be worked out."""
-        with suppress(ValueError, OverflowError):
-            return float(calculate(self.written_with(values)))
-        return math.nan
+        return _value_of(self.written_with(values))
+
+    def written_negative(self, letter: str) -> list[int]:
+        """Where an operand is written as a negative figure, which is more than being taken away."""
+        places = (at for at, one in self._letters.items() if one == letter)
+        return [at for at in places if _OWN_MINUS.search("".join(self._pieces[:at]))]
+
+    def in_letters(self, letters: Collection[str], negatives: Collection[str]) -> str:
+        """The minus of an operand that is printed as negative goes into its letter: `A - B` for `-250 - 300`."""
+        pieces = list(self._pieces)
+        for at in (at for letter in negatives for at in self.written_negative(letter)):
+            pieces[at - 1] = re.sub(r"[-−–]([^-−–]*)$", r"\1", pieces[at - 1])
+        return replace(self, _pieces=pieces).written_with({letter: letter for letter in letters})
+
+    @property
+    def divides(self) -> bool:
+        return bool(re.search("[/÷]|percent_change", self.text))
+
+    @property
+    def gives_hundredths(self) -> bool:
+        """Whether its result is a percentage already."""
+        pieces = self._pieces
+        return "percent_change" in self.text or any(
+            pieces[at] == "100" and _is_structure(at, pieces) and not pieces[at + 1].startswith("%")
+            for at in range(1, len(pieces), 2)
+        )
+
+    def is_a_ratio(self, rates: Collection[str]) -> bool:
+        """Whether it stays the same when its figures double, with or without the operands that are `rates`."""
+
+        def doubled(kept: Collection[str]) -> str:
+            return "".join(
+                f"(2 * {piece})"
+                if at % 2 and not _is_structure(at, self._pieces) and self._letters.get(at) not in kept
+                else piece
+                for at, piece in enumerate(self._pieces)
+            )
+
+        return all(math.isclose(_value_of(doubled(kept)), self.value({})) for kept in ((), rates))
+
+
+def _value_of(expression: str) -> float:
+    with suppress(ValueError, OverflowError):
+        return float(calculate(expression))
+    return math.nan
 
 
 def _is_structure(at: int, pieces: Sequence[str]) -> bool:
@@ -78,9 +122,11 @@ def _is_structure(at: int, pieces: Sequence[str]) -> bool:
 
 def formulas_for(answer: str, calculations: Sequence[Calculation], question: str) -> list[Formula]:
     """The arithmetic that gives an answer's one figure. A chain such as `a = b = c` has it in several forms."""
-    texts = (
-        _expansions(figures[0], calculations[-_MOST_SUMS:]) if len(figures := numbers_in(answer)) == 1 else ()
-    )
+    if len(figures := numbers_in(answer)) != 1:
+        return []
+    is_negative = (found := figure_of(answer)) and found[0].sign == "-"  # Also by its brackets.
+    figure = f"-{figures[0].lstrip('-')}" if is_negative else figures[0]
+    texts = _expansions(figure, calculations[-_MOST_SUMS:])
     return list(filter(None, (_formula(text, answer, question) for text in islice(texts, _MOST_FORMS))))
 
 

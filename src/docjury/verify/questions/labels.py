@@ -21,6 +21,7 @@ from docjury.verify.places import Place
 from docjury.verify.questions.case import Case
 from docjury.verify.questions.likeness import figure_of
 from docjury.verify.text_index import letters_of
+from docjury.verify.vocabulary import kind_of_type, kinds_in, terms_of
 
 _MOST_LABELS = 60
 _MOST_PLACES = 12
@@ -160,6 +161,14 @@ class QuestionLabels(LabelWitness):
             (is_a_date or not one.islower()) and terms.terms(one)[0] not in own + printed for one in telling
         )
 
+    def _is_of_another_kind(self, key: Key, label: str, place: Place) -> bool:
+        """An amount by `VAT` is no `VAT number`. An answer is typed by its own form, so its type does not tell."""
+        name = self.vocabulary[key]
+        shown = kinds_in(terms_of(label)) | {kind_of_type(name.field.type)}
+        if name.field.type == "text" and is_mostly_digits(place.text):
+            shown.add("number")
+        return bool(asked := kinds_in(name.terms)) and asked.isdisjoint(shown)
+
     def _twin(self, key: Key, span: Span, label: str) -> Span | None:
         """Another value that goes by the same label."""
         goes_by_its_name = label == self.choices.get(key.name) or isinstance(span, Value)
@@ -179,13 +188,16 @@ class QuestionLabels(LabelWitness):
             return replace(standing, is_witness=False, rival=twin)
         is_an_echo = self._is_named_in_the_question(place) and label not in self._case.names.ranks
         is_too_wide = is_the_answer and is_chosen and self._is_for_something_wider(label, span)
+        needs_a_choice = not is_chosen and self._is_of_another_kind(key, label, place)
         name = (
             label
             if label in names
             else next((one for one in names if terms.fold(label) in terms.fold(one)), "")
         )
         return replace(
-            standing, label=name or label, is_witness=bool(name) and not (is_an_echo or is_too_wide)
+            standing,
+            label=name or label,
+            is_witness=bool(name) and not (is_an_echo or is_too_wide or needs_a_choice),
         )
 
     def standing(self, key: Key) -> Standing:

@@ -1,13 +1,17 @@
 """A ruling as the fields of a result: its status, its checks and its evidence."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from docjury.languages.terms import years_in
+from docjury.languages.terms import terms, years_in
+from docjury.layout.labels import labels_of
 from docjury.layout.names import WITHIN
 from docjury.prompts import phrase
 from docjury.records.record import Check
+from docjury.verify.abstention import abstains
 from docjury.verify.calibration import UNFITTED, Calibration
+from docjury.verify.places import Place
 from docjury.verify.questions.assessing import assess
 from docjury.verify.questions.case import Case
 from docjury.verify.questions.confidence import confidence, signals
@@ -56,6 +60,20 @@ def _reason(checks: list[Check], doubt: str | None, ruling: Ruling) -> str | Non
     """At most two failed checks, the characters and a veto before the meaning. After a doubt, only with a rival."""
     failed = [one.detail for one in (*checks[::2], *checks[1::2]) if one.outcome == "failed"]
     return " ".join(filter(None, [doubt, *failed[: 2 if not doubt or ruling.rival else 0]])) or None
+
+
+def overlooked(case: Case) -> dict[str, Any]:
+    """What becomes of `not_found` where a page prints a value by the question's very words. Nothing otherwise."""
+    asked = terms(case.question)
+    for span in (one for spans in case.names.places.values() for one in spans):
+        label = labels_of(span).own
+        if label and terms(label) == asked and re.search(r"[^\W_]", span.text) and not abstains(span.text):
+            return {
+                "status": "needs_review",
+                "reason": phrase("doubt_overlooked", rival=span.text, rival_label=label),
+                "rival": Cited(Place((span,)), label).evidence[0].model_dump(mode="json"),
+            }
+    return {}
 
 
 def outcome(said: str | None, case: Case, calibration: Calibration, doubt: str | None) -> dict[str, Any]:

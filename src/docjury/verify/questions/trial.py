@@ -256,9 +256,11 @@ class Trial:
         part, rival = self.parts[verdict.claim.key.name], self._rival_of(verdict)
         script = unread_script(part.said) or unread_script(self.case.question)
         others = (one["answer"] for one in self.case.answers if differ(self.answer, one["answer"]))
+        # What stands by a label is the page's text, where the answer only comes near to that.
+        near = verdict.place.text if verdict.place and verdict.place.match == "near" else None
         return Objection.of(
             self._kind_of(doubt, verdict, script),
-            value=part.said,
+            value=near if near and doubt.kind == "other_label" else part.said,
             label=f'"{verdict.label}"' if verdict.label else phrase("no_label"),
             quote=doubt.quote or part.given,
             script=script,
