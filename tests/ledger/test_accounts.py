@@ -125,3 +125,68 @@ def test_another_spelling_of_the_issuer_brings_no_new_account_in(office, vendor)
     office.bill("feb/b.pdf", "A-2", iban=NEW, vendor=vendor)
     office.bill("feb/c.pdf", "A-3", iban=OLD, vendor=vendor)
     assert {stem: held(one) for stem, one in office.run("feb").items()} == {"b": {NEW: [OLD]}, "c": {}}
+
+
+UMLAUT, SPELT_OUT = {"vendor": "Müller & Söhne KG"}, {"vendor": "Mueller und Soehne KG"}
+TAX_NUMBER = {"more": ["VAT number: DE136695976"], "read": {"vendor_tax_id": "DE136695976"}}
+
+
+@pytest.mark.parametrize("password", [None, "sesame"])
+@pytest.mark.parametrize(
+    ("first", "accepted", "later"),
+    [
+        (UMLAUT, SPELT_OUT, UMLAUT),
+        (SPELT_OUT, SPELT_OUT, UMLAUT),
+        (TAX_NUMBER, {}, TAX_NUMBER),
+        (TAX_NUMBER, TAX_NUMBER | {"vendor": "Harbour Supplies Europe Ltd"}, TAX_NUMBER),
+    ],
+)
+def test_an_acceptance_holds_however_the_issuer_is_named(office, first, accepted, later, password):
+    office.bill("in/a.pdf", "A-1", iban=OLD, day=11, password=password, **first)
+    office.bill("in/b.pdf", "A-2", iban=NEW, day=12, password=password, **accepted)
+    office.bill("in/c.pdf", "A-3", iban=NEW, day=13, password=password, **later)
+    office.bill("in/d.pdf", "A-4", iban=OLD, day=14, password=password, **later)
+
+    def holding(records):
+        return [stem for stem, one in records.items() if held(one)]
+
+    assert holding(office.run("in", password=password)) == ["b", "c"]
+    for word, stems in (("accept_check", []), ("undo", ["b", "c"]), ("accept_check", [])):
+        assert holding(office.correct("in.jsonl", "b.pdf", {word: ""}, password=password)) == stems
+    (office.root / "in/b.pdf").unlink()
+    assert holding(office.run("in", password=password, prune=True)) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "both"),
+    [
+        ({}, TAX_NUMBER | {"vendor": "Gull Paints Ltd"}, TAX_NUMBER),
+        (TAX_NUMBER, {"vendor": "Gull Paints Ltd"}, TAX_NUMBER | {"vendor": "Gull Paints Ltd"}),
+        ({"vendor": "Muller KG"}, {"vendor": "Mueller KG"}, {"vendor": "Müller KG"}),
+    ],
+)
+def test_a_document_that_fits_two_issuers_takes_no_acceptance_from_one_to_the_other(office, one, other, both):
+    office.bill("in/a.pdf", "A-1", iban=OLD, day=11, **one)
+    office.bill("in/b.pdf", "A-2", iban=THIRD, day=12, **other)
+    office.bill("in/c.pdf", "A-3", iban=NEW, day=13, **other)
+    office.bill("in/d.pdf", "A-4", iban=NEW, day=14, **both)
+    office.bill("in/e.pdf", "A-5", iban=NEW, day=15, **both)
+    office.run("in")
+    records = office.correct("in.jsonl", "c.pdf", {"accept_check": ""})
+    assert [stem for stem, record in records.items() if held(record)] == ["d", "e"]
+
+
+def test_an_accepted_account_does_not_read_as_open(office, command):
+    office.bill("in/a.pdf", "A-1", iban=OLD, day=11)
+    office.bill("in/b.pdf", "A-2", iban=NEW)
+    page = docjury.check_batch(
+        office.root / "in", "invoice", office.readings(), office.root / "in.csv"
+    ).report
+    said = command("correct", "in.csv", "in/b.pdf", "accept_check", "--by", "Ada")[1]
+    assert "reviewed." in said and "failed, accepted by Ada" in page.read_text()
+    for text in (
+        said,
+        *(path.read_text() for path in (page, *office.root.glob("in.*s.csv"), office.root / "in.csv")),
+    ):
+        assert "is new" not in text and "before you accept" not in text
+    assert f"The IBAN {NEW} was new for this issuer, and is now known." in said

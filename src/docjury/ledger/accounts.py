@@ -89,6 +89,16 @@ class Accounts:
         query = "SELECT 1 FROM accounts WHERE issuer = ? AND rank < ? AND document != ? LIMIT 1"
         return any(self._run(query, issuer, rank, document) for issuer in issuers)
 
+    def _began_with(self, issuer: Iterable[str], others: Iterable[str]) -> bool:
+        """Whether the earliest document under one key has one of the others too, so that they mean one issuer.
+
+        A later one cannot join two issuers, as by printing one's name with the other's tax number.
+        """
+        query = "SELECT rank, document FROM accounts WHERE issuer = ? ORDER BY rank LIMIT 1"
+        _, earliest = min((row for key in issuer for row in self._run(query, key)), default=("", None))
+        query = f"SELECT 1 FROM accounts WHERE document = ? AND issuer {_AMONG} LIMIT 1"
+        return bool(self._run(query, earliest, json.dumps(list(others))))
+
     def enter(
         self, document: int, rank: str, facts: Facts, accepted: Collection[str], vault: Vault
     ) -> tuple[list[NewAccount], set[str]]:
@@ -108,6 +118,10 @@ class Accounts:
         for iban in facts.accounts:
             account = ACCOUNT + digest(iban)
             own = {issuer: standing_with(issuer, account) for issuer in facts.issuers}
+            knowing = vault.sought(issuer for issuer in own if own[issuer] in ("follows", "kept"))
+            for issuer in own if knowing else ():
+                if own[issuer] == "held" and self._began_with(vault.sought([issuer]), knowing):
+                    own[issuer] = "follows"
             if iban in accepted or "held" in own.values():
                 own = dict.fromkeys(own, "accepted" if iban in accepted else "held")
                 known = map(vault.opened, self._vouched(vault.sought(facts.issuers), document, rank))

@@ -25,6 +25,13 @@ def account_check(new: NewAccount, record: Record, field: str | None) -> Check:
     )
 
 
+def _accepted(check: Check, by: str) -> Check:
+    """An account that a person has accepted is no longer new, and there is nothing left to ask."""
+    known = f"The IBAN {''.join(check.quotes)} was new for this issuer, and is now known."
+    detail = known if check.kind == "bank_account" else check.detail
+    return check.model_copy(update={"reviewed_by": by, "detail": detail})
+
+
 def without_checks(record: Record) -> Record:
     """As it was before `with_checks`, for a result that is judged a second time."""
     if not (own := [one for one in record.checks if one.kind in _KINDS]):
@@ -47,7 +54,7 @@ def with_checks(record: Record, checks: Sequence[Check], decisions: Sequence[Dec
         if accepted := acceptance_of(check, record, decisions):
             by = accepted.by if accepted.number > max(applied, default=0) else by
             applied.add(accepted.number)
-        failed.append(check.model_copy(update={"reviewed_by": accepted and accepted.by}))
+        failed.append(_accepted(check, accepted.by) if accepted else check)
         held = {"status": "needs_review", "reason": check.detail, "held_by_a_check": True}
         for name, cell in fields.items():
             if not accepted and cell.path in check.places and cell.status in ("answered", "not_found"):
