@@ -227,3 +227,47 @@ def test_the_command_says_how_many_are_duplicates(office):
     options = ["--schema", "invoice", "--readings", office.readings()[0], "--out", office.root / "jan.csv"]
     done = CliRunner().invoke(app, list(map(str, ["check", office.root / "jan", *options, "--no-report"])))
     assert "1 document repeats an earlier one" in done.stdout
+
+
+@pytest.mark.parametrize("folder", ["jan", "feb"])
+def test_the_reason_says_how_it_differs_from_its_original(office, folder):
+    office.bill("jan/a.pdf", "A-1", price="10.00")
+    office.run("jan")
+    office.bill(f"{folder}/total.pdf", "A-1", price="20.00")
+    office.bill(f"{folder}/date.pdf", "A-1", price="10.00", day=20)
+    office.bill(f"{folder}/same.pdf", "A-1", price="10.00", more=["Thank you"])
+    reasons = {stem: one.get("duplicate_reason") for stem, one in office.run(folder).items()}
+    assert reasons["same"] == "It has the same issuer and number as an earlier document."
+    assert ". Its total is 96.00, and the original's is 48.00. If it" in reasons["total"]
+    assert "document. Its date is 2026-03-20, and the original's is 2026-03-14. If it" in reasons["date"]
+    assert "`duplicate_of=`" in reasons["total"]
+    office.correct("jan.jsonl", "a.pdf", {"date": "2026-03-20"})
+    assert office.run(folder)["date"]["duplicate_reason"] == reasons["same"]
+
+
+@pytest.mark.parametrize("why", ["no ledger", "locked", "deleted"])
+def test_without_the_originals_figures_the_reason_still_says_that_it_differs(office, why):
+    options = {"no ledger": {"settings": {"ledger": "none"}}, "locked": {"password": "sesame"}}.get(why, {})
+    office.bill("jan/a.pdf", "A-1", price="10.00", password=options.get("password"))
+    office.run("jan", **options)
+    folder = "jan" if why == "no ledger" else "feb"
+    office.bill(f"{folder}/b.pdf", "A-1", price="20.00", password=options.get("password"))
+    if why == "deleted":
+        office.run(folder)
+        docjury.delete_runs(older_than="0s")
+    reason = office.run(folder, **options)["b"]["duplicate_reason"]
+    assert "Its date or its total is not the original's." in reason and "`duplicate_of=`" in reason
+    assert "48.00" not in reason
+
+
+def test_the_reason_says_when_the_original_is_in_no_total_either(office):
+    first = office.bill("inbox/a.pdf", "A-1")
+    office.run("inbox")
+    first.rename(office.root / "a.pdf")
+    office.bill("inbox/b.pdf", "A-1", more=["Thank you"])
+    reason = office.run("inbox")["b"]["duplicate_reason"]
+    assert "removed, so neither of them is in the totals" in reason and "`duplicate_of=`" in reason
+    assert office.correct("inbox.jsonl", "b.pdf", {"duplicate_of": None})["b"]["duplicate_of"] is None
+    office.correct("inbox.jsonl", "b.pdf", {"undo": ""})
+    (office.root / "a.pdf").rename(first)
+    assert "removed" not in office.run("inbox")["b"]["duplicate_reason"]

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 import docjury
+from tests.extraction import bills
 from tests.ledger.conftest import NEW, OLD, held
 from tests.leftovers import forget_passwords, holders
 
@@ -160,3 +161,11 @@ def test_deleting_by_age_says_what_the_ledger_keeps(office, command):
     office.check("a.pdf")
     assert "keep only hashes of 1 document" in command("runs", "delete", "--older-than", "0s")[1]
     assert "(deleted)" in command("ledger", "list")[1]
+
+
+@pytest.mark.parametrize("total", ["5.00", "-5.00"])
+def test_a_credit_note_is_listed_as_negative(office, command, total):
+    schema = {"fields": {"vendor": "name", "total": "money", "kind": "text"}}
+    reading = {"vendor": "Acme", "total": total, "kind": "credit_note"}
+    docjury.check(bills.pdf(office.root / "a.pdf", ["Acme", f"Total: {total}"]), schema, reading)
+    assert "-5.00" in command("ledger", "list")[1].split()

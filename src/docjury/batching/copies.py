@@ -17,6 +17,9 @@ from docjury.ledger.identities import digest
 from docjury.ledger.pile import Pile
 from docjury.records.batch_row import BatchRow
 
+JOB_NAME = "job name"
+"""The note in the progress file of one of the app's jobs, whose output has no name that a person knows."""
+
 
 def _terms_of(progress: Progress) -> Terms:
     return Terms.model_validate(progress.about("pile") or {})
@@ -63,8 +66,9 @@ class Copies:
     def __init__(self, progress: Progress) -> None:
         self._progress, self._run, self._schemas = progress, progress.run, progress.schemas
         is_private = bool(progress.about(sealed_rows.NOTE))
+        name = (progress.about(JOB_NAME) or "") if is_private else progress.out.name
         self.findings = Findings(
-            self._run, self._schemas, _terms_of(progress), progress.out, is_private=is_private
+            self._run, self._schemas, _terms_of(progress), progress.out, name, is_private=is_private
         )
         self.pile = Pile(self._run, self._schemas, self.findings, self._file_of)
 

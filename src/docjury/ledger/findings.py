@@ -96,12 +96,13 @@ class Findings:
         schemas: Mapping[str, Schema],
         terms: Terms,
         out: Path | None = None,
+        out_name: str = "",
         *,
         is_private: bool = True,
     ) -> None:
         """`run` is on a database with `TABLES`. One that `is_private` holds nothing of a locked PDF in the clear."""
         self._run, self._schemas, self._terms = run, schemas, terms
-        self._out, self._is_private = out, is_private
+        self._out, self._out_name, self._is_private = out, out_name, is_private
         self._database: Database | None = None
 
     @contextmanager
@@ -165,7 +166,7 @@ class Findings:
             lambda: Origin.of(file.path, file.name),
             slot_of(file.path, file.name),
             file.run_id,
-            self._out.name if self._out and not self._is_private else "",
+            self._out_name,
             digest(self._out, file.name),
             self._terms.visit,
             turn,

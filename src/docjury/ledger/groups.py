@@ -8,7 +8,7 @@ An output and the ledger each keep these tables.
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, Protocol
 
-from docjury.ledger.identities import BYTES, NUMBER, TOTAL
+from docjury.ledger.identities import BYTES, TOTAL
 
 TABLES = {
     # `spot` tells a file's documents apart, and `rank` orders all by their coming.
@@ -21,13 +21,7 @@ TABLES = {
         CREATE INDEX by_document ON identities (document)""",
 }
 _FIRST_FEW = 50
-_REASONS = {
-    BYTES: "It has the same bytes as an earlier document.",
-    NUMBER: "It has the same issuer and number as an earlier document.",
-    TOTAL: "It has the issuer, date and total of an earlier document, and no number in common with it. "
-    "If it is a bill of its own, mark it as no duplicate.",
-}
-_BY_A_PERSON = "A person has said that it is a duplicate."
+BY_A_PERSON = "person"
 
 
 class Run(Protocol):
@@ -48,7 +42,7 @@ class Mark(NamedTuple):
 class _Step(NamedTuple):
     to: int | None
     decision: int = 0
-    reason: str | None = None
+    by: str | None = None
 
 
 class Way(NamedTuple):
@@ -56,7 +50,10 @@ class Way(NamedTuple):
     """From the one that was asked about."""
     original: int
     is_decided: bool
-    reason: str | None
+    by: str | None
+    """For a duplicate, the letter of the key that it shares, or `BY_A_PERSON`."""
+    differs: bool
+    """Whether it and its original both have a date and a total, and not the same."""
 
 
 class Groups:
@@ -119,7 +116,7 @@ class Groups:
         self._run("DELETE FROM identities WHERE document = ?", document)
         self._run("DELETE FROM documents WHERE id = ?", document)
 
-    def _step(self, document: int, sought: Iterable[str] | None) -> _Step:
+    def _step(self, document: int, sought: Collection[str] | None) -> _Step:
         ((rank, *said),) = self._run(
             "SELECT rank, mark, original, named FROM documents WHERE id = ?", document
         )
@@ -127,18 +124,16 @@ class Groups:
         if mark.number and not mark.original:
             return _Step(None, mark.number)
         if named := [one for _, one in self.having(mark.original or "") if one != document]:
-            return _Step(min(named, key=lambda one: self._name(one) != mark.named), mark.number, _BY_A_PERSON)
+            return _Step(min(named, key=lambda one: self._name(one) != mark.named), mark.number, BY_A_PERSON)
         earlier = sorted(
             (own_rank, key[0], other)
             for key in (self.keys_of(document) if sought is None else set(sought))
             for own_rank, other in self.having(key, before=rank)
         )
-        counting = (
-            _Step(other, 0, _REASONS[of]) for _, of, other in earlier if self._counts(document, other)
-        )
+        counting = (_Step(other, 0, of) for _, of, other in earlier if self._counts(document, other))
         return next(counting, _Step(None))
 
-    def way(self, start: int, sought: Iterable[str] | None = None) -> Way:
+    def way(self, start: int, sought: Collection[str] | None = None) -> Way:
         """`sought` are the keys by which its original is sought, if those are not the ones that it is stored under."""
         steps: dict[int, _Step] = {}
         at: int | None = start
@@ -148,8 +143,14 @@ class Groups:
         documents = list(steps)
         ends = documents[-1:] if at is None else documents[documents.index(at) :]
         original = min(ends, key=lambda one: (steps[one].decision, one))
-        reason = None if original == start else steps[start].reason
-        return Way(documents, original, bool(steps[start].decision), reason)
+        by = None if original == start else steps[start].by
+        own, theirs = (
+            {key for key in keys if key[0] == TOTAL}
+            for keys in ((sought or self.keys_of(start), self.keys_of(original)) if by else ((), ()))
+        )
+        return Way(
+            documents, original, bool(steps[start].decision), by, bool(own and theirs and not own & theirs)
+        )
 
     def near(self, document: int) -> set[int]:
         """The files whose documents may become duplicates by this one's change, or stop being so."""

@@ -105,6 +105,13 @@ def _amount(value: str | None) -> Decimal:
     return amount if amount.is_finite() else Decimal()
 
 
+def booked_total(kind: str | None, total: str | None) -> Decimal | None:
+    """A credit note's is negative, however it is printed."""
+    if not (amount := _amount(total)):
+        return None
+    return -abs(amount) if kind == "credit_note" else amount
+
+
 def _value(record: Record, name: str | None, *, if_sure: bool = False) -> str | None:
     cell = record.fields.get(name or "")
     return cell.value if cell and (cell.status in _SURE or not if_sure) else None
@@ -145,3 +152,12 @@ def facts_of(record: Record, fields: Identifying) -> Facts:
         _accounts(record, fields),
         {"kind": kind_of(record), "issuer": issuer, "number": number, "date": date, "total": total},
     )
+
+
+def are_one_document(one: Facts, other: Facts) -> bool:
+    """By issuer and number. Where one lacks those, by issuer, date and total, or else by all that was read."""
+    for letter in (NUMBER, TOTAL):
+        own, theirs = ({key for key in facts.keys if key[0] == letter} for facts in (one, other))
+        if own and theirs:
+            return bool(own & theirs)
+    return all(value in (None, other.values[name]) for name, value in one.values.items())

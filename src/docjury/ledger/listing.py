@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, ConfigDict, Field
 
 from docjury.ledger.database import names, open_ledger, path_of
+from docjury.ledger.identities import booked_total
 from docjury.ledger.memory import ERASED
 from docjury.ledger.origins import Origin
 from docjury.ledger.vault import Vault
@@ -33,6 +34,7 @@ class Remembered(BaseModel):
     number: str | None = None
     date: str | None = None
     total: str | None = None
+    """A credit note's is negative."""
     ibans: list[str] = []
     held: list[str] = []
     """Those of its IBANs that are new, and that no person has accepted."""
@@ -73,5 +75,6 @@ def documents_in(name: str, password: str | None) -> Iterator[Remembered]:
             )
             values = json.loads(text)
             values["file"] = Origin.model_validate_json(place).name + values.pop("pages")
+            values["total"] = str(booked_total(values["kind"], values["total"]) or "") or values["total"]
             values["held"] = sorted({vault.opened(one) or "" for (one,) in held})
             yield Remembered.model_validate(about | values | {"out": vault.opened(out) or None})

@@ -12,9 +12,10 @@ from pydantic import BaseModel
 
 from docjury.ledger.accounts import Accounts, NewAccount, account_rank
 from docjury.ledger.database import Database
-from docjury.ledger.groups import Groups, Mark
+from docjury.ledger.groups import Groups, Mark, Way
 from docjury.ledger.identities import BYTES, Facts, digest
 from docjury.ledger.origins import Origin
+from docjury.ledger.reasons import differences, reason_for
 from docjury.ledger.vault import Vault
 
 _MOST_COPIES = 50
@@ -257,6 +258,20 @@ class Memory:
         }
         return [one for one in others.values() if re.match(rf"{re.escape(name)}($| \(|, page)", one.name)]
 
+    def _reason(self, way: Way, facts: Facts, holder: str) -> str | None:
+        """It is kept with this document, so it never has the figures of a sealed original."""
+        if not way.by:
+            return None
+        content = self._one("SELECT content FROM contents WHERE document = ?", way.original)
+        holding = "SELECT 1 FROM holders WHERE document = ? AND"
+        has_left_here = self._one(f"{holding} holder = ? AND gone IS NOT NULL", way.original, holder)
+        is_held = self._one(f"{holding} gone IS NULL LIMIT 1", way.original)
+        return reason_for(
+            way,
+            differences(facts.values, json.loads(content) if isinstance(content, str) else {}),
+            is_removed=bool(has_left_here or not is_held),
+        )
+
     def _recall(self, document: int, facts: Facts, holder: str, keys: set[str]) -> Recalled:
         way = self._groups.way(document, self.vault.sought(facts.sought))
         invoice = self._groups.first_with(self.vault.sought(facts.invoice))
@@ -266,7 +281,7 @@ class Memory:
         )
         return Recalled(
             original=None if way.original == document else self._other(way.original, holder),
-            reason=way.reason,
+            reason=self._reason(way, facts, holder),
             is_decided=way.is_decided,
             invoice=None if invoice is None else self._other(invoice, holder),
         )

@@ -13,6 +13,7 @@ from docjury.ledger.groups import Groups, Mark, Run
 from docjury.ledger.holds import account_check, with_checks
 from docjury.ledger.identities import BYTES, digest, facts_of
 from docjury.ledger.memory import Entry, Other, Recalled, rank_of
+from docjury.ledger.reasons import reason_for
 from docjury.records.counting import kind_of
 from docjury.records.record import Record
 from docjury.schemas.identity import identifying
@@ -115,8 +116,10 @@ class Pile:
             file, spot = self._groups.place_of(way.original)
             theirs = self._findings.recalled_of(file, int(spot.partition(" ")[0])).original
             if theirs and theirs.place is None:
-                return _Original(theirs.name, theirs.key, way.reason, way.is_decided)
-            return _Original(self._name(way.original), None, way.reason, way.is_decided)
+                return _Original(theirs.name, theirs.key, reason_for(way), way.is_decided)
+            is_recalled = other and self._within(other) == way.original  # The ledger has the figures.
+            reason = recalled.reason if is_recalled else reason_for(way)
+            return _Original(self._name(way.original), None, reason, way.is_decided)
         if other and (own := self._within(other)) and (first := self._groups.way(own).original) != document:
             return _Original(self._name(first), None, recalled.reason, recalled.is_decided)
         return _Original(None, None, None, way.is_decided)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from docjury.batching import sealed_rows
+from docjury.batching import copies, sealed_rows
 from docjury.batching.progress import open_progress, progress_path
 from docjury.plumbing.bridge import in_awaited_thread
 from docjury.plumbing.layers import Overrides
@@ -33,6 +33,7 @@ class Tally(BaseModel):
 def _prepare(job: Job) -> dict[str, str]:
     with open_progress(progress_path(job.output)) as progress:
         progress.note(sealed_rows.NOTE, True)
+        progress.note(copies.JOB_NAME, job.name)
     remove_stored_table(job.output)
     return passwords_of(job)
 
