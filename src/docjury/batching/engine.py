@@ -131,8 +131,13 @@ class Engine:
             tally["failed"] += error is not None
             self._tell(tally | {"error": error})
 
+        def notify(notice: str) -> None:
+            self._tell({"notice": notice})
+
         async with self._kept_written():
-            await Schedule(work, self.progress, self._password, command.prune, finished).run(documents)
+            await Schedule(work, self.progress, self._password, command.prune, finished, notify).run(
+                documents
+            )
 
     def _prepare(self, command: Command, work: Work) -> None:
         """Also notes what a reviewer and an audit need to know of how the rows are made."""

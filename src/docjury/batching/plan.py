@@ -91,7 +91,9 @@ class _Plan:
     def _is_there(self, path: bytes) -> bool:
         file = self._progress.file(path)
         if is_mail(file.parent):  # Of a mail that this command read, every attachment is among its files.
-            return not any(path.rpartition(b"/")[0] in read for read in (self._mails, self._given))
+            was_read = any(path.rpartition(b"/")[0] in read for read in (self._mails, self._given))
+            query = "SELECT 1 FROM pairs WHERE path = ? AND outdated = 'file removed'"
+            return not (was_read or self._run(query, (path,)).fetchone())
         if path in self._mails:
             return False  # Its attachments have taken its place.
         return os.path.isfile(file) and not is_litter(file.name)  # noqa: PTH113 (Path's own can raise)

@@ -12,6 +12,7 @@ from docjury.batching.documents import Document, Loader, Passwords
 from docjury.batching.locked import note_lock
 from docjury.batching.progress import Pair, Progress
 from docjury.batching.questions import Question
+from docjury.batching.replaced import make_way
 from docjury.batching.rows import BatchRow, failed_row
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, ProfileError, PromptError, RunError, ServerError
@@ -70,6 +71,7 @@ class Schedule:
     prune: bool
     finished: Callable[[str | None], None]
     """Hears of each pair's end, with the error if it failed."""
+    notify: Callable[[str], None]
 
     async def run(self, documents: Sequence[Document]) -> None:
         """Ends at the first error that is not one row's. What is in flight then stays open, not failed."""
@@ -130,4 +132,6 @@ class Schedule:
         self._finish(pair, row, weights)
 
     def _finish(self, pair: Pair, row: BatchRow, weights: str | None = None) -> None:
+        if notice := make_way(self.progress, pair, row, prune=self.prune):
+            self.notify(notice)
         self.finished(self.progress.finish(pair, row, weights, prune=self.prune))
