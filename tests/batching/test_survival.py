@@ -11,6 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 
+import docjury
 from docjury.batching.progress import Progress, open_progress
 from docjury.errors import ServerError
 from docjury.runtime.call_log import CallLog
@@ -24,6 +25,7 @@ from tests.batching.invoices import (
     write_invoice,
 )
 from tests.scripted_server import Fail, ScriptedServer
+from tests.sheets.books import columns
 
 TOTAL = QUESTIONS[:1]
 TOTALS = ["$101.50", "$102.50", "$110.50"]
@@ -178,3 +180,22 @@ def test_progress_is_not_closed_under_another_threads_change(tmp_path):
         assert began.wait(60)
     with open_progress(tmp_path / "rows.csv.progress") as progress:
         assert progress.about("colour") == "green"
+
+
+@pytest.mark.parametrize("answered", [1, 3])
+def test_a_document_with_a_question_left_is_unfinished(batch, server, folder, tmp_path, answered):
+    out, audit = tmp_path / "rows.xlsx", tmp_path / "audit.json"
+    server.script["reader"] = after(answered, Fail(401))
+    with pytest.raises(ServerError):
+        batch(out=out, concurrency=1)
+    rows = columns(out, "Documents", "status", "total", "number", "reason")
+    assert sorted(row[0] for row in rows) == ["answered"] * (answered // 2) + ["unfinished"] * (
+        3 - answered // 2
+    )
+    (reason,) = (reason for _, total, number, reason in rows if total and not number)
+    assert reason == "No answer yet to number. Run the batch again to go on."
+    docjury.open_review(out).export(audit)
+    assert docjury.verify_audit(audit, out, [folder]).problems == []
+    server.script["reader"] = reading
+    batch(out=out)
+    assert columns(out, "Documents", "status", "reason") == [("answered", None)] * 3

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import openpyxl
 import pytest
 
+from docjury.batching.progress import Waiting
 from docjury.batching.tables.csv_files import cell
 from docjury.schemas.loading import load_schema
 from tests.sheets.books import cells, columns, record_of, row_of, write
@@ -45,7 +46,9 @@ INBOX = [
 
 @pytest.fixture
 def book(tmp_path):
-    return write(tmp_path / "out.xlsx", INBOX, SCHEMAS, unread=2)[0]
+    return write(
+        tmp_path / "out.xlsx", INBOX, SCHEMAS, waiting=[Waiting(one, "invoice", one) for one in "yz"]
+    )[0]
 
 
 def test_the_summary(book):

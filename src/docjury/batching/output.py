@@ -62,13 +62,13 @@ def index_paths(out: Path) -> list[Path]:
 
 def _contents(progress: Progress, *, travels: bool = False) -> Contents:
     """A table that `travels` away from the output links to whole paths."""
-    files = progress.run("SELECT file, path, count(row) FROM pairs GROUP BY path")
+    files = progress.run("SELECT file, path FROM pairs GROUP BY path")
     return Contents(
         decided_rows(progress),
         progress.schemas,
         (progress.about("commands") or [{}])[-1].get("settings", {}).get("locale"),
-        {file: progress.file(path) if travels else Path(os.fsdecode(path)) for file, path, _ in files},
-        sum(not rows for _, _, rows in files),
+        {file: progress.file(path) if travels else Path(os.fsdecode(path)) for file, path in files},
+        progress.waiting(),
     )
 
 

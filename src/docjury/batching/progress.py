@@ -39,6 +39,14 @@ class Pair(NamedTuple):
     failed: bool
 
 
+class Waiting(NamedTuple):
+    """A document's question that has no row yet."""
+
+    file: str
+    name: str
+    sha256: str | None
+
+
 class Tally(NamedTuple):
     current: int
     """The latest command's pairs that have a current result."""
@@ -239,6 +247,10 @@ class Progress:
             self.key(file),
         )
         return [Pair(*pair) for pair in found]
+
+    def waiting(self) -> list[Waiting]:
+        found = self.run("SELECT file, name, content FROM pairs WHERE row IS NULL ORDER BY place")
+        return [Waiting(*pair) for pair in found]
 
     def begin(self, pair: Pair, run_id: str) -> str:
         self.run("INSERT INTO runs VALUES (?)", run_id)

@@ -50,6 +50,7 @@ def audit_trail(desk: Desk, confidence: float | None = None) -> Iterator[str]:
         "sign_off": report.model_dump(mode="json"),
         "draws": [one.as_json() for one in draws],
         "signatures": [one.as_json() for one in logged if isinstance(one, Signature)],
+        **({"waiting": waiting} if (waiting := desk.progress.waiting()) else {}),
     }
     digest.add(head)
     yield json.dumps(head, indent=1).removesuffix("\n}") + ',\n "rows": ['

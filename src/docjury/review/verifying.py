@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator
 
 from docjury.batching.documents import Document
+from docjury.batching.progress import Waiting
 from docjury.batching.tables.contents import Contents
 from docjury.decisions.applying import for_users
 from docjury.decisions.making.items import as_record
@@ -33,6 +34,7 @@ class _Trail(BaseModel):
     sign_off: SignOff
     draws: list[Draw]
     rows: list[_Row]
+    waiting: list[Waiting] = []
     digest: str
     """As it states it."""
     real_digest: str
@@ -80,7 +82,7 @@ def _of_the_table(trail: _Trail, table: Path) -> Iterator[str]:
         BatchRow.model_validate(dict(row) | {"records": list(map(for_users, row.records))})
         for row in trail.rows
     )
-    return differences(table, Contents(rows, {one.name: one for one in trail.schemas}))
+    return differences(table, Contents(rows, {one.name: one for one in trail.schemas}, waiting=trail.waiting))
 
 
 def _of_the_documents(sources: dict[str, str], given: Sequence[Document]) -> Iterator[str]:

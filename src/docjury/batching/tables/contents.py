@@ -1,9 +1,10 @@
 """What a table is made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from docjury.batching.progress import Waiting
 from docjury.batching.rows import BatchRow
 from docjury.batching.tables.sheets import Entry, link
 from docjury.schemas.model import Schema
@@ -18,8 +19,7 @@ class Contents:
     locale: str | None = None
     places: Mapping[str, PurePath] = field(default_factory=dict)
     """Where each row's `file` is, as seen from the table. Without that, a link has only the file's name."""
-    unread: int = 0
-    """How many files have no row yet."""
+    waiting: Sequence[Waiting] = ()
 
     def link(self, file: str, page: int | None = None) -> Entry:
         if place := self.places.get(file):

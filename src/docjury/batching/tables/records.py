@@ -206,5 +206,5 @@ def record_sheets(contents: Contents) -> list[Sheet]:
         sheet for own in by_schema.values() for sheet in (own.documents, *(one.sheet for one in own.tables))
     ]
     if is_alone:
-        return [*sheets[:2], exceptions, *sheets[2:], summary.sheet(contents.unread)]
-    return [overview, summary.sheet(contents.unread), *sheets, exceptions]
+        return [*sheets[:2], exceptions, *sheets[2:], summary.sheet(len(contents.waiting))]
+    return [overview, summary.sheet(len(contents.waiting)), *sheets, exceptions]

@@ -19,7 +19,7 @@ EXCEL_LINKS = 65_530
 """On one sheet. Further ones are only text."""
 _MOST_NOTES = 20_000
 """Of a workbook. They are kept in memory, and Excel grows slow. The sheet `Exceptions` has every reason."""
-COLOURS = {"needs_review": "FDECC8", "failed": "FDE0DD", "reviewed": "DDE8FD"}
+COLOURS = {"needs_review": "FDECC8", "unfinished": "FDECC8", "failed": "FDE0DD", "reviewed": "DDE8FD"}
 _LONG = (
     "file",
     "reason",
