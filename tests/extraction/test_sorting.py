@@ -75,6 +75,7 @@ def test_one_schema_is_never_sorted(sort, server):
 def test_a_document_that_fits_no_schema_is_skipped_unread(sort, server, lines):
     (record,) = sort("none", lines, LETTER, LETTER)
     assert (record.schema_name, record.status, record.pages) == (None, "skipped", [1, 2, 3])
+    assert record.reason.startswith("It fits none of the schemas") and "`schema=NAME`" in record.reason
     assert "invoice, receipt and statement" in record.reason
     assert len(server.requests) == record.usage.calls == 1
 

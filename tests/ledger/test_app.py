@@ -54,3 +54,20 @@ def test_a_request_names_only_the_shared_lists(api, office, home):  # noqa: F811
 
     assert extracted("own.csv").json()[0]["listed"] == {"account": "7"}
     assert "only a list in DOCJURY_HOME/lists" in extracted(office.root / "own.csv").text
+
+
+def test_the_ledger_names_the_job_that_brought_a_document(api, office):  # noqa: F811
+    job_with(api, office.bill("a.pdf", "A-1"), 1)
+    job_with(api, office.bill("b.pdf", "A-2", password="sesame"), 2, "sesame")
+    assert [one.out for one in docjury.ledger_documents()] == ["Month", None]
+
+
+def test_accepting_asks_which_check(api, office):  # noqa: F811
+    job_with(api, office.bill("a.pdf", "A-1", iban=OLD), 1)
+    job, _ = job_with(api, office.bill("b.pdf", "A-2", iban=NEW), 2)
+    version = api.get(f"{job}/items/1").json()["version"]
+    for which in ({}, {"check": 99}):
+        body = {"version": version, "changes": [{"action": "accept_check"} | which]}
+        reply = api.post(f"{job}/items/1/decisions", json=body)
+        assert reply.status_code == 400
+        assert "give `check`" in reply.text and f"0 (known account {NEW})" in reply.text

@@ -24,13 +24,13 @@ from docjury.decisions.splits import awaited, regrouped, starts_decided
 from docjury.documents.types import Box
 from docjury.layout.page import Pages
 from docjury.records.batch_row import BatchRow
-from docjury.records.record import Check, Record
+from docjury.records.record import IF_IT_FITS, Check, Record
 from docjury.schemas.model import Schema
 from docjury.verify.wording import with_status
 
 SEALED = "A person's decisions on this locked PDF are left out. Give the password that they were made with."
 _NO_SCHEMA = Schema(name=sorting.NONE)
-_FITS_NONE = "It fits none of the schemas."
+_FITS_NONE = f"It fits none of the schemas. {IF_IT_FITS}"
 _NOT_READ_SO = "It has yet to be read with this schema. Run the job again, or check it."
 _IN_DOUBT_AGAIN = "It is not certain that this is the document's schema, and a person's choice was undone"
 Marking = Callable[[Sequence[Record], Sequence[Decision]], list[Record]]

@@ -9,6 +9,7 @@ from docjury.documents import types
 from docjury.records.instances import instance_of
 from docjury.records.reading import Reading
 
+IF_IT_FITS = "If that is wrong, choose its schema in review (`schema=NAME` in `docjury correct`)."
 Basis = Literal["proof", "label", "jury", "text"]
 CheckKind = Literal[
     "rule",
@@ -160,7 +161,7 @@ class Record(BaseModel):
             pages=document.pages_read,
             schema=None,
             status="skipped",
-            reason=reason,
+            reason=f"{reason} {IF_IT_FITS}",
             fields={},
             tables={},
             checks=[],

@@ -87,12 +87,17 @@ def _removed(record: Record, draft: Draft, change: Change) -> RemoveRow:
 
 
 def _accepted(record: Record, change: Change) -> Acceptance:
-    checks = record.checks[change.check :][:1] if change.check is not None else []
-    if not checks or checks[0].outcome != "failed":
+    if change.check is None or change.check >= len(record.checks):
+        failing = "; ".join(f"{at} ({one.rule})" for at, one in enumerate(record.checks) if one.is_open)
+        raise ReviewError(
+            "Say which check to accept: give `check`, its index among the record's checks. "
+            + (f"Those that fail: {failing}." if failing else "None of them is open.")
+        )
+    if (check := record.checks[change.check]).outcome != "failed":
         raise ReviewError("That check does not fail, so there is nothing to accept.")
-    if checks[0].kind == "awaits_reading":
+    if check.kind == "awaits_reading":
         raise ReviewError("These pages have yet to be read as you decided. Run the job again, or undo that.")
-    return accepting(checks[0], record)
+    return accepting(check, record)
 
 
 def _split(item: Item, record: Record, change: Change) -> Split:

@@ -102,7 +102,7 @@ export function choiceCard(target, record, act) {
   if (target.cell) return valueCard(target, record, choice);
   if (target.failed) return HOLDS[target.failed.kind] ? holdCard(target, record, choice) : checkCard(target, choice);
   return [h("h2", {}, "Is it a duplicate?"), h("p", {}, "It seems to repeat ", h("b", {}, target.duplicate), "."),
-    h("p.reason", {}, record.duplicate_reason), h("p.soft", {}, "A duplicate stays out of the totals."),
+    h("p.reason", {}, plainly(record.duplicate_reason)), h("p.soft", {}, "A duplicate stays out of the totals."),
     h("div.row", {}, choice("It is a duplicate", "accept", "↵", "primary"), choice("It is not", "absent", "X"))];
 }
 

@@ -86,7 +86,7 @@ function taskCard(first, saved) {
 
 function failuresOf({ summary }) {
   return summary?.failures.length > 0 && h("section.card.stack", {}, h("h2", {}, "Files that were not read"),
-    table(["File", "State", "Cause"], summary.failures.map((one) => [one.file, badge(one.status), one.cause])));
+    table(["File", "State", "Cause"], summary.failures.map((one) => [one.file, badge(one.status), plainly(one.cause)])));
 }
 
 export function jobScreen(first, signal) {

@@ -2,6 +2,7 @@
 
 import { person } from "./api.js";
 import { badge, button, count, h, select, when, words } from "./dom.js";
+import { plainly } from "./wording.js";
 
 /** What a failed check of each kind is called, where it is not about a sum. Those come before the values that they hold. */
 export const HOLDS = {
@@ -119,7 +120,7 @@ function recordView(item, own, record, act) {
       h("div.row", {}, item.pages > 1 && button("Change the split", () => act("split"), { kind: "small" }),
         own.schema && [button("Turn the signs", () => act("turnSigns", record), { kind: "small", title: "Of every amount, where the page's were misread" }),
           button("Duplicate of…", () => act("duplicate", record), { kind: "small" })])),
-    own.status === "skipped" && h("p.soft", {}, own.reason),
+    own.status === "skipped" && h("p.soft", {}, plainly(own.reason)),
     own.reminder_of && h("p.soft", {}, `A reminder of ${own.reminder_of}. It stays out of the totals.`),
     !item.question && flags(own, record, true),
     own.duplicate_of && chooser(own.duplicate_decided ? "flag" : "flag.open", `${record} duplicate`,

@@ -16,6 +16,8 @@ const ADVICE = [
   [/Another batch is already running on .* choose another --out\./g, "Another docjury is reading this job. Wait for it."],
   [/(raise budget\.calls and budget\.seconds|set search\.sweep=true), or name the pages/g, "name the pages"],
   [/ To have it read, name it\./g, " To have it read, add it under another name."],
+  [/ \(`duplicate_of=` in `docjury correct`\)/g, ""],
+  [/ \(`schema=NAME` in `docjury correct`\)/g, ""],
   [/ files, or folders that hold them\./g, " files."],
 ];
 
