@@ -225,3 +225,10 @@ def test_an_accepted_check_holds_in_other_words_but_not_for_another_missing_row(
     assert still_open() == set()
     job.reads("a", reading | {"line_items": [first, third]})
     assert "missing_row" in still_open()
+
+
+def test_an_accepted_check_does_not_read_as_open(job):
+    misread(job)
+    job.correct("a", {"total": "198.80", "subtotal": ..., "tax": ..., "vendor": ...})
+    accepted = job.correct("a", {"accept_check": SUM})
+    assert (accepted["status"], accepted["reason"].partition(" ")[0]) == ("reviewed", "Accepted:")

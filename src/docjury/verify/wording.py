@@ -240,7 +240,7 @@ def with_status(made: Record) -> Record:
     if reasons or doubtful:
         status, reasons = "needs_review", [*reasons, *[f"To review: {_listed(doubtful)}."] * bool(doubtful)]
     elif made.reviewed_by:
-        status, reasons = "reviewed", [f"{check.detail.rstrip('.')}." for check in failed]
+        status, reasons = "reviewed", [f"Accepted: {check.detail.rstrip('.')}." for check in failed]
     else:
         status = "answered" if any(cell.answer is not None for cell in cells.values()) else "not_found"
     return made.model_copy(update={"status": status, "reason": " ".join(reasons) or None})
