@@ -83,6 +83,16 @@ def test_a_credit_notes_amounts_are_negative():
     assert (data["total"], data["line_items"][0]["amount"], data["taxes"][0]["rate"]) == (-119, -50, 19)
 
 
+@pytest.mark.parametrize(("tax", "rows"), [("0.00", []), ("19", [{"base": 100, "amount": 19}])])
+def test_a_tax_without_a_rate_is_a_row_only_if_there_is_something_to_pay(tax, rows):
+    entry = tag("TaxTotal/TaxSubtotal", tag("TaxableAmount", "100"), tag("TaxAmount", tax))
+    entry += tag("AccountingSupplierParty/Party/PartyName/Name", "Werft Nord")
+    xml = (
+        f'<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"><ID>7</ID>{entry}</Invoice>'
+    )
+    assert read_einvoice(xml.encode(), SCHEMA, is_alone=True).data.get("taxes", []) == rows
+
+
 def test_a_profile_without_rows_claims_none():
     assert "line_items" not in read_einvoice(invoice(), SCHEMA).data
 

@@ -110,7 +110,9 @@ def summarise(done: "Batch", out: Path, unit: str, duplicates: int = 0) -> None:
             duplicates, "document repeats an earlier one and is", "documents repeat earlier ones and are"
         )
         print(f"{repeat} in no total. The column `duplicate_of` names the original.")
-        print("To count one after all, decide so in review. To ignore earlier outputs, pass --ledger none.")
+        print(
+            "To count one after all, decide so in review. With --ledger none, only this output is compared."
+        )
     if done.outdated:
         print(f"{counted(done.outdated, 'row is', 'rows are')} outdated, and the column `outdated` says why.")
         print("With --prune, only the rows of this command's files and questions stay.")

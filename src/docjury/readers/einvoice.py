@@ -69,6 +69,11 @@ def _needs_its_adjustments(line: Stated) -> bool:
     return abs(gap) < _HALF_A_CENT and (taken_off < 0 or (per != 1 and bool(taken_off or per % 10)))
 
 
+def _is_outside_the_tax(row: Stated) -> bool:
+    """A sale that is not subject to VAT has an entry among the taxes, with no rate and nothing to pay."""
+    return "tax_rate" not in row and row.get("tax_amount") == [Decimal()]
+
+
 def _is_turned(invoice: einvoice.Invoice, *, is_told: bool) -> bool:
     """A credit note with a negative total is a charge by the standard, and more often a slip. A check can hold it."""
     is_negative = any(isinstance(one, Decimal) and one < 0 for one in invoice.fields.get("total", ()))
@@ -108,6 +113,7 @@ def read_einvoice(
         if (table := schema.tables.get(name)) and table.columns and not table.parent:
             key = table.columns[table.key].like or table.key
             # The smallest profiles have no rows, and a row without an amount is a remark.
-            if rows := list[JsonValue](values(row, table.columns) for row in stated if key in row):
+            kept = (row for row in stated if key in row and not _is_outside_the_tax(row))
+            if rows := list[JsonValue](values(row, table.columns) for row in kept):
                 put(data, pointer(path_of(name, table)), rows)
     return Reading(reader="e-invoice", source="xml", data=data)
