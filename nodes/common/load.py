@@ -19,7 +19,7 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError, UsageError
 from docjury.nodes.common import uploads
 from docjury.nodes.common.choices import chosen_settings, run_context
-from docjury.plumbing.confinement import within
+from docjury.plumbing.confinement import is_within, within
 from docjury.plumbing.events import progress_made, step_started
 from docjury.plumbing.layers import Overrides
 from docjury.runtime.node import Emit, Node, is_in_a_subgraph
@@ -38,16 +38,13 @@ Narrowing = Callable[[Update, Settings], Settings]
 """From the task with its `source`: the settings that this document needs."""
 
 
+def _root() -> Path:
+    return Path(os.environ.get("DOCJURY_ROOT", "."))
+
+
 def within_root(path: object) -> Path:
     """A file that a server's caller names."""
-    return within(Path(os.environ.get("DOCJURY_ROOT", ".")), path, "Attach the file, or set DOCJURY_ROOT.")
-
-
-def _is_inside(path: str) -> bool:
-    try:
-        return bool(within_root(path))
-    except InputError:
-        return False
+    return within(_root(), path, "Attach the file, or set DOCJURY_ROOT.")
 
 
 def _turns(state: State, is_chat: bool) -> list[Turn]:
@@ -91,7 +88,7 @@ class _Loader:
             page_store(),
             given,
             lambda what, done, total: emit(progress_made(what, done, total)),
-            lambda file: not self.confined or _is_inside(file),
+            lambda file: not self.confined or is_within(_root(), file),
         )
 
     def _document(self, state: State, files: list[Upload], emit: Emit) -> DocumentInfo:

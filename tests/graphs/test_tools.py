@@ -13,6 +13,7 @@ from langgraph.prebuilt import ToolNode, tools_condition
 
 import docjury
 from docjury.graphs import GRAPHS, direct
+from docjury.service.documents import add_several
 from tests.samples import text_pdf
 from tests.scripts import INVOICE, QUESTION, TOTAL
 
@@ -85,6 +86,30 @@ def test_nothing_outside_the_folder_is_read(folder, invoice, server, tmp_path):
     whole = tool.invoke({"type": "tool_call", "name": tool.name, "id": "1", "args": {"question": QUESTION}})
     assert whole.artifact["answer"] == TOTAL and whole.artifact["document"]["name"].endswith("own.pdf")
     assert len(whole.artifact.get("documents", [])) <= 1
+
+
+def test_a_store_in_the_folder_gives_away_no_other_document(folder, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCJURY_HOME", str(folder / "data"))
+    text_pdf(tmp_path / "secret.pdf", [["Secret", *INVOICE]])
+    docjury.ask(tmp_path / "secret.pdf", QUESTION)
+    (copy,) = folder.glob("data/pages/**/original")
+    (folder / "link.pdf").symlink_to(copy)
+    tool = docjury.as_tool(folder)
+    assert json.loads(tool.invoke({}))["files"] == ["own.pdf"]
+    for path in (str(copy), "data", "link.pdf"):
+        for task in ({"question": QUESTION}, {"schema": "invoice"}, {}):
+            assert "docjury's own data" in tool.invoke({"document": path, **task})
+    whole = tool.invoke({"type": "tool_call", "name": tool.name, "id": "1", "args": {"question": QUESTION}})
+    assert whole.artifact["document"]["name"].endswith("own.pdf")
+    assert len(whole.artifact.get("documents", [])) <= 1
+
+
+def test_a_question_about_a_folder_skips_the_store_in_it(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCJURY_HOME", str(folder / "data"))
+    text_pdf(folder / "other.pdf", [["Letter"]])
+    text_pdf(tmp_path / "secret.pdf", [["Secret", *INVOICE]])
+    docjury.ask(tmp_path / "secret.pdf", QUESTION)
+    assert add_several([folder])["name"] == "2 documents"
 
 
 def test_a_wrong_call_is_told_what_to_mend(folder):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from docjury.documents.file_checks import ACCEPTED
 from docjury.errors import InputError
+from docjury.plumbing.home import home
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _LITTER = re.compile(
@@ -89,9 +90,9 @@ def named(paths: Paths) -> list[Path]:
 def find(paths: Paths, own: Collection[Path]) -> Found:
     """A file that is named is a document, unless it is litter that a `*` took in.
 
-    `own` are the batch's files and folders, resolved.
+    `own` are the batch's files and folders, resolved. They are passed over, and so is docjury's store.
     """
-    found, seen = Found(), set(map(str, own))
+    found, seen = Found(), set(map(str, [*own, home().resolve()]))
     skipped: dict[Path, str] = {}
 
     def new(path: Path) -> bool:

@@ -16,7 +16,7 @@ from typing_extensions import TypedDict
 from docjury import graphs
 from docjury.errors import InputError
 from docjury.plumbing import bridge
-from docjury.plumbing.confinement import within
+from docjury.plumbing.confinement import is_within, within
 from docjury.plumbing.layers import Overrides
 from docjury.records.record import Record
 from docjury.result import Result
@@ -48,9 +48,10 @@ class _Call(TypedDict):
 
 def _files(root: Path, folder: Path) -> Iterator[str]:
     for place, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible = (name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in visible if is_within(root, Path(place, name)))
         for path in (Path(place, name) for name in sorted(names) if not name.startswith(".")):
-            if Path(os.path.realpath(path)).is_relative_to(root):
+            if is_within(root, path):
                 yield path.relative_to(root).as_posix()
 
 

@@ -31,7 +31,6 @@ from docjury.documents.ranges import parse_pages
 from docjury.errors import InputError, ServerUnavailable
 from docjury.plumbing import bridge
 from docjury.plumbing.bridge import in_daemon_thread
-from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.readers.einvoice import covers
 from docjury.readers.recognising import schema_for_einvoices
@@ -144,7 +143,7 @@ async def _run_batch(
     tell = listen or (lambda _: None)
     parse_pages(pages, MAX_PAGES)
     asked, path = await asyncio.to_thread(lambda: (_asked(questions, schemas), check_out(out)))
-    own = {*own_files(path, schemas), home().resolve()}
+    own = own_files(path, schemas)
     own |= {Path(questions).resolve()} if isinstance(questions, str | PathLike) else set()
     own |= {Path(one.file).resolve() for schema in schemas.values() for one in schema.lists.values()}
     found = await asyncio.to_thread(finding.find, paths, own)

@@ -22,7 +22,6 @@ from docjury.documents.types import DocumentInfo
 from docjury.errors import InputError
 from docjury.plumbing import bridge
 from docjury.plumbing.bridge import in_daemon_thread
-from docjury.plumbing.home import home
 from docjury.plumbing.layers import Overrides
 from docjury.readers.other_systems import reading_of
 from docjury.records.reading import Reading
@@ -145,7 +144,7 @@ async def acheck_batch(
         None if is_built_in(loaded) else loaded.for_reading().model_dump(mode="json", exclude_defaults=True)
     )
     key = digest_of("check", shape, parse_pages(pages, limits.MAX_PAGES), locale)
-    own = {*own_files(path, {loaded.name: loaded}), home().resolve()}
+    own = own_files(path, {loaded.name: loaded})
     own |= {Path(one.file).resolve() for one in loaded.lists.values()}
     if (shape or loaded.lists) and isinstance(schema, str | PathLike):
         own.add(finding.named(schema)[0].resolve())

@@ -11,6 +11,7 @@ from docjury.documents.ranges import parse_pages
 from docjury.documents.store import page_store
 from docjury.documents.types import DocumentInfo
 from docjury.errors import DocumentError, InputError, UsageError
+from docjury.plumbing.confinement import is_within
 from docjury.plumbing.events import Listener, progress_made
 from docjury.plumbing.printing import plain
 from docjury.run_store import documents, page_claims
@@ -87,7 +88,7 @@ def add_several(
     """Files, folders and uploads as one collection. With a `root`, no link is followed out of it."""
 
     def may_read(file: str) -> bool:
-        return root is None or Path(os.path.realpath(file)).is_relative_to(root.resolve())
+        return root is None or is_within(root, Path(file).absolute())
 
     def progress(what: str, done: int, total: int) -> None:
         if listen:
