@@ -242,7 +242,7 @@ def test_as_many_are_in_flight_as_were_asked_for(batch, server):
 
 
 def test_spare_questions_wait_for_a_place_at_the_server(batch, server, monkeypatch):
-    """Four places are asked for, so two more questions begin and wait."""
+    """Four places are asked for, so the two other questions begin and wait."""
     monkeypatch.setattr("docjury.batching.asking._LARGE_SERVER", 4)
     waiting, taken, read, most = [], Turn.taken, server.script["reader"], []
     all_begun, together = threading.Event(), threading.Barrier(4, timeout=30)

@@ -11,6 +11,7 @@ import pytest
 
 from docjury.batching import cores
 from docjury.batching.worker_process import WorkerProcess
+from docjury.runtime.turns import Slots
 from tests.batching.invoices import reading, write_invoice
 from tests.scripted_server import Fail
 
@@ -61,6 +62,18 @@ def test_its_rows_are_those_of_one_process(helped, server):
     rows, answered = helped()
     assert totals(rows) == RIGHT and 0 < len(answered) < COUNT
     assert len(server.requests) == COUNT and not workers()
+
+
+def test_its_calls_take_the_batchs_own_slots(helped, monkeypatch):
+    ranks, acquire = [], Slots.acquire
+
+    async def noted(self, rank):
+        await acquire(self, rank)
+        ranks.append(rank)
+
+    monkeypatch.setattr(Slots, "acquire", noted)
+    rows, answered = helped()
+    assert totals(rows) == RIGHT and answered and len(set(ranks)) == COUNT
 
 
 def test_the_work_of_a_process_that_dies_is_done_here(helped):

@@ -13,14 +13,14 @@ from docjury.batching.worker import Job, RunTaken, Worker
 from docjury.documents.types import DocumentInfo
 from docjury.errors import ServerError
 from docjury.run_store.run_ids import new_run_id
-from docjury.runtime.turns import Turn, own_turn
+from docjury.runtime.turns import Slots, Turn, own_turn
 
 _TRIES = 2
 """Of a question that a working server fails. The first failure may have been a short outage."""
 _OUTAGES = 4
 """A question that meets so many is likely to be their cause."""
 _LARGE_SERVER = 16
-"""From so many questions at once, half as many more are kept ready for a place that comes free."""
+"""From so many questions at once, as many more are kept ready for a place that comes free."""
 
 
 class Asking:
@@ -36,9 +36,9 @@ class Asking:
     ) -> None:
         self._job, self._progress, self._worker, self._watch = job, progress, worker, watch
         # A small server would lose more by changing between prompts than it gains by never waiting.
-        spare = concurrency // 2 if worker.takes_turns and concurrency >= _LARGE_SERVER else 0
+        spare = concurrency if worker.takes_turns and concurrency >= _LARGE_SERVER else 0
         self.readers, self.concurrency = worker.readers, concurrency + spare
-        self._places = asyncio.Semaphore(concurrency)
+        self._places = Slots(concurrency)
         self.questions: Mapping[str, Question] = {question.name: question for question in asked}
         self.about: Mapping[str, Any] = {
             "graph": job.graph,

@@ -14,7 +14,7 @@ from docjury.documents.types import DocumentInfo
 from docjury.nodes.mact.tools import own_tools
 from docjury.plumbing.events import Listener
 from docjury.result import Result
-from docjury.runtime.turns import in_turn, own_turn
+from docjury.runtime.turns import own_turn
 from docjury.runtime.workspace import workspace
 
 _MOST_PROCESSES = 5
@@ -71,8 +71,7 @@ class Cores:
     async def _answered_by(
         self, process: WorkerProcess, source: DocumentInfo, question: str, run_id: str
     ) -> Result:
-        async with in_turn():
-            result, weights = await process.answer(source, question, run_id)
+        result, weights = await process.answer(source, question, run_id)
         client = workspace(self._job.settings).client
         if self._job.calls_a_model and weights != await client.weights():
             await client.weights(afresh=True)  # So the batch sees that the server has changed its model.

@@ -6,7 +6,7 @@ import os
 import subprocess
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -18,6 +18,7 @@ from docjury.documents.types import DocumentInfo
 from docjury.plumbing import bridge
 from docjury.plumbing.processes import set_up, start_module
 from docjury.result import Result
+from docjury.runtime.turns import Turn, in_turn, own_turn
 from docjury.runtime.workspace import workspace
 
 Weights = dict[str, str]
@@ -30,7 +31,7 @@ class Failed(Exception):
 class WorkerProcess:
     def __init__(self) -> None:
         self.is_up = False
-        self._numbers, self._waiting = itertools.count(), dict[int, asyncio.Future[Any]]()
+        self._numbers, self._waiting = itertools.count(), dict[int, asyncio.Queue[tuple[str, Any]]]()
         self._process: subprocess.Popen[bytes] | None = None
 
     async def start(self, job: Job) -> None:
@@ -57,48 +58,81 @@ class WorkerProcess:
         return reply
 
     async def _call(self, *request: object) -> Any:
-        reply = self._waiting[number := next(self._numbers)] = asyncio.get_running_loop().create_future()
+        """Until the work is done, it takes the caller's turn at the server whenever the process asks for it."""
+        inbox = self._waiting[number := next(self._numbers)] = asyncio.Queue()
         try:
             self._connection.send((number, *request))
-            has_worked, value = await reply
+            async with AsyncExitStack() as turn:
+                while True:
+                    match await inbox.get():
+                        case "take", ticket:
+                            await turn.enter_async_context(in_turn())
+                            self._connection.send((ticket, "go"))
+                        case "leave", _:
+                            await turn.aclose()
+                        case "done", value:
+                            return value
+                        case _:
+                            raise Failed
         except OSError:
             raise Failed from None
         finally:
             del self._waiting[number]
-        if not has_worked:
-            raise Failed
-        return value
 
-    def _settle(self, number: int, outcome: tuple[bool, object]) -> None:
-        if (reply := self._waiting.get(number)) and not reply.done():
-            reply.set_result(outcome)
+    def _deliver(self, number: int, kind: str, value: object) -> None:
+        if inbox := self._waiting.get(number):
+            inbox.put_nowait((kind, value))
 
     def _has_ended(self) -> None:
         self.is_up = False
         self._connection.close()
-        for number in list(self._waiting):
-            self._settle(number, (False, None))
+        for number in self._waiting:
+            self._deliver(number, "failed", None)
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
         with suppress(RuntimeError):  # The caller's loop may have closed.
             try:
                 with suppress(EOFError, OSError):
                     while True:
-                        loop.call_soon_threadsafe(self._settle, *self._connection.recv())
+                        loop.call_soon_threadsafe(self._deliver, *self._connection.recv())
             finally:
                 loop.call_soon_threadsafe(self._has_ended)
+
+
+_tickets = itertools.count()
+_waiting_for_a_place: dict[int, asyncio.Event] = {}
+
+
+class _PlacesOfTheBatch:
+    """The batch's own process counts the slots and ranks the questions, so request `number` asks it for each turn."""
+
+    def __init__(self, connection: Connection, number: int) -> None:
+        self._connection, self._number = connection, number
+
+    async def acquire(self, rank: int) -> None:
+        granted = _waiting_for_a_place[ticket := next(_tickets)] = asyncio.Event()
+        self._connection.send((self._number, "take", ticket))
+        try:
+            await granted.wait()
+        except asyncio.CancelledError:
+            self.release()
+            raise
+
+    def release(self) -> None:
+        self._connection.send((self._number, "leave", None))
 
 
 async def _reply(
     job: Job, worker: Worker, connection: Connection, number: int, name: str, *arguments: Any
 ) -> None:
+    own_turn.set(Turn(_PlacesOfTheBatch(connection, number)))
     try:
         value = await getattr(worker, name)(*arguments)
         if name == "answer":
             value = value, await workspace(job.settings).client.weights() if job.calls_a_model else {}
-        connection.send((number, (True, value)))
+        connection.send((number, "done", value))
     except Exception:
-        connection.send((number, (False, None)))
+        connection.send((number, "failed", None))
 
 
 async def _serve(connection: Connection, requests: "asyncio.Queue[Any]") -> None:
@@ -107,9 +141,13 @@ async def _serve(connection: Connection, requests: "asyncio.Queue[Any]") -> None
         await asyncio.to_thread(graphs.compiled, job.graph)
         if job.calls_a_model:
             await workspace(job.settings).client.ready()
-        connection.send((number, (True, None)))
+        connection.send((number, "done", None))
         while True:
-            tasks.create_task(_reply(job, worker, connection, *await requests.get()))
+            match await requests.get():
+                case ticket, "go":
+                    _waiting_for_a_place.pop(ticket).set()
+                case request:
+                    tasks.create_task(_reply(job, worker, connection, *request))
 
 
 def main() -> None:
